@@ -1,0 +1,271 @@
+//! The structure of a traced kernel.
+
+use crate::{AtomicOp, BinaryOp, Constant, MathFn, Scalar, UnaryOp};
+
+/// An index into [`Module::values`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ValueId(pub usize);
+
+/// An index into [`Module::variables`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct VariableId(pub usize);
+
+/// An index into [`Module::params`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ParamId(pub usize);
+
+/// The name of a [`Stmt::Block`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Label(pub usize);
+
+/// One kernel.
+#[derive(Clone, Debug, Default)]
+pub struct Module {
+    /// The name of the Rust function.
+    pub name: String,
+    /// What a launch passes, one 64-bit word each.
+    pub params: Vec<Param>,
+    /// The immutable values.
+    pub values: Vec<ValueInfo>,
+    /// The mutable variables of a thread.
+    pub variables: Vec<Variable>,
+    /// Constant arrays that are read with a run-time index.
+    pub tables: Vec<Vec<Constant>>,
+    /// The places where the kernel can fail.
+    pub sites: Vec<Site>,
+    /// What each thread runs.
+    pub body: Vec<Stmt>,
+}
+
+impl Module {
+    /// The type of an operand.
+    pub fn type_of(&self, operand: Operand) -> Scalar {
+        match operand {
+            Operand::Constant(constant) => constant.ty(),
+            Operand::Value(id) => self.values[id.0].ty,
+        }
+    }
+}
+
+/// A parameter of the kernel.
+#[derive(Clone, Debug)]
+pub struct Param {
+    /// The user's name for it.
+    pub name: String,
+    /// What it holds.
+    pub kind: ParamKind,
+}
+
+/// What a parameter holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParamKind {
+    /// A number.
+    Scalar(Scalar),
+    /// Memory that nothing writes during the launch.
+    ReadOnly,
+    /// Memory in which each location is used by one thread alone.
+    Exclusive,
+    /// Memory that is accessed atomically.
+    Atomic,
+}
+
+/// The type and name of a value.
+#[derive(Clone, Debug)]
+pub struct ValueInfo {
+    /// Its type.
+    pub ty: Scalar,
+    /// The first name that the user bound it to.
+    pub name: Option<String>,
+}
+
+/// An array of mutable scalars; a single one has length 1.
+#[derive(Clone, Debug)]
+pub struct Variable {
+    /// The type of an element.
+    pub ty: Scalar,
+    /// The number of elements.
+    pub len: usize,
+    /// The user's name for it.
+    pub name: String,
+}
+
+/// A place in the user's source where the kernel can fail.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Site {
+    /// The source file.
+    pub file: &'static str,
+    /// The line in it.
+    pub line: u32,
+    /// What went wrong.
+    pub failure: Failure,
+}
+
+/// How a kernel fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// The details of the [`Stmt::Fail`] are an index and a length.
+    OutOfBounds,
+    /// A panic with a fixed message.
+    Panic(&'static str),
+}
+
+impl Failure {
+    /// The message that Rust's own panic has.
+    pub fn message(self, details: [u64; 2]) -> String {
+        let [index, len] = details;
+        match self {
+            Self::OutOfBounds => {
+                format!("index out of bounds: the len is {len} but the index is {index}")
+            }
+            Self::Panic(message) => message.to_owned(),
+        }
+    }
+}
+
+/// An input of an operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Operand {
+    /// Known while tracing.
+    Constant(Constant),
+    /// Computed by the thread.
+    Value(ValueId),
+}
+
+impl Operand {
+    /// The value of an integer or a `bool` that is known while tracing.
+    pub fn known(self) -> Option<i128> {
+        match self {
+            Self::Constant(constant) => Some(constant.as_integer()),
+            Self::Value(_) => None,
+        }
+    }
+}
+
+impl<T: Into<Constant>> From<T> for Operand {
+    fn from(value: T) -> Self {
+        Self::Constant(value.into())
+    }
+}
+
+/// A location in a buffer: `base + offset` bytes from its start.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Address {
+    /// The buffer.
+    pub buffer: ParamId,
+    /// The part that may be computed.
+    pub base: Operand,
+    /// The fixed part.
+    pub offset: usize,
+}
+
+/// A number that describes the launch or the thread's place in it. Axes count as in `[z, y, x]`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Position {
+    /// Blocks per grid along an axis.
+    Blocks(usize),
+    /// The block's index along an axis.
+    Block(usize),
+    /// Threads per block along an axis.
+    Threads(usize),
+    /// The thread's index in its block along an axis.
+    Thread(usize),
+    /// Consecutive elements per thread.
+    Elements,
+}
+
+/// The definition of a value, whose type is in [`Module::values`].
+#[derive(Clone, Debug, PartialEq)]
+pub enum Expr {
+    /// A scalar parameter.
+    Param(ParamId),
+    /// Part of the thread's position, as a `u64`.
+    Position(Position),
+    /// `op a`.
+    Unary(UnaryOp, Operand),
+    /// `a op b`. An integer division neither divides by zero nor overflows.
+    Binary(BinaryOp, Operand, Operand),
+    /// A floating-point function.
+    Math(MathFn, Vec<Operand>),
+    /// `a as T`.
+    Cast(Operand),
+    /// `if condition { a } else { b }`.
+    Select(Operand, Operand, Operand),
+    /// An element of one of [`Module::tables`].
+    Table(usize, Operand),
+    /// An element of a variable.
+    Load(VariableId, Operand),
+    /// A scalar in a buffer.
+    Read(Address),
+    /// An atomic access.
+    Atomic(AtomicOp, Address, Vec<Operand>),
+}
+
+impl Expr {
+    /// The inputs.
+    pub fn operands(&self) -> Vec<Operand> {
+        match self {
+            Self::Param(_) | Self::Position(_) => vec![],
+            Self::Unary(_, a) | Self::Cast(a) | Self::Table(_, a) | Self::Load(_, a) => vec![*a],
+            Self::Binary(_, a, b) => vec![*a, *b],
+            Self::Math(_, operands) => operands.clone(),
+            Self::Select(condition, a, b) => vec![*condition, *a, *b],
+            Self::Read(address) => vec![address.base],
+            Self::Atomic(_, address, operands) => [&[address.base], &operands[..]].concat(),
+        }
+    }
+
+    /// Whether the result depends on the operands alone, and not on when it is computed.
+    pub fn is_pure(&self) -> bool {
+        !matches!(self, Self::Load(..) | Self::Read(_) | Self::Atomic(..))
+    }
+}
+
+/// One step of a thread.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Stmt {
+    /// Defines a value.
+    Let(ValueId, Expr),
+    /// `variable[index] = value`.
+    Store(VariableId, Operand, Operand),
+    /// Writes a scalar to a buffer.
+    Write(Address, Operand),
+    /// Runs one of two lists.
+    If(Operand, Vec<Stmt>, Vec<Stmt>),
+    /// A list that [`Stmt::Break`] can leave.
+    Block(Label, Vec<Stmt>),
+    /// Repeats a list.
+    Loop(Vec<Stmt>),
+    /// Continues after the enclosing block of this name.
+    Break(Label),
+    /// Reports one of [`Module::sites`], with two `u64` details, and ends the thread.
+    Fail(usize, [Operand; 2]),
+}
+
+impl Stmt {
+    /// The inputs of this statement, without those of the statements inside it.
+    pub fn operands(&self) -> Vec<Operand> {
+        match self {
+            Self::Let(_, expr) => expr.operands(),
+            Self::Store(_, index, value) => vec![*index, *value],
+            Self::Write(address, value) => vec![address.base, *value],
+            Self::If(condition, ..) => vec![*condition],
+            Self::Fail(_, details) => details.to_vec(),
+            Self::Block(..) | Self::Loop(_) | Self::Break(_) => vec![],
+        }
+    }
+}
+
+/// Calls `visit` on every statement of `body` at any depth, in source order.
+pub fn walk<'a>(body: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
+    for stmt in body {
+        visit(stmt);
+        match stmt {
+            Stmt::If(_, then, otherwise) => {
+                walk(then, visit);
+                walk(otherwise, visit);
+            }
+            Stmt::Block(_, body) | Stmt::Loop(body) => walk(body, visit),
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,132 @@
+//! Operations on scalars: folded where the operands are known, and checked where Rust checks.
+
+use super::value::Repr;
+use super::{Traced, Tracer, Value};
+use crate::{BinaryOp, Constant, Expr, Failure, MathFn, Operand, Scalar, UnaryOp, fold};
+
+impl Tracer {
+    /// The scalar that `value` is, or refers to.
+    pub fn operand(&mut self, value: &Value) -> Traced<Operand> {
+        match self.referent(value)?.0 {
+            Repr::Scalar(operand) => Ok(operand),
+            _ => self.unexpected("a number"),
+        }
+    }
+
+    /// The type of an operand.
+    pub fn type_of(&self, operand: Operand) -> Scalar {
+        self.module.type_of(operand)
+    }
+
+    /// `op a`.
+    pub fn unary(&mut self, op: UnaryOp, a: Operand) -> Operand {
+        match a {
+            Operand::Constant(a) => fold::unary(op, a).into(),
+            Operand::Value(_) => self.define(self.type_of(a), Expr::Unary(op, a)),
+        }
+    }
+
+    /// `a op b`, which fails as Rust's does if it is an integer division.
+    pub fn binary(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Traced<Operand> {
+        if matches!(op, BinaryOp::Div | BinaryOp::Rem) && self.type_of(a).is_integer() {
+            self.check_division(op, a, b)?;
+        }
+        Ok(self.unchecked(op, a, b))
+    }
+
+    pub(super) fn unchecked(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Operand {
+        if let (Operand::Constant(a), Operand::Constant(b)) = (a, b)
+            && let Some(result) = fold::binary(op, a, b)
+        {
+            return result.into();
+        }
+        let ty = self.type_of(a);
+        if !ty.is_float() {
+            let is_bool = ty == Scalar::Bool;
+            match (op, a.known(), b.known()) {
+                (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Or, _, Some(0))
+                | (BinaryOp::Mul | BinaryOp::Div, _, Some(1))
+                | (BinaryOp::Mul | BinaryOp::And, Some(0), _) => return a,
+                (BinaryOp::Add | BinaryOp::Or, Some(0), _)
+                | (BinaryOp::Mul, Some(1), _)
+                | (BinaryOp::Mul | BinaryOp::And, _, Some(0)) => return b,
+                (BinaryOp::Rem, _, Some(1)) => return Constant::integer(ty, 0).into(),
+                (BinaryOp::And, _, Some(1)) if is_bool => return a,
+                (BinaryOp::And, Some(1), _) if is_bool => return b,
+                _ => {}
+            }
+        }
+        self.define(if op.is_comparison() { Scalar::Bool } else { ty }, Expr::Binary(op, a, b))
+    }
+
+    /// `a as ty`.
+    pub fn cast(&mut self, a: Operand, ty: Scalar) -> Operand {
+        match a {
+            _ if self.type_of(a) == ty => a,
+            Operand::Constant(a) => fold::cast(a, ty).into(),
+            Operand::Value(_) => self.define(ty, Expr::Cast(a)),
+        }
+    }
+
+    /// A floating-point function of `arguments`.
+    pub fn math(&mut self, function: MathFn, arguments: &[Value]) -> Traced<Value> {
+        let operands: Vec<_> = arguments.iter().map(|a| self.operand(a)).collect::<Traced<_>>()?;
+        let ty = self.type_of(operands[0]);
+        Ok(Value::scalar(self.define(ty, Expr::Math(function, operands))))
+    }
+
+    /// `if condition { a } else { b }`, scalar by scalar and without a branch.
+    pub fn select(&mut self, condition: Operand, a: &Value, b: &Value) -> Traced<Value> {
+        match (condition.known(), &a.0, &b.0) {
+            (Some(0), ..) | (None, Repr::Absent, _) => Ok(b.clone()),
+            (Some(_), ..) | (None, _, Repr::Absent) => Ok(a.clone()),
+            (None, Repr::Scalar(x), Repr::Scalar(y)) if x == y => Ok(a.clone()),
+            (None, Repr::Scalar(x), Repr::Scalar(y)) => {
+                Ok(Value::scalar(self.define(self.type_of(*x), Expr::Select(condition, *x, *y))))
+            }
+            (None, Repr::Node(kind, xs), Repr::Node(other, ys))
+                if kind == other && xs.len() == ys.len() =>
+            {
+                let pairs = xs.iter().zip(ys.iter());
+                let children = pairs.map(|(x, y)| self.select(condition, x, y));
+                Ok(Value::node(kind.clone(), children.collect::<Traced<Vec<_>>>()?))
+            }
+            _ => self.chosen_at_run_time(),
+        }
+    }
+
+    /// Fails unless `index < len`.
+    pub fn check_index(&mut self, index: Operand, len: Operand) -> Traced<()> {
+        let outside = match len.known() {
+            Some(0) => true.into(),
+            _ => self.unchecked(BinaryOp::Ge, index, len),
+        };
+        self.fail_if(outside, Failure::OutOfBounds, [index, len])
+    }
+
+    fn check_division(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Traced<()> {
+        let [by_zero, overflow] = match op {
+            BinaryOp::Div => ["attempt to divide by zero", "attempt to divide with overflow"],
+            _ => [
+                "attempt to calculate the remainder with a divisor of zero",
+                "attempt to calculate the remainder with overflow",
+            ],
+        };
+        let ty = self.type_of(a);
+        let constant = |value| Operand::from(Constant::integer(ty, value));
+        let is_zero = self.unchecked(BinaryOp::Eq, b, constant(0));
+        self.fail_if(is_zero, Failure::Panic(by_zero), [0usize.into(); 2])?;
+        if ty.is_signed() {
+            let is_min = self.unchecked(BinaryOp::Eq, a, constant(ty.range().0));
+            let is_minus_one = self.unchecked(BinaryOp::Eq, b, constant(-1));
+            let both = self.unchecked(BinaryOp::And, is_min, is_minus_one);
+            self.fail_if(both, Failure::Panic(overflow), [0usize.into(); 2])?;
+        }
+        Ok(())
+    }
+
+    fn fail_if(&mut self, condition: Operand, how: Failure, details: [Operand; 2]) -> Traced<()> {
+        self.branch(condition, |t, taken| if taken { t.fail(how, details) } else { Ok(Value::unit()) })
+            .map(drop)
+    }
+}

@@ -1,0 +1,206 @@
+//! The walk over expressions, in Rust's order of evaluation.
+
+use super::call::Frame;
+use super::place::Place;
+use super::syntax::{Expr, HookId};
+use super::value::Kind;
+use super::{Body, Function, Hook, Traced, Tracer, Value};
+use crate::Failure;
+
+impl Tracer {
+    /// Evaluates `expr` as a value: a copy that later assignments leave alone.
+    pub(super) fn eval(&mut self, frame: &mut Frame, expr: &Expr) -> Traced<Value> {
+        match expr {
+            Expr::Local(_) | Expr::Field(..) | Expr::Index(..) | Expr::Deref(..) => {
+                let place = self.place(frame, expr)?;
+                self.load(&place)
+            }
+            Expr::At(line, expr) => self.at(frame, *line, |tracer, frame| tracer.eval(frame, expr)),
+            Expr::Constant(hook) => match &frame.hooks[*hook] {
+                Hook::Constant(value) => Ok(value.clone()),
+                _ => unreachable!("the hook of a constant"),
+            },
+            Expr::Borrow(place) => Ok(self.place(frame, place)?.borrow()),
+            Expr::BorrowMut(place) => {
+                let place = self.place(frame, place)?;
+                Ok(self.thaw(place)?.borrow())
+            }
+            Expr::Assign(place, value) => {
+                let value = self.eval(frame, value)?;
+                let place = self.place(frame, place)?;
+                self.store(&place, &value).map(|()| Value::unit())
+            }
+            Expr::Compound(hook, place, value) => self.compound(frame, *hook, place, value),
+            Expr::Cast(hook, value) => {
+                let Hook::Type(ty) = frame.hooks[*hook] else { unreachable!("the hook of a cast") };
+                let value = self.eval(frame, value)?;
+                let operand = self.operand(&value)?;
+                Ok(Value::scalar(self.cast(operand, ty)))
+            }
+            Expr::Struct(fields, base) => self.structure(frame, fields, *base),
+            Expr::Array(elements) => self.eval_all(frame, elements).map(Value::array),
+            Expr::Repeat(value, len) => {
+                Ok(Value::array(std::iter::repeat_n(self.eval(frame, value)?, count(frame, *len))))
+            }
+            Expr::Option(payload) => {
+                payload.map(|payload| self.eval(frame, payload)).transpose().map(Value::option)
+            }
+            Expr::Call(hook, arguments) => {
+                let arguments = self.eval_all(frame, arguments)?;
+                self.call(&callee(frame, *hook), &arguments)
+            }
+            Expr::Method(hook, receiver, arguments) => {
+                let receiver = self.place(frame, receiver)?;
+                self.method(frame, &callee(frame, *hook), receiver, arguments)
+            }
+            Expr::Closure(closure) => self.closure(frame, closure),
+            Expr::Invoke(closure, arguments) => {
+                let closure = self.place(frame, closure)?;
+                let arguments = self.eval_all(frame, arguments)?;
+                self.invoke(closure, &arguments)
+            }
+            Expr::Sequence(stmts) => {
+                stmts.iter().try_fold(Value::unit(), |_, stmt| self.eval(frame, stmt))
+            }
+            Expr::Declare(slot, name) => {
+                frame.locals[*slot] = Place::Local(self.new_cell(name));
+                Ok(Value::unit())
+            }
+            Expr::Let(pat, value) => {
+                let place = self.place(frame, value)?;
+                self.bind(frame, pat, place, false).map(|()| Value::unit())
+            }
+            Expr::Matches(pat, value) => {
+                let place = self.place(frame, value)?;
+                self.matches(frame, pat, place).map(Value::scalar)
+            }
+            Expr::If(condition, then, otherwise) => {
+                let condition = self.eval(frame, condition)?;
+                let condition = self.operand(&condition)?;
+                self.branch(condition, |t, taken| t.eval(frame, if taken { then } else { otherwise }))
+            }
+            Expr::Match(value, arms) => {
+                let place = self.place(frame, value)?;
+                self.arms(frame, arms, &place)
+            }
+            Expr::Scope(id, body) => self.scope(|tracer, handle| {
+                frame.scopes.push((*id, handle));
+                let result = tracer.eval(frame, body);
+                frame.scopes.pop();
+                result
+            }),
+            Expr::Exit(id, value) => {
+                let value = self.eval(frame, value)?;
+                let open = frame.scopes.iter().rfind(|scope| scope.0 == *id);
+                self.exit(open.expect("an exit stands inside its scope").1, value)
+            }
+            Expr::Loop(body) => self.repeat(|tracer| tracer.eval(frame, body).map(drop)),
+            Expr::For(hook, pat, iterator, body) => {
+                let iterator = self.eval(frame, iterator)?;
+                self.for_loop(frame, *hook, pat, &iterator, body)
+            }
+            Expr::Panic(message) => self.fail(Failure::Panic(message), [0usize.into(); 2]),
+        }
+    }
+
+    /// Evaluates `expr` as a place; any other expression gives a temporary.
+    fn place(&mut self, frame: &mut Frame, expr: &Expr) -> Traced<Place> {
+        match expr {
+            Expr::At(line, expr) => self.at(frame, *line, |tracer, frame| tracer.place(frame, expr)),
+            Expr::Local(slot) => Ok(frame.locals[*slot].clone()),
+            Expr::Field(base, name) => {
+                let base = self.place(frame, base)?;
+                self.field_place(base, name)
+            }
+            Expr::Deref(depth, reference) => {
+                let reference = self.place(frame, reference)?;
+                self.peel_to(reference, count(frame, *depth))
+            }
+            Expr::Index(hook, base, index) => {
+                let base = self.place(frame, base)?;
+                if let Some(function) = frame.callee(*hook) {
+                    let index = std::slice::from_ref(*index);
+                    let reference = Place::Frozen(self.method(frame, &function, base, index)?);
+                    return Ok(self.follow(&reference)?.unwrap_or(reference));
+                }
+                let index = self.eval(frame, index)?;
+                let index = self.operand(&index)?;
+                self.index_place(base, index)
+            }
+            _ => self.eval(frame, expr).map(Place::Frozen),
+        }
+    }
+
+    fn at<T>(
+        &mut self,
+        frame: &mut Frame,
+        line: u32,
+        body: impl FnOnce(&mut Self, &mut Frame) -> Traced<T>,
+    ) -> Traced<T> {
+        let outer = self.location;
+        if !frame.source.track_caller {
+            self.location = (frame.source.file, line);
+        }
+        let result = body(self, frame);
+        self.location = outer;
+        result
+    }
+
+    fn eval_all(&mut self, frame: &mut Frame, exprs: &[Expr]) -> Traced<Vec<Value>> {
+        exprs.iter().map(|expr| self.eval(frame, expr)).collect()
+    }
+
+    fn method(
+        &mut self,
+        frame: &mut Frame,
+        function: &Function,
+        receiver: Place,
+        arguments: &[Expr],
+    ) -> Traced<Value> {
+        let mut all = vec![self.receiver(function, receiver)?];
+        all.extend(self.eval_all(frame, arguments)?);
+        self.call(function, &all)
+    }
+
+    /// On numbers Rust evaluates the right side first, and on other types the left.
+    fn compound(&mut self, frame: &mut Frame, op: HookId, place: &Expr, value: &Expr) -> Traced<Value> {
+        let function = callee(frame, op);
+        if let Body::Builtin(_) = function.body {
+            let value = self.eval(frame, value)?;
+            let place = self.place(frame, place)?;
+            return self.call(&function, &[place.borrow(), value]);
+        }
+        let place = self.place(frame, place)?;
+        self.method(frame, &function, place, std::slice::from_ref(value))
+    }
+
+    fn structure(
+        &mut self,
+        frame: &mut Frame,
+        fields: &[(&'static str, Expr)],
+        base: Option<&Expr>,
+    ) -> Traced<Value> {
+        let given = fields.iter().map(|(name, value)| Ok((*name, self.eval(frame, value)?)));
+        let mut all = given.collect::<Traced<Vec<_>>>()?;
+        if let Some(base) = base {
+            let base = self.eval(frame, base)?;
+            let Some(Kind::Struct(names)) = self.kind(&Place::Frozen(base.clone())) else {
+                return self.unexpected("a struct");
+            };
+            let inherited = names.iter().copied().zip(base.children().iter().cloned());
+            all.extend(inherited.filter(|(name, _)| fields.iter().all(|field| field.0 != *name)));
+        }
+        Ok(Value::structure(all))
+    }
+}
+
+fn callee(frame: &Frame, hook: HookId) -> Function {
+    frame.callee(hook).expect("the hook of a call")
+}
+
+fn count(frame: &Frame, hook: HookId) -> usize {
+    match frame.hooks[hook] {
+        Hook::Count(count) => count,
+        _ => unreachable!("the hook of a length or a depth"),
+    }
+}

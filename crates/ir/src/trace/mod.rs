@@ -1,0 +1,25 @@
+//! Turns device functions into IR, by partial evaluation.
+//!
+//! `#[device]` describes a function as a [`syntax`] tree, and as a table of [`Hook`]s that hold
+//! what only rustc knows: the value of each constant, and the callee of each call and operator.
+//! The tracer walks the tree. What it can work out, it does, so that calls inline, short loops
+//! unroll, and structs and references dissolve into scalars. The rest it emits.
+
+mod arithmetic;
+mod call;
+mod eval;
+mod flow;
+mod function;
+mod iterate;
+mod memory;
+mod pattern;
+mod place;
+mod storage;
+pub mod syntax;
+mod tracer;
+mod value;
+
+pub use function::{Body, Builtin, Function, Hook, Receiver};
+pub use memory::Layout;
+pub use tracer::{Stop, TraceError, Traced, Tracer, trace};
+pub use value::Value;

@@ -1,0 +1,127 @@
+//! Patterns. Testing one has no effects, and binding one is harmless even if it does not match.
+
+use super::call::Frame;
+use super::place::Place;
+use super::syntax::{Arm, Pat};
+use super::{Hook, Traced, Tracer, Value};
+use crate::{BinaryOp, Constant, Operand, UnaryOp};
+
+impl Tracer {
+    /// Whether `place` matches. If that is possible, the pattern's variables are bound.
+    pub(super) fn matches(&mut self, frame: &mut Frame, pat: &Pat, place: Place) -> Traced<Operand> {
+        let matched = self.test(frame, pat, place.clone())?;
+        if matched.known() != Some(0) {
+            self.bind(frame, pat, place, false)?;
+        }
+        Ok(matched)
+    }
+
+    pub(super) fn arms(&mut self, frame: &mut Frame, arms: &[Arm], place: &Place) -> Traced<Value> {
+        let Some((Arm(pat, guard, body), rest)) = arms.split_first() else {
+            return Err(super::Stop::Diverged);
+        };
+        let mut taken = self.matches(frame, pat, place.clone())?;
+        if let Some(guard) = guard {
+            let passed = self.branch(taken, |tracer, matched| {
+                if matched { tracer.eval(frame, guard) } else { Ok(Value::scalar(false)) }
+            })?;
+            taken = self.operand(&passed)?;
+        } else if rest.is_empty() && taken.known().is_none() {
+            // Rust has checked that the arms are exhaustive.
+            taken = true.into();
+        }
+        self.branch(taken, |tracer, taken| {
+            if taken { tracer.eval(frame, body) } else { tracer.arms(frame, rest, place) }
+        })
+    }
+
+    /// The parts of `place` that the sub-patterns of `pat` apply to.
+    fn parts<'p>(&mut self, pat: &'p Pat, place: Place) -> Traced<Vec<(&'p Pat, Place)>> {
+        match pat {
+            Pat::Fields(fields) => fields
+                .iter()
+                .map(|(name, pat)| Ok((pat, self.field_place(place.clone(), name)?)))
+                .collect(),
+            Pat::Array(elements) => {
+                if self.len(&place) != Some(elements.len()) {
+                    return self.error("this pattern needs an array of its own length");
+                }
+                let element = |(i, pat): (usize, _)| Ok((pat, self.index_place(place.clone(), i.into())?));
+                elements.iter().enumerate().map(element).collect()
+            }
+            Pat::Option(Some(payload)) => Ok(vec![(payload, place.child(1))]),
+            Pat::Deref(pat) => Ok(vec![(pat, place)]),
+            _ => Ok(Vec::new()),
+        }
+    }
+
+    fn test(&mut self, frame: &Frame, pat: &Pat, place: Place) -> Traced<Operand> {
+        let place = self.peel(place)?;
+        let mut matched = match pat {
+            Pat::Option(payload) => {
+                if self.is_absent(&place.child(1)) {
+                    return Ok(payload.is_none().into());
+                }
+                let is_some = self.operand(&place.child(0).borrow())?;
+                if payload.is_some() { is_some } else { self.unary(UnaryOp::Not, is_some) }
+            }
+            Pat::Range(hook) => {
+                let Hook::Range(first, last) = frame.hooks[*hook] else { unreachable!("a range") };
+                let value = self.operand(&place.clone().borrow())?;
+                self.within(value, first, last)
+            }
+            Pat::Or(cases) => cases.iter().try_fold(false.into(), |any, case| {
+                let this = self.test(frame, case, place.clone())?;
+                Ok(self.unchecked(BinaryOp::Or, any, this))
+            })?,
+            _ => true.into(),
+        };
+        for (pat, part) in self.parts(pat, place)? {
+            let this = self.test(frame, pat, part)?;
+            matched = self.unchecked(BinaryOp::And, matched, this);
+        }
+        Ok(matched)
+    }
+
+    fn within(&mut self, value: Operand, first: i128, last: i128) -> Operand {
+        let ty = self.type_of(value);
+        let (min, max) = ty.range();
+        let bound = |bound: i128| Constant::integer(ty, bound.clamp(min, max)).into();
+        if first == last {
+            return self.unchecked(BinaryOp::Eq, value, bound(first));
+        }
+        let above = self.unchecked(BinaryOp::Ge, value, bound(first));
+        let below = self.unchecked(BinaryOp::Le, value, bound(last));
+        self.unchecked(BinaryOp::And, above, below)
+    }
+
+    /// Binds the variables of `pat`, by reference once the match has passed through one.
+    pub(super) fn bind(
+        &mut self,
+        frame: &mut Frame,
+        pat: &Pat,
+        place: Place,
+        by_reference: bool,
+    ) -> Traced<()> {
+        match pat {
+            Pat::Bind(slot, name) => {
+                let value = if by_reference { place.borrow() } else { self.load(&place)? };
+                self.name(&value, name);
+                frame.locals[*slot] = Place::Frozen(value);
+            }
+            Pat::BindMut(slot, name) => {
+                let value = self.load(&place)?;
+                frame.locals[*slot] = self.variable(name, &value)?;
+            }
+            _ => {
+                let is_reference = self.kind(&place).is_some_and(|kind| kind.is_reference());
+                let by_reference = (by_reference || is_reference) && !matches!(pat, Pat::Deref(_));
+                let place = self.peel(place)?;
+                for (pat, part) in self.parts(pat, place)? {
+                    self.bind(frame, pat, part, by_reference)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}
