@@ -78,7 +78,9 @@ impl Validator<'_> {
             Stmt::Let(id, expr) => {
                 self.expr(expr, self.module.values.get(id.0)?.ty)? && self.visible.insert(*id)
             }
-            Stmt::Store(variable, index, value) => self.is(*value, self.element(*variable, *index)?),
+            Stmt::Store(variable, index, value) => {
+                self.is(*value, self.element(*variable, *index)?)
+            }
             Stmt::Write(address, _) => self.memory(address)? == ParamKind::Exclusive,
             Stmt::If(condition, ..) => self.is(*condition, Scalar::Bool),
             Stmt::Block(label, _) => !self.labels.contains(label),

@@ -47,7 +47,9 @@ pub enum WorkDivError {
     #[error("blocks × threads × elements overflows; use a smaller grid, which loops over the data")]
     Overflow,
     /// A limit of the device is exceeded.
-    #[error("{asked} {what} exceed this device's limit of {limit}; `WorkDiv::covering` always fits")]
+    #[error(
+        "{asked} {what} exceed this device's limit of {limit}; `WorkDiv::covering` always fits"
+    )]
     Limit {
         /// What is counted.
         what: &'static str,
@@ -109,7 +111,10 @@ mod tests {
     fn a_broken_limit_is_named() {
         let limits = Limits { threads_per_block: 1024, ..Limits::NONE };
         let error = grid(1, [64, 32], 1).check(&limits).unwrap_err();
-        assert_eq!(error, WorkDivError::Limit { what: "threads per block", asked: 2048, limit: 1024 });
+        assert_eq!(
+            error,
+            WorkDivError::Limit { what: "threads per block", asked: 2048, limit: 1024 }
+        );
         assert_eq!(grid(1, 0, 1).check(&limits), Err(WorkDivError::Idle));
         assert_eq!(grid(usize::MAX, 2, 1).check(&limits), Err(WorkDivError::Overflow));
     }

@@ -126,7 +126,10 @@ impl Tracer {
     }
 
     fn fail_if(&mut self, condition: Operand, how: Failure, details: [Operand; 2]) -> Traced<()> {
-        self.branch(condition, |t, taken| if taken { t.fail(how, details) } else { Ok(Value::unit()) })
-            .map(drop)
+        self.branch(
+            condition,
+            |t, taken| if taken { t.fail(how, details) } else { Ok(Value::unit()) },
+        )
+        .map(drop)
     }
 }

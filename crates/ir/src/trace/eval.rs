@@ -77,7 +77,9 @@ impl Tracer {
             Expr::If(condition, then, otherwise) => {
                 let condition = self.eval(frame, condition)?;
                 let condition = self.operand(&condition)?;
-                self.branch(condition, |t, taken| t.eval(frame, if taken { then } else { otherwise }))
+                self.branch(condition, |t, taken| {
+                    t.eval(frame, if taken { then } else { otherwise })
+                })
             }
             Expr::Match(value, arms) => {
                 let place = self.place(frame, value)?;
@@ -106,7 +108,9 @@ impl Tracer {
     /// Evaluates `expr` as a place; any other expression gives a temporary.
     fn place(&mut self, frame: &mut Frame, expr: &Expr) -> Traced<Place> {
         match expr {
-            Expr::At(line, expr) => self.at(frame, *line, |tracer, frame| tracer.place(frame, expr)),
+            Expr::At(line, expr) => {
+                self.at(frame, *line, |tracer, frame| tracer.place(frame, expr))
+            }
             Expr::Local(slot) => Ok(frame.locals[*slot].clone()),
             Expr::Field(base, name) => {
                 let base = self.place(frame, base)?;
@@ -163,7 +167,13 @@ impl Tracer {
     }
 
     /// On numbers Rust evaluates the right side first, and on other types the left.
-    fn compound(&mut self, frame: &mut Frame, op: HookId, place: &Expr, value: &Expr) -> Traced<Value> {
+    fn compound(
+        &mut self,
+        frame: &mut Frame,
+        op: HookId,
+        place: &Expr,
+        value: &Expr,
+    ) -> Traced<Value> {
         let function = callee(frame, op);
         if let Body::Builtin(_) = function.body {
             let value = self.eval(frame, value)?;

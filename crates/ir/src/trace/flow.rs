@@ -124,7 +124,9 @@ impl Tracer {
         let is_certain = self.regions[handle..]
             .iter()
             .all(|region| matches!(region, Region::Scope(scope) if !scope.join.reached));
-        let Region::Scope(scope) = &mut self.regions[handle] else { unreachable!("a scope's handle") };
+        let Region::Scope(scope) = &mut self.regions[handle] else {
+            unreachable!("a scope's handle")
+        };
         if is_certain {
             scope.direct = Some(value);
         } else {
@@ -146,7 +148,8 @@ impl Tracer {
             // An `Option` that has been `None` so far is taken to be `None`. If the body gave it a
             // payload, that does not hold for later rounds.
             let is_result = |cell: usize| {
-                let is_it = |r: &Region| matches!(r, Region::Scope(s) if s.join.result.cell == cell);
+                let is_it =
+                    |r: &Region| matches!(r, Region::Scope(s) if s.join.result.cell == cell);
                 self.regions.iter().any(is_it)
             };
             if self.grown[grown..].iter().all(|&cell| cell >= outer_cells || is_result(cell)) {

@@ -60,7 +60,10 @@ impl Tracer {
             let receiver = tracer.receiver(next, iterator.clone())?;
             let option = Place::Frozen(tracer.call(next, &[receiver])?);
             let (is_some, item) = (option.child(0).borrow(), option.child(1));
-            Ok((if tracer.is_absent(&item) { false.into() } else { tracer.operand(&is_some)? }, item))
+            Ok((
+                if tracer.is_absent(&item) { false.into() } else { tracer.operand(&is_some)? },
+                item,
+            ))
         })
     }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::place::Place;
 use super::value::{Kind, Repr};
 use super::{Traced, Tracer, Value};
-use crate::{Address, AtomicOp, Expr, Scalar, Stmt};
+use crate::{Address, AtomicOp, BinaryOp, Expr, Scalar, Stmt};
 
 /// Where the scalars of a type lie in memory.
 #[derive(Clone, Debug, PartialEq)]
@@ -24,6 +24,11 @@ pub enum Layout {
         element: Rc<Layout>,
     },
 }
+
+/// Gives the address of the scalar that lies at an offset in a [`Layout`].
+pub(super) trait Locate: Fn(usize, Scalar) -> Address {}
+
+impl<F: Fn(usize, Scalar) -> Address> Locate for F {}
 
 pub(super) fn shifted(address: Address, bytes: usize) -> Address {
     Address { offset: address.offset + bytes, ..address }
@@ -51,33 +56,73 @@ impl Tracer {
         Ok(Value::scalar(self.define(ty, Expr::Atomic(op, address, operands))))
     }
 
-    pub(super) fn read(&mut self, address: Address, layout: &Layout) -> Value {
+    /// One row of a batch that is stored column by column. The arguments are a buffer, the batch's
+    /// offset in bytes and the row. `layout` is that of a packed row, and `rows` the batch's width.
+    pub fn read_row(&mut self, arguments: &[Value], layout: &Layout, rows: usize) -> Traced<Value> {
+        let locate = self.columns(arguments, rows)?;
+        Ok(self.read(layout, 0, &locate))
+    }
+
+    /// The counterpart of [`Self::read_row`]. The last argument is the value.
+    pub fn write_row(
+        &mut self,
+        arguments: &[Value],
+        layout: &Layout,
+        rows: usize,
+    ) -> Traced<Value> {
+        let locate = self.columns(arguments, rows)?;
+        self.write(layout, 0, &locate, &arguments[arguments.len() - 1]).map(|()| Value::unit())
+    }
+
+    fn columns(&mut self, arguments: &[Value], rows: usize) -> Traced<impl Locate + use<>> {
+        let batch = self.address(&arguments[0], &arguments[1])?;
+        let row = self.operand(&arguments[2])?;
+        let bases = [1usize, 2, 4, 8].map(|size| {
+            let within = self.unchecked(BinaryOp::Mul, row, size.into());
+            self.unchecked(BinaryOp::Add, batch.base, within)
+        });
+        Ok(move |at: usize, ty: Scalar| Address {
+            base: bases[ty.bytes().ilog2() as usize],
+            offset: at * rows,
+            ..batch
+        })
+    }
+
+    pub(super) fn read(&mut self, layout: &Layout, at: usize, locate: &impl Locate) -> Value {
         match layout {
-            Layout::Scalar(ty) => Value::scalar(self.define(*ty, Expr::Read(address))),
+            Layout::Scalar(ty) => Value::scalar(self.define(*ty, Expr::Read(locate(at, *ty)))),
             Layout::Struct(fields) => Value::structure(
-                fields.iter().map(|(name, at, part)| (*name, self.read(shifted(address, *at), part))),
+                fields
+                    .iter()
+                    .map(|(name, offset, part)| (*name, self.read(part, at + offset, locate))),
             ),
             Layout::Array { len, stride, element } => {
-                Value::array((0..*len).map(|i| self.read(shifted(address, i * stride), element)))
+                Value::array((0..*len).map(|i| self.read(element, at + i * stride, locate)))
             }
         }
     }
 
-    pub(super) fn write(&mut self, address: Address, layout: &Layout, value: &Value) -> Traced<()> {
+    pub(super) fn write(
+        &mut self,
+        layout: &Layout,
+        at: usize,
+        locate: &impl Locate,
+        value: &Value,
+    ) -> Traced<()> {
         match layout {
-            Layout::Scalar(_) => {
+            Layout::Scalar(ty) => {
                 let operand = self.operand(value)?;
-                self.emit(Stmt::Write(address, operand));
+                self.emit(Stmt::Write(locate(at, *ty), operand));
             }
             Layout::Struct(fields) => {
-                for (name, at, part) in fields.iter() {
+                for (name, offset, part) in fields.iter() {
                     let field = self.field(value, name)?;
-                    self.write(shifted(address, *at), part, &field)?;
+                    self.write(part, at + offset, locate, &field)?;
                 }
             }
             Layout::Array { stride, element, .. } => {
                 for (i, child) in value.children().iter().enumerate() {
-                    self.write(shifted(address, i * stride), element, child)?;
+                    self.write(element, at + i * stride, locate, child)?;
                 }
             }
         }

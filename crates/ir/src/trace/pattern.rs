@@ -8,7 +8,12 @@ use crate::{BinaryOp, Constant, Operand, UnaryOp};
 
 impl Tracer {
     /// Whether `place` matches. If that is possible, the pattern's variables are bound.
-    pub(super) fn matches(&mut self, frame: &mut Frame, pat: &Pat, place: Place) -> Traced<Operand> {
+    pub(super) fn matches(
+        &mut self,
+        frame: &mut Frame,
+        pat: &Pat,
+        place: Place,
+    ) -> Traced<Operand> {
         let matched = self.test(frame, pat, place.clone())?;
         if matched.known() != Some(0) {
             self.bind(frame, pat, place, false)?;
@@ -46,7 +51,8 @@ impl Tracer {
                 if self.len(&place) != Some(elements.len()) {
                     return self.error("this pattern needs an array of its own length");
                 }
-                let element = |(i, pat): (usize, _)| Ok((pat, self.index_place(place.clone(), i.into())?));
+                let element =
+                    |(i, pat): (usize, _)| Ok((pat, self.index_place(place.clone(), i.into())?));
                 elements.iter().enumerate().map(element).collect()
             }
             Pat::Option(Some(payload)) => Ok(vec![(payload, place.child(1))]),

@@ -36,7 +36,9 @@ impl Place {
                 let path = [&local.path[..], &[Step::Child(child)]].concat();
                 Self::Local(Local { path, ..local.clone() })
             }
-            Self::Memory(..) => unreachable!("memory has no kind, so nothing asks for its children"),
+            Self::Memory(..) => {
+                unreachable!("memory has no kind, so nothing asks for its children")
+            }
         }
     }
 }
@@ -70,7 +72,9 @@ impl Tracer {
         match place {
             Place::Frozen(value) => Ok(value.clone()),
             Place::Local(local) => self.load_local(local),
-            Place::Memory(address, layout) => Ok(self.read(*address, layout)),
+            Place::Memory(address, layout) => {
+                Ok(self.read(layout, 0, &|at, _| shifted(*address, at)))
+            }
         }
     }
 
@@ -78,7 +82,9 @@ impl Tracer {
         match place {
             Place::Frozen(_) => self.error("cannot assign to a temporary; give it a name"),
             Place::Local(local) => self.store_local(local, value),
-            Place::Memory(address, layout) => self.write(*address, layout, value),
+            Place::Memory(address, layout) => {
+                self.write(layout, 0, &|at, _| shifted(*address, at), value)
+            }
         }
     }
 

@@ -122,7 +122,13 @@ impl Tracer {
     }
 
     /// Extends `shape` to hold `value`, and returns whether it had to.
-    fn grow(&mut self, shape: &mut Shape, value: &Value, copies: usize, name: &str) -> Traced<bool> {
+    fn grow(
+        &mut self,
+        shape: &mut Shape,
+        value: &Value,
+        copies: usize,
+        name: &str,
+    ) -> Traced<bool> {
         let mut grew = false;
         if let Shape::Unset = shape {
             grew = true;

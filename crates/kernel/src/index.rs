@@ -1,0 +1,170 @@
+//! Tokens, which prove that a thread owns an index, and the loops that yield them.
+//!
+//! Index `i` belongs to thread `(i / run) % threads`, whichever loop reaches it and however long
+//! that loop is. No two threads hold tokens for one index, which is what makes `ViewMut` sound.
+
+use std::marker::PhantomData;
+
+use vicugna_macros::device;
+
+use crate::Acc;
+
+/// Ties a token to the accelerator that issued it, and so to its thread.
+type Issuer<'a> = PhantomData<&'a *const ()>;
+
+/// An index that this thread owns.
+#[device]
+#[derive(Clone, Copy, Debug)]
+pub struct ElementIndex<'a> {
+    index: usize,
+    issuer: Issuer<'a>,
+}
+
+#[device]
+impl ElementIndex<'_> {
+    /// The index.
+    pub fn get(self) -> usize {
+        self.index
+    }
+}
+
+/// The loop of [`Acc::elements`].
+#[device]
+#[derive(Debug)]
+pub struct Elements<'a> {
+    next: usize,
+    /// The end of the current run, or `len` if that comes first.
+    end: usize,
+    len: usize,
+    run: usize,
+    /// The indices of other threads between two runs.
+    gap: usize,
+    issuer: Issuer<'a>,
+}
+
+#[device]
+impl Elements<'_> {
+    /// `threads * run` does not overflow: `Grid::check` refuses such a launch.
+    pub(crate) fn new(thread: usize, threads: usize, run: usize, len: usize) -> Self {
+        let next = thread * run;
+        Self {
+            next,
+            end: len.min(next + run),
+            len,
+            run,
+            gap: (threads - 1) * run,
+            issuer: PhantomData,
+        }
+    }
+
+    /// Moves to the next run if this one is over, and returns whether anything is left.
+    fn has_more(&mut self) -> bool {
+        if self.next < self.end {
+            return true;
+        }
+        if self.gap >= self.len - self.end {
+            return false;
+        }
+        self.next = self.end + self.gap;
+        self.end = self.next + self.run.min(self.len - self.next);
+        true
+    }
+}
+
+#[device]
+impl<'a> Iterator for Elements<'a> {
+    type Item = ElementIndex<'a>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if !self.has_more() {
+            return None;
+        }
+        let index = self.next;
+        self.next += 1;
+        Some(ElementIndex { index, issuer: PhantomData })
+    }
+}
+
+/// Consecutive indices that this thread owns, one to a lane.
+///
+/// At the end of the data some lanes are idle. They load unspecified numbers and store nothing.
+#[device]
+#[derive(Debug)]
+pub struct LaneIndex<'a, A> {
+    /// The index of lane 0, a multiple of `A::LANES`.
+    pub(crate) base: usize,
+    /// The lanes `first..end` are active, and there is at least one.
+    pub(crate) first: usize,
+    pub(crate) end: usize,
+    issuer: PhantomData<&'a *const A>,
+}
+
+impl<A> Clone for LaneIndex<'_, A> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<A> Copy for LaneIndex<'_, A> {}
+
+#[device]
+impl<A: Acc> LaneIndex<'_, A> {
+    /// The last index that is active.
+    pub(crate) fn last(self) -> usize {
+        self.base + (self.end - 1)
+    }
+
+    /// Whether every lane is active.
+    pub(crate) fn is_whole(self) -> bool {
+        self.end - self.first == A::LANES
+    }
+
+    /// The lanes that are active.
+    #[builtin(|_, _| Ok(vicugna_ir::trace::Value::scalar(true)))]
+    pub fn active(self) -> A::Mask {
+        use crate::Lanes;
+        let lane = A::U32::load(
+            &const {
+                let (mut ramp, mut i) = ([0; crate::BATCH], 0);
+                while i < ramp.len() {
+                    ramp[i] = i as u32;
+                    i += 1;
+                }
+                ramp
+            },
+        );
+        lane.at_least(A::U32::splat(self.first as u32))
+            & lane.less_than(A::U32::splat(self.end as u32))
+    }
+}
+
+/// The loop of [`Acc::lanes`].
+#[device]
+#[derive(Debug)]
+pub struct LaneRuns<'a, A> {
+    elements: Elements<'a>,
+    width: PhantomData<A>,
+}
+
+#[device]
+impl<'a, A> LaneRuns<'a, A> {
+    pub(crate) fn new(elements: Elements<'a>) -> Self {
+        Self { elements, width: PhantomData }
+    }
+}
+
+#[device]
+impl<'a, A: Acc> Iterator for LaneRuns<'a, A> {
+    type Item = LaneIndex<'a, A>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if !self.elements.has_more() {
+            return None;
+        }
+        let first = self.elements.next % A::LANES;
+        let base = self.elements.next - first;
+        let end = if A::LANES == 1 { 1 } else { A::LANES.min(self.elements.end - base) };
+        self.elements.next = base + end;
+        Some(LaneIndex { base, first, end, issuer: PhantomData })
+    }
+}

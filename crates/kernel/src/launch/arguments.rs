@@ -1,0 +1,92 @@
+//! A launch's arguments, as a list of 64-bit words.
+
+use std::any::TypeId;
+use std::slice;
+
+use vicugna_ir::ParamKind;
+use vicugna_ir::trace::{Tracer, Value};
+
+use crate::Number;
+
+/// A type that a kernel can take as a parameter.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot take `{Self}`",
+    note = "parameters are numbers and views, such as `View<f32>` or `ViewMut<f32>`"
+)]
+pub trait Param<'a>: Sized {
+    /// `Self` without its lifetime.
+    #[doc(hidden)]
+    type Static: 'static;
+
+    /// # Safety
+    /// The words are those that the host passed for this type, and their memory outlives `'a`.
+    #[doc(hidden)]
+    unsafe fn from_words(next: impl FnMut() -> u64) -> Self;
+
+    /// Declares one IR parameter for each word.
+    #[doc(hidden)]
+    fn declare(tracer: &mut Tracer, name: &str) -> Value;
+}
+
+impl<T: Number> Param<'_> for T {
+    type Static = T;
+
+    #[inline(always)]
+    unsafe fn from_words(mut next: impl FnMut() -> u64) -> T {
+        T::from_word(next())
+    }
+
+    fn declare(tracer: &mut Tracer, name: &str) -> Value {
+        tracer.param(name, ParamKind::Scalar(T::TYPE))
+    }
+}
+
+/// The arguments of a launch.
+#[derive(Clone, Debug, Default)]
+pub struct RawArguments {
+    words: Vec<u64>,
+    types: Vec<TypeId>,
+}
+
+impl RawArguments {
+    /// Appends an argument.
+    pub fn push<'a, P: Param<'a>>(&mut self, words: &[u64]) {
+        self.words.extend_from_slice(words);
+        self.types.push(TypeId::of::<P::Static>());
+    }
+
+    /// The words of all arguments. A number fills the low end of its word.
+    pub fn words(&self) -> &[u64] {
+        &self.words
+    }
+
+    /// # Safety
+    /// The words describe valid views, of which each thread of the grid takes one set.
+    #[inline(always)]
+    pub(super) unsafe fn for_thread(&self) -> Arguments<'_> {
+        Arguments { words: self.words.iter(), types: self.types.iter() }
+    }
+}
+
+/// One thread's copy of the arguments, each of which can be taken once.
+#[derive(Debug)]
+pub struct Arguments<'a> {
+    words: slice::Iter<'a, u64>,
+    types: slice::Iter<'a, TypeId>,
+}
+
+impl<'a> Arguments<'a> {
+    /// The next argument.
+    ///
+    /// # Panics
+    /// If the host passed another type, which the code that `#[kernel]` writes never does.
+    #[inline(always)]
+    pub fn take<P: Param<'a>>(&mut self) -> P {
+        assert!(
+            self.types.next() == Some(&TypeId::of::<P::Static>()),
+            "an argument of another type"
+        );
+        // SAFETY: the types match, and `for_thread` vouches for the memory.
+        unsafe { P::from_words(|| *self.words.next().expect("the words of this type")) }
+    }
+}

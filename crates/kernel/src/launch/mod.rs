@@ -1,0 +1,52 @@
+//! The interface between a kernel and the backends that run it.
+
+mod arguments;
+mod native;
+
+use std::any::TypeId;
+
+use vicugna_ir::ValidModule;
+use vicugna_ir::trace::{Function, TraceError, Tracer, Value};
+
+pub use arguments::{Arguments, Param, RawArguments};
+pub use native::{Blocks, NativeKernel};
+
+use crate::Acc;
+
+/// One instantiation of a `#[kernel]` function.
+pub trait Kernel: 'static {
+    /// The function's name.
+    const NAME: &'static str;
+
+    /// Runs one thread.
+    fn run<A: Acc>(acc: &A, arguments: Arguments<'_>);
+
+    /// Declares the parameters, and returns the twin with its arguments.
+    #[doc(hidden)]
+    fn entry(tracer: &mut Tracer) -> (Function, Vec<Value>);
+}
+
+/// A kernel as the means to obtain its IR.
+#[derive(Clone, Copy, Debug)]
+pub struct TracedKernel {
+    id: TypeId,
+    name: &'static str,
+    entry: fn(&mut Tracer) -> (Function, Vec<Value>),
+}
+
+impl TracedKernel {
+    /// The traced form of `K`.
+    pub fn of<K: Kernel>() -> Self {
+        Self { id: TypeId::of::<K>(), name: K::NAME, entry: K::entry }
+    }
+
+    /// A key under which to cache the compiled kernel.
+    pub fn id(&self) -> TypeId {
+        self.id
+    }
+
+    /// Records the IR. Its parameters are the words of [`RawArguments`], in order.
+    pub fn trace(&self) -> Result<ValidModule, TraceError> {
+        vicugna_ir::trace::trace(self.name, self.entry)
+    }
+}

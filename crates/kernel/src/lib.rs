@@ -1,0 +1,33 @@
+//! What a kernel sees: its thread, lanes of numbers, and views of buffers.
+//!
+//! Each operation here is defined twice at most: as the Rust that CPUs run, and, if it is marked
+//! `#[builtin]`, as the IR that it emits. Everything else is ordinary device code.
+
+// The macros' output names `::vicugna`.
+extern crate self as vicugna;
+
+mod acc;
+mod element;
+mod index;
+mod lanes;
+pub mod launch;
+mod record;
+mod view;
+
+#[doc(hidden)]
+#[path = "twin/mod.rs"]
+pub mod __private;
+
+pub use acc::Acc;
+pub use element::{Element, Number};
+pub use index::{ElementIndex, Elements, LaneIndex, LaneRuns};
+pub use lanes::{Float, Lanes, Mask, Real, Select};
+pub use record::{BATCH, Reader, Record, Writer, batch_bytes};
+pub use view::{
+    AosoaView, AosoaViewMut, Atomic, AtomicView, JaggedLayout, JaggedRows, JaggedView, View,
+    ViewMut,
+};
+
+mod sealed {
+    pub trait Sealed {}
+}

@@ -1,0 +1,42 @@
+//! What the macros' output refers to. None of it is a stable interface.
+//!
+//! The crate `vicugna-macros` explains trees, witnesses, probes and hooks.
+#![allow(missing_docs)]
+
+pub mod builtin;
+mod hooks;
+mod lift;
+pub mod methods;
+mod operators;
+mod witness;
+
+pub use std::convert::identity;
+pub use std::marker::PhantomData;
+pub use std::rc::Rc;
+pub use std::result::Result;
+pub use std::vec::Vec;
+
+pub use hooks::*;
+pub use lift::*;
+pub use operators::{Op, Primitive, op};
+pub use vicugna_ir::ValidModule;
+pub use vicugna_ir::trace::{Body, Function, Hook, Layout, Receiver, Tracer, Value, syntax};
+pub use witness::*;
+
+pub use crate::acc::TracedThread;
+pub use crate::launch::{Arguments, Kernel, Param};
+pub use crate::{Acc, Float, Lanes, Reader, Real, Record, Select, Writer};
+
+/// A field of a record, for [`packed`].
+pub fn column<R: Record>(name: &'static str) -> (&'static str, usize, Layout) {
+    (name, R::BYTES, R::row_layout())
+}
+
+/// The layout of fields, each given with its size, that follow one another without padding.
+pub fn packed<const N: usize>(mut fields: [(&'static str, usize, Layout); N]) -> Layout {
+    let mut end = 0;
+    for (_, size, _) in &mut fields {
+        end += std::mem::replace(size, end);
+    }
+    Layout::Struct(fields.into())
+}

@@ -1,0 +1,120 @@
+//! What witnesses call. Only the types matter: none of this ever runs.
+//!
+//! Results come wrapped in tuples. Taking the field stops rustc from passing an expected type
+//! inwards, where it would apply a coercion before the probe has seen the original type.
+
+use std::marker::PhantomData;
+
+use vicugna_ir::trace::Function;
+
+/// Takes on the type of an expression.
+pub struct Probe<T: ?Sized>(PhantomData<*const T>);
+
+impl<T: ?Sized> Clone for Probe<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for Probe<T> {}
+
+impl<T: ?Sized> Probe<T> {
+    #[expect(clippy::new_without_default, reason = "only generated code makes one")]
+    pub const fn new() -> Self {
+        Self(PhantomData)
+    }
+}
+
+pub fn never() -> ! {
+    unreachable!("a witness never runs")
+}
+
+pub fn any<T>() -> T {
+    never()
+}
+
+pub fn see<T>(_: Probe<T>, value: T) -> (T,) {
+    (value,)
+}
+
+pub fn place<T: ?Sized>(_: Probe<T>, place: &T) -> (&T,) {
+    (place,)
+}
+
+pub fn option<T>(option: Option<T>) -> Option<T> {
+    option
+}
+
+#[diagnostic::on_unimplemented(
+    message = "device code cannot construct `{Self}`",
+    label = "this is not a device struct",
+    note = "put `#[device]` on its definition, above `#[derive]`"
+)]
+pub trait Struct {}
+
+pub fn structure<T: Struct>(value: T) -> T {
+    value
+}
+
+/// The twin of the function that `KEY` picks among those of `Self`, with the generics `G`.
+pub trait Twin<const KEY: u64, G> {
+    fn function() -> Function;
+}
+
+/// Names one [`Twin`].
+pub struct Callee<Owner: ?Sized, const KEY: u64, G>(PhantomData<(G, *const Owner)>);
+
+pub trait Resolve {
+    fn function() -> Function;
+}
+
+impl<Owner: Twin<KEY, G> + ?Sized, const KEY: u64, G> Resolve for Callee<Owner, KEY, G> {
+    fn function() -> Function {
+        Owner::function()
+    }
+}
+
+/// What a signature returns: the function's result, its callee, and how it indexes its receiver.
+pub struct Called<R, C, Access>(pub R, PhantomData<(C, Access)>);
+
+pub fn called<Owner: ?Sized, const KEY: u64, G, R, A>(_: G) -> Called<R, Callee<Owner, KEY, G>, A> {
+    never()
+}
+
+pub fn call<R, C, A>(_: Probe<C>, called: Called<R, C, A>) -> Called<R, C, A> {
+    called
+}
+
+pub fn method<R, C, A>(_: Probe<C>, _: Probe<A>, called: Called<R, C, A>) -> Called<R, C, A> {
+    called
+}
+
+pub fn phantom<T: ?Sized>(_: &T) -> PhantomData<T> {
+    PhantomData
+}
+
+/// Stands in for a function that has no twin, to give a better error than "not found".
+pub struct NoTwin<T>(T);
+
+#[diagnostic::on_unimplemented(
+    message = "device code can only call device functions",
+    label = "this is not a device function",
+    note = "put `#[device]` on its definition"
+)]
+pub trait DeviceFunction {}
+
+impl<T: DeviceFunction> NoTwin<T> {
+    pub fn signature() {}
+}
+
+/// Unit structs that carry a const parameter, each named after the parameter's type.
+pub mod constant {
+    macro_rules! carriers {
+        ($($ty:ident),*) => {$(
+            #[expect(non_camel_case_types)]
+            pub struct $ty<const VALUE: core::primitive::$ty>;
+        )*};
+    }
+
+    carriers!(bool, u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
+}

@@ -1,0 +1,45 @@
+//! Views: a kernel's access to buffers. Each checks its bounds, and reports the caller's line.
+
+mod aosoa;
+mod atomic;
+mod jagged;
+mod memory;
+mod plain;
+
+pub use aosoa::{AosoaView, AosoaViewMut};
+pub use atomic::{Atomic, AtomicView};
+pub use jagged::{JaggedLayout, JaggedRows, JaggedView};
+pub use plain::{View, ViewMut};
+
+/// Makes a view, whose fields are `memory`, `len` and `element`, a kernel parameter.
+macro_rules! view_param {
+    ($($view:ident<$bound:ident>: $kind:ident),*) => {$(
+        impl<'a, T: $bound> crate::launch::Param<'a> for $view<'a, T> {
+            type Static = $view<'static, T>;
+
+            #[inline(always)]
+            unsafe fn from_words(mut next: impl FnMut() -> u64) -> Self {
+                Self { memory: Memory::at_address(next()), len: next() as usize, element: PhantomData }
+            }
+
+            fn declare(tracer: &mut vicugna_ir::trace::Tracer, name: &str) -> vicugna_ir::trace::Value {
+                super::memory::declare(tracer, name, vicugna_ir::ParamKind::$kind)
+            }
+        }
+
+        #[device]
+        impl<T: $bound> $view<'_, T> {
+            /// The number of elements or rows.
+            pub fn len(&self) -> usize {
+                self.len
+            }
+
+            /// Whether there are none.
+            pub fn is_empty(&self) -> bool {
+                self.len == 0
+            }
+        }
+    )*};
+}
+
+use view_param;

@@ -1,0 +1,109 @@
+//! Views of plain arrays.
+
+use std::marker::PhantomData;
+use std::ops::{Index, IndexMut};
+
+use vicugna_macros::device;
+
+use super::memory::{Memory, check_index};
+use crate::{Acc, Element, ElementIndex, LaneIndex, Number, Record};
+
+/// Reads any element of a buffer, by `usize` or by token.
+#[derive(Clone, Copy, Debug)]
+pub struct View<'a, T> {
+    memory: Memory,
+    len: usize,
+    element: PhantomData<&'a T>,
+}
+
+/// Reads and writes the thread's own elements of a buffer, by the tokens of [`Acc::elements`] and
+/// [`Acc::lanes`].
+#[derive(Debug)]
+pub struct ViewMut<'a, T> {
+    memory: Memory,
+    len: usize,
+    element: PhantomData<&'a mut T>,
+}
+
+super::view_param!(View<Element>: ReadOnly, ViewMut<Element>: Exclusive);
+
+/// The offset of an element, which is checked to exist.
+#[device]
+#[track_caller]
+pub(super) fn offset<T>(index: usize, len: usize) -> usize {
+    check_index(index, len);
+    index * const { size_of::<T>() }
+}
+
+#[device]
+impl<T: Element> Index<usize> for View<'_, T> {
+    type Output = T;
+
+    #[track_caller]
+    fn index(&self, index: usize) -> &T {
+        // SAFETY: `offset` checks the index, and nothing writes the buffer of a `View`.
+        unsafe { self.memory.get(offset::<T>(index, self.len)) }
+    }
+}
+
+#[device]
+impl<T: Element> Index<ElementIndex<'_>> for View<'_, T> {
+    type Output = T;
+
+    #[track_caller]
+    fn index(&self, index: ElementIndex<'_>) -> &T {
+        &self[index.get()]
+    }
+}
+
+#[device]
+impl<T: Element> Index<ElementIndex<'_>> for ViewMut<'_, T> {
+    type Output = T;
+
+    #[track_caller]
+    fn index(&self, index: ElementIndex<'_>) -> &T {
+        // SAFETY: `offset` checks the index, and the token shows that no other thread uses it.
+        unsafe { self.memory.get(offset::<T>(index.get(), self.len)) }
+    }
+}
+
+#[device]
+impl<T: Element> IndexMut<ElementIndex<'_>> for ViewMut<'_, T> {
+    #[track_caller]
+    fn index_mut(&mut self, index: ElementIndex<'_>) -> &mut T {
+        // SAFETY: as in `index`; this thread has one `ViewMut` of the buffer, borrowed here.
+        unsafe { self.memory.get_mut(offset::<T>(index.get(), self.len)) }
+    }
+}
+
+// A number is a record of one column, so a plain array is one batch with any number of rows.
+
+#[device]
+impl<T: Record + Number> View<'_, T> {
+    /// The elements of these lanes.
+    #[track_caller]
+    pub fn load<A: Acc>(&self, lanes: LaneIndex<A>) -> T::Lanes<A> {
+        check_index(lanes.last(), self.len);
+        // SAFETY: the last active lane is in bounds, and nothing writes the buffer of a `View`.
+        unsafe { self.memory.load::<T, A>(0, lanes.base, lanes) }
+    }
+}
+
+#[device]
+impl<T: Record + Number> ViewMut<'_, T> {
+    /// The elements of these lanes.
+    #[track_caller]
+    pub fn load<A: Acc>(&self, lanes: LaneIndex<A>) -> T::Lanes<A> {
+        check_index(lanes.last(), self.len);
+        // SAFETY: the last active lane is in bounds, and this thread owns the active ones.
+        unsafe { self.memory.load::<T, A>(0, lanes.base, lanes) }
+    }
+
+    /// Overwrites the elements of these lanes.
+    #[track_caller]
+    pub fn store<A: Acc>(&mut self, lanes: LaneIndex<A>, value: T::Lanes<A>) {
+        check_index(lanes.last(), self.len);
+        // SAFETY: as in `load`.
+        unsafe { self.memory.store::<T, A>(0, lanes.base, lanes, value) }
+    }
+}

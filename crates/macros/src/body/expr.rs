@@ -1,0 +1,278 @@
+//! Expressions without control flow.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{BinOp, Expr, ExprBinary, ExprStruct, ExprUnary, Ident, Lit, RangeLimits, UnOp};
+
+use super::{Lowered, Lowering, at, field_name, split};
+use crate::operators;
+
+/// Whether a place is read or written, which chooses between `Index` and `IndexMut`.
+#[derive(Clone)]
+pub enum Access {
+    Read,
+    Write,
+    /// As the method that this probe has seen takes `self`.
+    Receiver(Ident),
+}
+
+/// Whether `expr` is a literal, whose type a cast around it decides.
+fn is_literal(expr: &Expr) -> bool {
+    match expr {
+        Expr::Lit(_) => true,
+        Expr::Paren(syn::ExprParen { expr, .. })
+        | Expr::Group(syn::ExprGroup { expr, .. })
+        | Expr::Unary(ExprUnary { op: UnOp::Neg(_) | UnOp::Not(_), expr, .. }) => is_literal(expr),
+        _ => false,
+    }
+}
+
+/// Whether `path` names this variant of `Option`. Its witness then checks that it does.
+pub fn is_option(path: &syn::Path, variant: &str) -> bool {
+    path.segments.last().is_some_and(|last| last.ident == variant)
+        && path.segments.iter().rev().nth(1).is_none_or(|parent| parent.ident == "Option")
+}
+
+impl Lowering {
+    pub(super) fn value(&mut self, expr: &Expr) -> Lowered {
+        self.expr(expr, &Access::Read)
+    }
+
+    pub(super) fn values<'a>(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<Lowered> {
+        exprs.into_iter().map(|expr| self.value(expr)).collect()
+    }
+
+    pub(super) fn expr(&mut self, expr: &Expr, access: &Access) -> Lowered {
+        let Lowered { witness, tree } = match expr {
+            Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
+                return self.expr(expr, access);
+            }
+            Expr::Lit(lit)
+                if !matches!(
+                    lit.lit,
+                    Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Byte(_)
+                ) =>
+            {
+                self.refuse(expr, "device code has no text; use numbers")
+            }
+            Expr::Cast(cast) if is_literal(&cast.expr) => self.constant(expr),
+            _ if is_literal(expr) => self.constant(expr),
+            Expr::Const(_) => self.constant(expr),
+            Expr::Path(path) => self.path(path),
+            Expr::Field(field) => {
+                let Lowered { witness, tree } = self.expr(&field.base, access);
+                let (member, name) = (&field.member, field_name(&field.member));
+                let tree = at(member.span(), quote!(__E::Field(&#tree, #name)));
+                Lowered { witness: quote!(#witness.#member), tree }
+            }
+            Expr::Index(index) => self.index(index, access),
+            Expr::Reference(reference) => {
+                let (access, node) = match reference.mutability {
+                    Some(_) => (Access::Write, quote!(BorrowMut)),
+                    None => (Access::Read, quote!(Borrow)),
+                };
+                let Lowered { witness, tree } = self.expr(&reference.expr, &access);
+                let mutability = reference.mutability;
+                Lowered { witness: quote!(&#mutability #witness), tree: quote!(__E::#node(&#tree)) }
+            }
+            Expr::Unary(unary) => self.unary(unary),
+            Expr::Binary(binary) => self.binary(binary),
+            Expr::Assign(assign) => self.assign(assign),
+            Expr::Cast(cast) => {
+                let (probe, ty) = (self.probe(), &cast.ty);
+                let Lowered { witness, tree } = self.value(&cast.expr);
+                let hook = self.hook(quote_spanned!(ty.span()=> __rt::cast(#probe)));
+                Lowered {
+                    witness: quote!(__rt::see(#probe, #witness as #ty).0),
+                    tree: quote!(__E::Cast(#hook, &#tree)),
+                }
+            }
+            Expr::Tuple(tuple) => {
+                let elements = self.values(&tuple.elems);
+                let (witnesses, trees) = split(&elements);
+                Lowered { witness: quote!(#(#witnesses,)*), tree: tuple_tree(&trees) }
+            }
+            Expr::Array(array) => {
+                let elements = self.values(&array.elems);
+                let (witnesses, trees) = split(&elements);
+                Lowered {
+                    witness: quote!([#(#witnesses),*]),
+                    tree: quote!(__E::Array(&[#(#trees),*])),
+                }
+            }
+            Expr::Repeat(repeat) => {
+                let (probe, len) = (self.probe(), &repeat.len);
+                let Lowered { witness, tree } = self.value(&repeat.expr);
+                let hook = self.hook(quote!(__rt::length(#probe)));
+                Lowered {
+                    witness: quote!(__rt::see(#probe, [#witness; #len]).0),
+                    tree: quote!(__E::Repeat(&#tree, #hook)),
+                }
+            }
+            Expr::Struct(literal) => self.structure(literal),
+            Expr::Range(range) => self.range(range),
+            Expr::Call(call) => self.call(call),
+            Expr::MethodCall(call) => self.method_call(call),
+            Expr::Closure(closure) => self.closure(closure),
+            Expr::Macro(call) => self.macro_call(&call.mac),
+            _ => self.control(expr),
+        };
+        Lowered { witness: quote_spanned!(expr.span()=> (#witness)), tree }
+    }
+
+    fn constant(&mut self, expr: &impl ToTokens) -> Lowered {
+        let probe = self.probe();
+        let hook = self.hook(quote_spanned!(expr.span()=> __rt::lift(#probe, &(#expr))));
+        Lowered { witness: quote!(__rt::see(#probe, #expr).0), tree: quote!(__E::Constant(#hook)) }
+    }
+
+    /// The variable that `path` names, if it names one.
+    pub(super) fn local(&mut self, path: &syn::ExprPath) -> Option<Lowered> {
+        let name = path.path.get_ident().filter(|_| path.qself.is_none())?;
+        let name = if name == "self" { syn::parse_quote!(__self) } else { name.clone() };
+        let slot = self.lookup(&name)?;
+        self.uses.push(slot);
+        Some(Lowered { witness: quote!(#name), tree: quote!(__E::Local(#slot)) })
+    }
+
+    fn path(&mut self, path: &syn::ExprPath) -> Lowered {
+        if is_option(&path.path, "None") {
+            let witness = quote_spanned!(path.span()=> __rt::option(#path));
+            return Lowered { witness, tree: quote!(__E::Option(None)) };
+        }
+        self.local(path).unwrap_or_else(|| self.constant(path))
+    }
+
+    /// Lowers `expr` so that a new probe sees its type.
+    pub(super) fn probed(&mut self, expr: &Expr) -> (Ident, Lowered) {
+        let probe = self.probe();
+        let Lowered { witness, tree } = self.value(expr);
+        let witness = quote_spanned!(expr.span()=> __rt::see(#probe, #witness).0);
+        (probe, Lowered { witness, tree })
+    }
+
+    /// The same for an expression that must not be moved.
+    fn probed_place(&mut self, expr: &Expr, access: &Access) -> (Ident, Lowered) {
+        let probe = self.probe();
+        let Lowered { witness, tree } = self.expr(expr, access);
+        let witness = quote_spanned!(expr.span()=> (*__rt::place(#probe, &#witness).0));
+        (probe, Lowered { witness, tree })
+    }
+
+    fn index(&mut self, expr: &syn::ExprIndex, access: &Access) -> Lowered {
+        let (base_probe, Lowered { witness: base, tree: base_tree }) =
+            self.probed_place(&expr.expr, access);
+        let (index_probe, Lowered { witness: index, tree: index_tree }) = self.probed(&expr.index);
+        let op = match access {
+            Access::Read => operator(quote!(Index)),
+            Access::Write => operator(quote!(IndexMut)),
+            Access::Receiver(probe) => quote!(#probe),
+        };
+        let hook =
+            self.hook(quote_spanned!(expr.span()=> __rt::operator(#op, #base_probe, #index_probe)));
+        let tree = at(expr.span(), quote!(__E::Index(#hook, &#base_tree, &#index_tree)));
+        Lowered { witness: quote!(#base[#index]), tree }
+    }
+
+    fn unary(&mut self, expr: &ExprUnary) -> Lowered {
+        let op = expr.op;
+        if let UnOp::Deref(_) = op {
+            let (probe, Lowered { witness, tree }) = self.probed_place(&expr.expr, &Access::Read);
+            let hook = self.hook(quote_spanned!(expr.span()=> __rt::deref(#probe)));
+            return Lowered {
+                witness: quote!(#op #witness),
+                tree: quote!(__E::Deref(#hook, &#tree)),
+            };
+        }
+        let (probe, Lowered { witness, tree }) = self.probed(&expr.expr);
+        let name = operator(if let UnOp::Neg(_) = op { quote!(Neg) } else { quote!(Not) });
+        let hook = self.hook(quote_spanned!(op.span()=> __rt::operator(#name, #probe, #probe)));
+        let tree = at(expr.span(), quote!(__E::Call(#hook, &[#tree])));
+        Lowered { witness: quote!(#op #witness), tree }
+    }
+
+    fn binary(&mut self, expr: &ExprBinary) -> Lowered {
+        let op = expr.op;
+        if let BinOp::And(_) | BinOp::Or(_) = op {
+            return self.short_circuit(expr);
+        }
+        let (name, assigns) = operators::binary(op);
+        let compares = ["Eq", "Lt", "Le", "Gt", "Ge"].iter().any(|op| name == op);
+        let (left_probe, left) = match (assigns, compares) {
+            (true, _) => self.probed_place(&expr.left, &Access::Write),
+            (_, true) => self.probed_place(&expr.left, &Access::Read),
+            _ => self.probed(&expr.left),
+        };
+        let (right_probe, right) = if compares {
+            self.probed_place(&expr.right, &Access::Read)
+        } else {
+            self.probed(&expr.right)
+        };
+        let name = operator(quote!(#name));
+        let hook =
+            self.hook(quote_spanned!(op.span()=> __rt::operator(#name, #left_probe, #right_probe)));
+        let ((a, b), (x, y)) = ((left.witness, right.witness), (left.tree, right.tree));
+        let tree = match op {
+            _ if assigns => quote!(__E::Compound(#hook, &#x, &#y)),
+            BinOp::Ne(_) => self.not(quote!(__E::Call(#hook, &[#x, #y]))),
+            _ => quote!(__E::Call(#hook, &[#x, #y])),
+        };
+        Lowered { witness: quote!(#a #op #b), tree: at(expr.span(), tree) }
+    }
+
+    fn not(&mut self, tree: TokenStream) -> TokenStream {
+        let hook = self.hook(quote!(<bool as __rt::Op<__rt::op::Not, bool>>::hook()));
+        quote!(__E::Call(#hook, &[#tree]))
+    }
+
+    fn assign(&mut self, expr: &syn::ExprAssign) -> Lowered {
+        if let Expr::Tuple(_) | Expr::Array(_) | Expr::Struct(_) | Expr::Call(_) | Expr::Infer(_) =
+            *expr.left
+        {
+            return self.refuse(&expr.left, "assign to one place at a time in device code");
+        }
+        let Lowered { witness: place, tree: place_tree } = self.expr(&expr.left, &Access::Write);
+        let Lowered { witness: value, tree: value_tree } = self.value(&expr.right);
+        let tree = at(expr.span(), quote!(__E::Assign(&#place_tree, &#value_tree)));
+        Lowered { witness: quote!(#place = #value), tree }
+    }
+
+    fn structure(&mut self, expr: &ExprStruct) -> Lowered {
+        let values = self.values(expr.fields.iter().map(|field| &field.expr));
+        let (witnesses, trees) = split(&values);
+        let members = expr.fields.iter().map(|field| &field.member);
+        let names = members.clone().map(field_name);
+        let (base, base_tree) = match expr.rest.as_ref().map(|base| self.value(base)) {
+            Some(Lowered { witness, tree }) => (quote!(..#witness), quote!(Some(&#tree))),
+            None => (quote!(), quote!(None)),
+        };
+        let path = &expr.path;
+        Lowered {
+            witness: quote_spanned!(path.span()=> __rt::structure(#path { #(#members: #witnesses,)* #base })),
+            tree: quote!(__E::Struct(&[#((#names, #trees)),*], #base_tree)),
+        }
+    }
+
+    fn range(&mut self, expr: &syn::ExprRange) -> Lowered {
+        let (Some(start), RangeLimits::HalfOpen(_), Some(end)) =
+            (&expr.start, expr.limits, &expr.end)
+        else {
+            return self.refuse(expr, "a range in device code is `start..end`");
+        };
+        let Lowered { witness: start, tree: start_tree } = self.value(start);
+        let Lowered { witness: end, tree: end_tree } = self.value(end);
+        let tree = quote!(__E::Struct(&[("start", #start_tree), ("end", #end_tree)], None));
+        Lowered { witness: quote!(#start..#end), tree }
+    }
+}
+
+/// A probe whose type is one of those in `op`.
+pub fn operator(name: TokenStream) -> TokenStream {
+    quote!(__rt::Probe::<__rt::op::#name>::new())
+}
+
+pub fn tuple_tree(elements: &[&TokenStream]) -> TokenStream {
+    let names = (0..elements.len()).map(|i| i.to_string());
+    quote!(__E::Struct(&[#((#names, #elements)),*], None))
+}

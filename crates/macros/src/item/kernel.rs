@@ -1,0 +1,126 @@
+//! Kernels: the entry points for CPUs and for the tracer, and the host's `task`.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+use syn::{Error, GenericParam, Generics, Ident, ItemFn, Pat, ReturnType, Type, parse_quote};
+
+use crate::generics::{arguments, markers, mentions, without_lifetimes};
+use crate::signature::{DeviceFn, generated};
+use crate::{Options, kept};
+
+const SHAPE: &str = "a kernel starts as `fn name<A: Acc>(acc: &A, …)`";
+
+pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
+    let function = DeviceFn::parse(options, &mut item.attrs, &item.sig)?;
+    let function =
+        function.ok_or_else(|| Error::new_spanned(&item.sig, "a kernel is not `#[host]`"))?;
+    if let ReturnType::Type(_, ty) = &item.sig.output {
+        return Err(Error::new_spanned(ty, "a kernel returns nothing; write results to a view"));
+    }
+    let instance = instance_generics(&item, &function)?;
+    let (rt, vis, name, cfg) = (&options.rt, &item.vis, &item.sig.ident, &function.cfg);
+    let (generated, inline) = (generated(), kept::inline());
+
+    let names = function.params.iter().enumerate().skip(1).map(|(i, (pat, _))| match pat {
+        Pat::Ident(pat) => pat.ident.clone(),
+        _ => format_ident!("argument_{i}"),
+    });
+    let names: Vec<Ident> = names.collect();
+    let labels = names.iter().map(|name| name.unraw().to_string());
+    let types: Vec<Type> =
+        function.params[1..].iter().map(|param| without_lifetimes(&param.1)).collect();
+    let hosts = types
+        .iter()
+        .map(|ty| quote_spanned!(ty.span()=> <#ty as #rt::Argument>::Host<'__task, __B>));
+
+    let (twin_params, _, twin_bounds) = function.generics.split_for_impl();
+    let twin = function.twin(Some(&item.block), &quote!(()));
+    let (params, own, bounds) = instance.split_for_impl();
+    let (generic_params, generic_arguments) = (&instance.params, arguments(&instance));
+    let markers = markers(options, &instance);
+    let label = name.unraw().to_string();
+    let doc = format!("The host's side of the kernel [`{name}()`].");
+    let host = quote! {
+        #cfg
+        #[doc = #doc]
+        #[allow(warnings, non_camel_case_types)]
+        #vis struct #name<B = ()> { backend: #rt::PhantomData<B> }
+
+        #cfg #generated
+        const _: () = {
+            fn __twin #twin_params() -> #rt::Function #twin_bounds #twin
+
+            struct __Instance #params(#(#markers),*) #bounds;
+
+            impl #params #rt::Kernel for __Instance #own #bounds {
+                const NAME: &'static str = #label;
+
+                #inline
+                fn run<__A: #rt::Acc>(acc: &__A, mut arguments: #rt::Arguments<'_>) {
+                    #name::<__A, #(#generic_arguments),*>(acc, #(arguments.take::<#types>()),*)
+                }
+
+                fn entry(tracer: &mut #rt::Tracer) -> (#rt::Function, #rt::Vec<#rt::Value>) {
+                    let arguments = [
+                        #rt::TracedThread::declare(tracer),
+                        #(<#types as #rt::Param>::declare(tracer, #labels)),*
+                    ];
+                    (__twin::<#rt::TracedThread, #(#generic_arguments),*>(), arguments.into())
+                }
+            }
+
+            impl<__B: #rt::Backend> #name<__B> {
+                /// The kernel with its arguments, ready for a queue.
+                #[inline]
+                #vis fn task<'__task, #generic_params>(#(#names: #hosts),*) -> #rt::Task<'__task, __B> #bounds {
+                    let mut __task = #rt::Task::new::<__Instance #own>();
+                    #(<#types as #rt::Argument>::pass(#names, &mut __task);)*
+                    __task
+                }
+            }
+
+            impl #name {
+                /// The kernel's IR, which `vicugna::emit` turns into source code.
+                #[inline]
+                #vis fn trace #params() -> #rt::Result<#rt::ValidModule, #rt::Error> #bounds {
+                    #rt::trace::<__Instance #own>()
+                }
+            }
+        };
+    };
+    kept::keep(options, &mut item.attrs, &mut item.block);
+    Ok(quote!(#item #host))
+}
+
+/// The generics that the host chooses: all but the accelerator, which nothing else may mention.
+fn instance_generics(item: &ItemFn, function: &DeviceFn) -> syn::Result<Generics> {
+    let mut generics = function.generics.clone();
+    let mut params = std::mem::take(&mut generics.params).into_iter();
+    let (Some(GenericParam::Type(acc)), Some((_, Type::Reference(first)))) =
+        (params.next(), function.params.first())
+    else {
+        return Err(Error::new_spanned(&item.sig, SHAPE));
+    };
+    let acc = acc.ident.to_string();
+    if first.mutability.is_some() || first.elem.to_token_stream().to_string() != acc {
+        return Err(Error::new_spanned(first, SHAPE));
+    }
+    generics.params.extend(params);
+    if let Some(clause) = &mut generics.where_clause {
+        let predicates = std::mem::take(&mut clause.predicates).into_iter();
+        clause.predicates.extend(predicates.filter(|p| !mentions(p.to_token_stream(), &acc)));
+    }
+    for param in generics.type_params_mut() {
+        param.bounds.push(parse_quote!('static));
+    }
+    if let Some((_, ty)) =
+        function.params[1..].iter().find(|p| mentions(p.1.to_token_stream(), &acc))
+    {
+        let message =
+            "the host passes this, so it cannot depend on the accelerator; use `f32` or `f64`";
+        return Err(Error::new_spanned(ty, message));
+    }
+    Ok(generics)
+}

@@ -1,0 +1,33 @@
+//! What the attributes make of each kind of item.
+
+mod data;
+mod function;
+mod kernel;
+mod traits;
+
+use proc_macro2::TokenStream;
+use syn::{Error, Item};
+
+use crate::Options;
+
+pub fn device(options: &Options, item: Item) -> syn::Result<TokenStream> {
+    match item {
+        Item::Fn(item) => function::free(options, item),
+        Item::Impl(item) if item.trait_.is_none() => function::inherent(options, item),
+        Item::Impl(item) => traits::implementation(options, item),
+        Item::Trait(item) => traits::definition(options, item),
+        Item::Struct(item) => Ok(data::structure(options, &item)),
+        Item::Enum(item) => data::enumeration(options, &item),
+        item => Err(Error::new_spanned(
+            item,
+            "`#[device]` goes on a function, an `impl` block, a trait, a struct or an enum",
+        )),
+    }
+}
+
+pub fn kernel(options: &Options, item: Item) -> syn::Result<TokenStream> {
+    match item {
+        Item::Fn(item) => kernel::kernel(options, item),
+        item => Err(Error::new_spanned(item, "`#[kernel]` goes on a free function")),
+    }
+}

@@ -1,0 +1,45 @@
+//! The function that CPUs run: the user's own, with everything in it marked for inlining.
+
+use syn::visit_mut::{self, VisitMut};
+use syn::{Attribute, Block, Expr, parse_quote};
+
+use crate::Options;
+
+/// Code that is not inlined loses the instruction set. A debug build would gain only huge frames.
+pub fn inline() -> Attribute {
+    parse_quote!(#[cfg_attr(not(debug_assertions), inline(always))])
+}
+
+pub fn keep(options: &Options, attrs: &mut Vec<Attribute>, block: &mut Block) {
+    if !attrs.iter().any(|attr| attr.path().is_ident("inline")) {
+        attrs.push(inline());
+    }
+    InlineClosures(options).visit_block_mut(block);
+}
+
+struct InlineClosures<'a>(&'a Options);
+
+impl VisitMut for InlineClosures<'_> {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        // Stable Rust allows an attribute on a closure only where it is an argument.
+        let rt = &self.0.rt;
+        match expr {
+            Expr::Closure(closure) if closure.attrs.is_empty() => {
+                *expr = parse_quote!(#rt::identity(#closure));
+                return self.visit_expr_mut(expr);
+            }
+            Expr::Call(syn::ExprCall { args, .. })
+            | Expr::MethodCall(syn::ExprMethodCall { args, .. }) => {
+                for argument in args {
+                    if let Expr::Closure(closure) = argument {
+                        closure.attrs.push(inline());
+                    }
+                }
+            }
+            _ => {}
+        }
+        visit_mut::visit_expr_mut(self, expr);
+    }
+
+    fn visit_item_mut(&mut self, _: &mut syn::Item) {}
+}

@@ -1,0 +1,74 @@
+//! `#[kernel]`, `#[device]` and the derives. Use them through the `vicugna` crate.
+//!
+//! # The twin
+//!
+//! The attributes keep a function as it was written, for CPUs, and add a twin for the tracer. A
+//! macro sees no types, so the twin has three parts:
+//!
+//! - The **tree** is the function's syntax as static data.
+//! - The **witness** is a copy of the body in unreachable code, in which every expression whose
+//!   type matters passes through a *probe*. rustc infers the probes' types exactly as it does for
+//!   the original, and neither borrow-checks nor compiles the copy.
+//! - The **hooks** turn the probes' types into what the tree refers to: constants and callees.
+//!
+//! Beside each function `f` stands a *signature*, which takes the same arguments. A witness calls
+//! that in place of `f`, and the type that it returns leads to the right instantiation of `f`'s twin.
+#![forbid(unsafe_code)]
+
+mod body;
+mod generics;
+mod item;
+mod kept;
+mod operators;
+mod options;
+mod record;
+mod signature;
+
+use proc_macro::TokenStream;
+use quote::ToTokens;
+
+use options::Options;
+
+/// Makes a function a kernel, which `name::task(arguments)` prepares for a queue.
+///
+/// Its first type parameter is `A: Acc`, and its first parameter is `&A`. The others are numbers and
+/// views. `name::trace()` gives its IR.
+#[proc_macro_attribute]
+pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand(options, item, item::kernel)
+}
+
+/// Makes a function, `impl` block, trait, struct or enum usable in kernels.
+///
+/// On a type it stands above `#[derive]`. Inside an `impl` block or a trait, `#[host]` leaves one
+/// method out. `#[device(crate = path)]` says where Vicugna is, if not at `::vicugna`.
+#[proc_macro_attribute]
+pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand(options, item, item::device)
+}
+
+/// Lets a struct be the row of an AoSoA collection.
+///
+/// Its first type parameter `T` is its number type, and each field is `T`, `T::U32`, an array or
+/// another record. Rows are stored with `T` a float, and loaded with `T` its lane type.
+#[proc_macro_derive(Record)]
+pub fn record(item: TokenStream) -> TokenStream {
+    let item = syn::parse_macro_input!(item as syn::DeriveInput);
+    record::derive(&Options::default(), &item).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+fn expand(
+    options: TokenStream,
+    item: TokenStream,
+    expand: fn(&Options, syn::Item) -> syn::Result<proc_macro2::TokenStream>,
+) -> TokenStream {
+    let options = syn::parse_macro_input!(options as Options);
+    let item = syn::parse_macro_input!(item as syn::Item);
+    let mut fallback = item.to_token_stream();
+    // The item stays beside an error, so that its users raise no more.
+    let expanded = expand(&options, item).unwrap_or_else(|error| {
+        fallback.extend(error.into_compile_error());
+        fallback
+    });
+    expanded.into()
+}

@@ -1,0 +1,43 @@
+//! The arguments of the attributes.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::parse::{Parse, ParseStream};
+use syn::{Ident, Path, Token};
+
+pub struct Options {
+    /// The module that holds what generated code needs.
+    pub rt: TokenStream,
+    /// The item only gives twins to methods that exist elsewhere, such as std's.
+    pub twins_only: bool,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { rt: quote!(::vicugna::__private), twins_only: false }
+    }
+}
+
+impl Parse for Options {
+    fn parse(input: ParseStream) -> syn::Result<Self> {
+        let mut options = Self::default();
+        while !input.is_empty() {
+            let name = Ident::parse_any(input)?;
+            if name == "crate" {
+                input.parse::<Token![=]>()?;
+                let path = Path::parse_mod_style(input)?;
+                options.rt = quote!(#path::__private);
+            } else if name == "twins_only" {
+                options.twins_only = true;
+            } else {
+                return Err(syn::Error::new(
+                    name.span(),
+                    "unknown option; expected `crate = path`",
+                ));
+            }
+            input.parse::<Option<Token![,]>>()?;
+        }
+        Ok(options)
+    }
+}

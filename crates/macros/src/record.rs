@@ -1,0 +1,71 @@
+//! `#[derive(Record)]`.
+
+use proc_macro2::TokenStream;
+use quote::{ToTokens, quote};
+use syn::{Data, DeriveInput, Error, parse_quote};
+
+use crate::Options;
+use crate::body::field_name;
+use crate::generics::substitute;
+
+pub fn derive(options: &Options, item: &DeriveInput) -> syn::Result<TokenStream> {
+    let (Data::Struct(data), Some(number)) = (&item.data, item.generics.type_params().next())
+    else {
+        let message =
+            "a record is a struct that is generic over its number type, as `Hit<T: Real>`";
+        return Err(Error::new_spanned(&item.ident, message));
+    };
+    let (rt, name, number) = (&options.rt, &item.ident, &number.ident);
+    let members: Vec<_> = data.fields.members().collect();
+    let names = members.iter().map(field_name);
+    let types: Vec<_> = data.fields.iter().map(|field| &field.ty).collect();
+
+    let (params, arguments, _) = item.generics.split_for_impl();
+    let bounded = |bound| {
+        let mut generics = item.generics.clone();
+        generics.make_where_clause().predicates.push(parse_quote!(#number: #rt::#bound));
+        generics.where_clause
+    };
+    let (stored, loaded) = (bounded(quote!(Float)), bounded(quote!(Real)));
+    let wide = quote!(<#number as #rt::Float>::Lanes<__A>);
+    let wide = substitute(arguments.to_token_stream(), &number.to_string(), &wide);
+    Ok(quote! {
+        #[automatically_derived]
+        impl #params #rt::Record for #name #arguments #stored {
+            type Lanes<__A: #rt::Acc> = #name #wide;
+            const BYTES: usize = 0 #(+ <#types as #rt::Record>::BYTES)*;
+
+            #[inline(always)]
+            fn get(from: &mut #rt::Reader<'_>) -> Self {
+                Self { #(#members: #rt::Record::get(from)),* }
+            }
+
+            #[inline(always)]
+            fn set(self, to: &mut #rt::Writer<'_>) {
+                #(#rt::Record::set(self.#members, to);)*
+            }
+
+            #[inline(always)]
+            fn load<__A: #rt::Acc>(from: &mut #rt::Reader<'_>) -> Self::Lanes<__A> {
+                #name { #(#members: <#types as #rt::Record>::load::<__A>(from)),* }
+            }
+
+            #[inline(always)]
+            fn store<__A: #rt::Acc>(lanes: Self::Lanes<__A>, to: &mut #rt::Writer<'_>) {
+                #(<#types as #rt::Record>::store::<__A>(lanes.#members, to);)*
+            }
+
+            fn row_layout() -> #rt::Layout {
+                #rt::packed([#(#rt::column::<#types>(#names)),*])
+            }
+        }
+
+        #[automatically_derived]
+        impl #params #rt::Select<<#number as #rt::Lanes>::Mask> for #name #arguments #loaded {
+            #[inline(always)]
+            fn blend(mask: <#number as #rt::Lanes>::Mask, a: Self, b: Self) -> Self {
+                Self { #(#members: #rt::Select::blend(mask, a.#members, b.#members)),* }
+            }
+        }
+    })
+}
