@@ -13,26 +13,35 @@ use crate::Number;
     message = "a kernel cannot take `{Self}`",
     note = "parameters are numbers and views, such as `View<f32>` or `ViewMut<f32>`"
 )]
-pub trait Param<'a>: Sized {
-    /// `Self` without its lifetime.
+pub trait Param {
+    /// `Self` with the lifetime of a thread.
+    #[doc(hidden)]
+    type For<'a>;
+
+    /// A view without its lifetime, or [`ByValue`].
     #[doc(hidden)]
     type Static: 'static;
 
     /// # Safety
     /// The words are those that the host passed for this type, and their memory outlives `'a`.
     #[doc(hidden)]
-    unsafe fn from_words(next: impl FnMut() -> u64) -> Self;
+    unsafe fn from_words<'a>(next: impl FnMut() -> u64) -> Self::For<'a>;
 
     /// Declares one IR parameter for each word.
     #[doc(hidden)]
     fn declare(tracer: &mut Tracer, name: &str) -> Value;
 }
 
-impl<T: Number> Param<'_> for T {
-    type Static = T;
+/// Names a parameter that is copied into the launch.
+#[derive(Debug)]
+pub struct ByValue<T>(T);
+
+impl<T: Number> Param for T {
+    type For<'a> = T;
+    type Static = ByValue<T>;
 
     #[inline(always)]
-    unsafe fn from_words(mut next: impl FnMut() -> u64) -> T {
+    unsafe fn from_words<'a>(mut next: impl FnMut() -> u64) -> Self::For<'a> {
         T::from_word(next())
     }
 
@@ -50,7 +59,7 @@ pub struct RawArguments {
 
 impl RawArguments {
     /// Appends an argument.
-    pub fn push<'a, P: Param<'a>>(&mut self, words: &[u64]) {
+    pub fn push<P: Param>(&mut self, words: &[u64]) {
         self.words.extend_from_slice(words);
         self.types.push(TypeId::of::<P::Static>());
     }
@@ -81,7 +90,7 @@ impl<'a> Arguments<'a> {
     /// # Panics
     /// If the host passed another type, which the code that `#[kernel]` writes never does.
     #[inline(always)]
-    pub fn take<P: Param<'a>>(&mut self) -> P {
+    pub fn take<P: Param>(&mut self) -> P::For<'a> {
         assert!(
             self.types.next() == Some(&TypeId::of::<P::Static>()),
             "an argument of another type"

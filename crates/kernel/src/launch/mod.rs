@@ -8,7 +8,7 @@ use std::any::TypeId;
 use vicugna_ir::ValidModule;
 use vicugna_ir::trace::{Function, TraceError, Tracer, Value};
 
-pub use arguments::{Arguments, Param, RawArguments};
+pub use arguments::{Arguments, ByValue, Param, RawArguments};
 pub use native::{Blocks, NativeKernel};
 
 use crate::Acc;

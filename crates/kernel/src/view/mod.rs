@@ -14,12 +14,13 @@ pub use plain::{View, ViewMut};
 /// Makes a view, whose fields are `memory`, `len` and `element`, a kernel parameter.
 macro_rules! view_param {
     ($($view:ident<$bound:ident>: $kind:ident),*) => {$(
-        impl<'a, T: $bound> crate::launch::Param<'a> for $view<'a, T> {
+        impl<T: $bound> crate::launch::Param for $view<'_, T> {
+            type For<'a> = $view<'a, T>;
             type Static = $view<'static, T>;
 
             #[inline(always)]
-            unsafe fn from_words(mut next: impl FnMut() -> u64) -> Self {
-                Self { memory: Memory::at_address(next()), len: next() as usize, element: PhantomData }
+            unsafe fn from_words<'a>(mut next: impl FnMut() -> u64) -> Self::For<'a> {
+                $view { memory: Memory::at_address(next()), len: next() as usize, element: PhantomData }
             }
 
             fn declare(tracer: &mut vicugna_ir::trace::Tracer, name: &str) -> vicugna_ir::trace::Value {

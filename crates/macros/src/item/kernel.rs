@@ -31,9 +31,9 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
     let labels = names.iter().map(|name| name.unraw().to_string());
     let types: Vec<Type> =
         function.params[1..].iter().map(|param| without_lifetimes(&param.1)).collect();
-    let hosts = types
-        .iter()
-        .map(|ty| quote_spanned!(ty.span()=> <#ty as #rt::Argument>::Host<'__task, __B>));
+    let kind =
+        |ty: &Type| quote_spanned!(ty.span()=> <<#ty as #rt::Param>::Static as #rt::Argument>);
+    let kinds: Vec<_> = types.iter().map(kind).collect();
 
     let (twin_params, _, twin_bounds) = function.generics.split_for_impl();
     let twin = function.twin(Some(&item.block), &quote!(()));
@@ -74,9 +74,9 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
             impl<__B: #rt::Backend> #name<__B> {
                 /// The kernel with its arguments, ready for a queue.
                 #[inline]
-                #vis fn task<'__task, #generic_params>(#(#names: #hosts),*) -> #rt::Task<'__task, __B> #bounds {
+                #vis fn task<'__task, #generic_params>(#(#names: #kinds::Host<'__task, __B>),*) -> #rt::Task<'__task, __B> #bounds {
                     let mut __task = #rt::Task::new::<__Instance #own>();
-                    #(<#types as #rt::Argument>::pass(#names, &mut __task);)*
+                    #(#kinds::pass(#names, &mut __task);)*
                     __task
                 }
             }

@@ -1,0 +1,96 @@
+//! The CPU as a device.
+
+use std::sync::{Arc, LazyLock};
+
+use sysinfo::{CpuRefreshKind, System};
+use vicugna_kernel::BATCH;
+use vicugna_kernel::launch::{Blocks, NativeKernel, RawArguments};
+use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher};
+use vicugna_runtime::{Accelerator, Backend, DeviceInfo, DeviceOptions, Error, QueueKind, Space};
+use vicugna_simd::{Level, Supported};
+use vicugna_workdiv::Grid;
+
+use crate::stream::CpuStream;
+use crate::{Executor, fault, memory};
+
+/// Long runs let the prefetcher and the vectoriser work.
+const MAX_RUN: usize = 8192;
+/// Several blocks for each thread even out the load.
+const BLOCKS_PER_THREAD: usize = 8;
+
+static NAME: LazyLock<String> = LazyLock::new(|| {
+    let mut system = System::new();
+    system.refresh_cpu_list(CpuRefreshKind::nothing());
+    let brand = system.cpus().first().map(|cpu| cpu.brand().trim());
+    brand.filter(|brand| !brand.is_empty()).unwrap_or("CPU").to_owned()
+});
+
+/// The CPU, with the threads of one executor.
+pub struct CpuDevice<E> {
+    info: DeviceInfo,
+    simd: Supported,
+    executor: E,
+}
+
+impl<E: Executor> CpuDevice<E> {
+    /// Chooses the instruction set.
+    pub fn new(executor: E, options: &DeviceOptions) -> Result<Self, Error> {
+        let forced = std::env::var_os("VICUGNA_SIMD").filter(|name| !name.is_empty());
+        let level =
+            options.simd.map(Ok).or_else(|| forced.map(|name| name.to_string_lossy().parse()));
+        let simd = level.map_or(Ok(Supported::best()), |level| level.and_then(Level::supported));
+        let simd = simd.map_err(Error::Simd)?;
+        let info = DeviceInfo {
+            name: NAME.clone(),
+            memory: *memory::TOTAL,
+            shares_host_memory: true,
+            accelerator: Accelerator {
+                simd: Some(simd.level()),
+                lanes: simd.lanes(),
+                units: executor.threads(),
+            },
+        };
+        Ok(Self { info, simd, executor })
+    }
+
+    /// One thread to a block, with a run of whole batches.
+    pub(crate) fn cover(&self, len: usize) -> Grid {
+        let share = len / (self.executor.threads() * BLOCKS_PER_THREAD);
+        Grid::covering(len, 1, share.clamp(1, MAX_RUN).next_multiple_of(BATCH), usize::MAX)
+    }
+
+    /// # Safety
+    /// As for [`NativeKernel::run`].
+    pub(crate) unsafe fn run(
+        &self,
+        name: &'static str,
+        kernel: NativeKernel,
+        grid: &Grid,
+        arguments: &RawArguments,
+    ) -> Result<(), Error> {
+        self.executor.execute(grid.blocks.count().unwrap_or(0), &|range| {
+            // SAFETY: the caller's, and an executor runs no block twice.
+            fault::catch(name, || unsafe {
+                kernel.run(self.simd, Blocks { grid, range, arguments })
+            })
+        })
+    }
+}
+
+impl<B: Backend<Program = NativeKernel>, E: Executor> DeviceDriver<B> for CpuDevice<E> {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn free_memory(&self, _: Space) -> Result<usize, Error> {
+        Ok(memory::free_host_memory())
+    }
+
+    fn allocate(self: Arc<Self>, _: Space, bytes: usize) -> Result<Box<dyn Allocation>, Error> {
+        memory::allocate(bytes).ok_or_else(|| Space::Host.out_of_memory(bytes as u128))
+    }
+
+    fn stream(self: Arc<Self>, kind: QueueKind) -> Result<Box<dyn Launcher<B>>, Error> {
+        Ok(Box::new(CpuStream::new(self, kind == QueueKind::Blocking && E::RUNS_INLINE)?))
+    }
+}

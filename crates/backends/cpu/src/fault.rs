@@ -1,0 +1,42 @@
+//! Turns a kernel's panic into an error.
+
+use std::cell::Cell;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+use vicugna_runtime::{Error, Fault};
+
+thread_local! {
+    static IN_KERNEL: Cell<bool> = const { Cell::new(false) };
+    static LOCATION: Cell<Option<(String, u32)>> = const { Cell::new(None) };
+}
+
+/// Only a hook learns where a panic happened. Panics outside kernels go to the hook before it.
+fn install_hook() {
+    static INSTALLED: Once = Once::new();
+    if cfg!(panic = "unwind") && !std::thread::panicking() {
+        INSTALLED.call_once(|| {
+            let outer = panic::take_hook();
+            panic::set_hook(Box::new(move |info| {
+                if IN_KERNEL.get() {
+                    LOCATION.set(info.location().map(|at| (at.file().to_owned(), at.line())));
+                } else {
+                    outer(info);
+                }
+            }));
+        });
+    }
+}
+
+pub fn catch(kernel: &'static str, run: impl FnOnce()) -> Result<(), Error> {
+    install_hook();
+    IN_KERNEL.set(true);
+    // What a failed kernel leaves half written is poisoned.
+    let outcome = panic::catch_unwind(AssertUnwindSafe(run));
+    IN_KERNEL.set(false);
+    outcome.map_err(|payload| {
+        let text = payload.downcast_ref::<String>().map(String::as_str);
+        let message = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("explicit panic");
+        Error::Kernel(Fault { kernel, location: LOCATION.take(), message: message.to_owned() })
+    })
+}

@@ -1,0 +1,245 @@
+//! The CUDA driver's calls.
+
+use std::ffi::{CStr, CString, c_void};
+use std::ptr;
+use std::sync::LazyLock;
+
+use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
+use vicugna_gpu::{Driver, Handle, Properties};
+use vicugna_runtime::{Error, Space};
+use vicugna_workdiv::{Extent, Grid, Limits};
+
+use crate::{compile, unavailable};
+
+fn check(call: &'static str, result: CUresult) -> Result<(), Error> {
+    result.result().map_err(|error| {
+        let mut message = format!("{result:?}");
+        if let Ok(text) = error.error_string() {
+            message = format!("{} ({message})", text.to_string_lossy());
+        }
+        Error::Driver { call, message }
+    })
+}
+
+/// Calls the driver, after making a context current if one is given.
+macro_rules! call {
+    ($context:ident.$function:ident($($argument:expr),*)) => {
+        call!(cuCtxSetCurrent(raw($context.handle))).and_then(|()| call!($function($($argument),*)))
+    };
+    ($function:ident($($argument:expr),*)) => {
+        // SAFETY: `device_count` has found the library. Outputs are locals of the right types, and
+        // the caller of an unsafe method vouches for its handles and addresses.
+        check(stringify!($function), unsafe { sys::$function($($argument),*) })
+    };
+}
+
+fn raw<T>(handle: Handle) -> *mut T {
+    ptr::with_exposed_provenance_mut(handle.0)
+}
+
+fn handle<T>(raw: *mut T) -> Handle {
+    Handle(raw.expose_provenance())
+}
+
+/// Starts the driver. No other call may come first: cudarc panics if the library is absent.
+pub fn device_count() -> Result<usize, Error> {
+    static COUNT: LazyLock<Result<usize, Error>> = LazyLock::new(|| {
+        // SAFETY: loading NVIDIA's library runs only its initialisers.
+        if !unsafe { sys::is_culib_present() } {
+            return Err(unavailable(
+                "NVIDIA's driver (libcuda) was not found; it needs an NVIDIA GPU, with the driver installed",
+            ));
+        }
+        let mut count = 0;
+        match call!(cuInit(0)).and_then(|()| call!(cuDeviceGetCount(&mut count))) {
+            Ok(()) if count > 0 => Ok(count as usize),
+            Ok(()) => Err(unavailable("the driver sees no GPU; check CUDA_VISIBLE_DEVICES")),
+            Err(error) => {
+                Err(unavailable(format!("{error}; check `nvidia-smi` and CUDA_VISIBLE_DEVICES")))
+            }
+        }
+    });
+    COUNT.clone()
+}
+
+/// A device's primary context, which vendor libraries share. It is never released.
+pub struct Context {
+    device: sys::CUdevice,
+    handle: Handle,
+}
+
+impl Context {
+    fn attribute(&self, attribute: Attribute) -> Result<usize, Error> {
+        let mut value = 0;
+        call!(cuDeviceGetAttribute(&mut value, attribute, self.device))?;
+        Ok(value as usize)
+    }
+
+    fn extent(&self, [z, y, x]: [Attribute; 3]) -> Result<Extent, Error> {
+        Ok(Extent([self.attribute(z)?, self.attribute(y)?, self.attribute(x)?]))
+    }
+}
+
+// SAFETY: each method is the driver call of the same meaning.
+unsafe impl Driver for Context {
+    fn open(index: usize) -> Result<Self, Error> {
+        let (mut device, mut context) = (0, ptr::null_mut());
+        call!(cuDeviceGet(&mut device, index as i32))?;
+        call!(cuDevicePrimaryCtxRetain(&mut context, device))?;
+        Ok(Self { device, handle: handle(context) })
+    }
+
+    fn properties(&self) -> Result<Properties, Error> {
+        use Attribute::*;
+        let (mut name, mut memory) = ([0u8; 256], 0);
+        call!(cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as i32, self.device))?;
+        call!(cuDeviceTotalMem_v2(&mut memory, self.device))?;
+        Ok(Properties {
+            name: CStr::from_bytes_until_nul(&name)
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned(),
+            memory,
+            multiprocessors: self.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+            limits: Limits {
+                blocks: self.extent([
+                    CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z,
+                    CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y,
+                    CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X,
+                ])?,
+                threads: self.extent([
+                    CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z,
+                    CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y,
+                    CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X,
+                ])?,
+                threads_per_block: self.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
+            },
+        })
+    }
+
+    fn free_memory(&self) -> Result<usize, Error> {
+        let (mut free, mut total) = (0, 0);
+        call!(self.cuMemGetInfo_v2(&mut free, &mut total))?;
+        Ok(free)
+    }
+
+    fn allocate(&self, space: Space, bytes: usize) -> Result<u64, Error> {
+        call!(cuCtxSetCurrent(raw(self.handle)))?;
+        let (mut address, mut host) = (0, ptr::null_mut());
+        let flags = sys::CU_MEMHOSTALLOC_PORTABLE | sys::CU_MEMHOSTALLOC_DEVICEMAP;
+        // SAFETY: the outputs are locals of the right types.
+        let (call, result) = unsafe {
+            match space {
+                Space::Device => ("cuMemAlloc", sys::cuMemAlloc_v2(&mut address, bytes)),
+                Space::Host => ("cuMemHostAlloc", sys::cuMemHostAlloc(&mut host, bytes, flags)),
+            }
+        };
+        if result == CUresult::CUDA_ERROR_OUT_OF_MEMORY {
+            return Err(space.out_of_memory(bytes as u128));
+        }
+        check(call, result)
+            .map(|()| if space == Space::Host { handle(host).0 as u64 } else { address })
+    }
+
+    unsafe fn free(&self, space: Space, address: u64) {
+        let _ = match space {
+            Space::Device => call!(self.cuMemFree_v2(address)),
+            Space::Host => call!(self.cuMemFreeHost(raw(Handle(address as usize)))),
+        };
+    }
+
+    unsafe fn copy(&self, stream: Handle, from: u64, to: u64, bytes: usize) -> Result<(), Error> {
+        call!(self.cuMemcpyAsync(to, from, bytes, raw(stream)))
+    }
+
+    unsafe fn zero(&self, stream: Handle, to: u64, bytes: usize) -> Result<(), Error> {
+        call!(self.cuMemsetD8Async(to, 0, bytes, raw(stream)))
+    }
+
+    fn create_stream(&self) -> Result<Handle, Error> {
+        let mut stream = ptr::null_mut();
+        call!(
+            self.cuStreamCreate(&mut stream, sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32)
+        )?;
+        Ok(handle(stream))
+    }
+
+    unsafe fn destroy_stream(&self, stream: Handle) {
+        let _ = call!(self.cuStreamDestroy_v2(raw(stream)));
+    }
+
+    unsafe fn wait_for_event(&self, stream: Handle, event: Handle) -> Result<(), Error> {
+        call!(self.cuStreamWaitEvent(raw(stream), raw(event), 0))
+    }
+
+    fn create_event(&self) -> Result<Handle, Error> {
+        let mut event = ptr::null_mut();
+        call!(self.cuEventCreate(&mut event, sys::CUevent_flags::CU_EVENT_DISABLE_TIMING as u32))?;
+        Ok(handle(event))
+    }
+
+    unsafe fn destroy_event(&self, event: Handle) {
+        let _ = call!(self.cuEventDestroy_v2(raw(event)));
+    }
+
+    unsafe fn record_event(&self, event: Handle, stream: Handle) -> Result<(), Error> {
+        call!(self.cuEventRecord(raw(event), raw(stream)))
+    }
+
+    unsafe fn synchronize_event(&self, event: Handle) -> Result<(), Error> {
+        call!(self.cuEventSynchronize(raw(event)))
+    }
+
+    unsafe fn is_event_pending(&self, event: Handle) -> bool {
+        call!(cuCtxSetCurrent(raw(self.handle))).is_ok()
+            // SAFETY: the caller's.
+            && unsafe { sys::cuEventQuery(raw(event)) } == CUresult::CUDA_ERROR_NOT_READY
+    }
+
+    fn build(&self, source: &str, entry: &str) -> Result<(Handle, usize), Error> {
+        let major = self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+        let minor = self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+        let image = compile(source, entry, (10 * major + minor) as i32)?;
+        let (mut module, mut function, mut threads) = (ptr::null_mut(), ptr::null_mut(), 0);
+        call!(self.cuModuleLoadData(&mut module, image.as_ptr().cast())).map_err(|error| {
+            Error::Compile {
+                kernel: entry.to_owned(),
+                log: format!(
+                    "{error}; NVRTC must not be of a later CUDA release than the driver supports"
+                ),
+            }
+        })?;
+        let name = CString::new(entry).unwrap_or_default();
+        call!(cuModuleGetFunction(&mut function, module, name.as_ptr()))?;
+        let most = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
+        call!(cuFuncGetAttribute(&mut threads, most, function))?;
+        Ok((handle(function), threads as usize))
+    }
+
+    unsafe fn launch(
+        &self,
+        stream: Handle,
+        function: Handle,
+        grid: &Grid,
+        words: &[u64],
+    ) -> Result<(), Error> {
+        let mut params: Vec<*mut c_void> =
+            words.iter().map(|word| ptr::from_ref(word).cast_mut().cast()).collect();
+        let ([bz, by, bx], [tz, ty, tx]) =
+            (grid.blocks.0.map(|n| n as u32), grid.threads.0.map(|n| n as u32));
+        let (params, extra) = (params.as_mut_ptr(), ptr::null_mut());
+        call!(self.cuLaunchKernel(
+            raw(function),
+            bx,
+            by,
+            bz,
+            tx,
+            ty,
+            tz,
+            0,
+            raw(stream),
+            params,
+            extra
+        ))
+    }
+}

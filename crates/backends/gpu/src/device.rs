@@ -1,0 +1,115 @@
+//! A GPU, and the kernels that have been compiled for it.
+
+use std::any::TypeId;
+use std::collections::{BTreeMap, HashMap};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use vicugna_codegen::cpp;
+use vicugna_ir::Site;
+use vicugna_kernel::launch::TracedKernel;
+use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher};
+use vicugna_runtime::{Accelerator, Backend, DeviceInfo, Error, QueueKind, Space, lock};
+use vicugna_workdiv::Limits;
+
+use crate::memory::Memory;
+use crate::stream::GpuStream;
+use crate::{Driver, Handle};
+
+/// The devices of one driver that are open. Keep it in a `static`: each is opened once.
+pub struct Devices<D>(Mutex<BTreeMap<usize, Arc<Gpu<D>>>>);
+
+impl<D: Driver> Devices<D> {
+    /// None yet.
+    pub const fn none() -> Self {
+        Self(Mutex::new(BTreeMap::new()))
+    }
+
+    /// The device with this index.
+    pub fn open<B: Backend<Program = TracedKernel>>(
+        &self,
+        index: usize,
+    ) -> Result<Arc<dyn DeviceDriver<B>>, Error> {
+        let mut open = lock(&self.0);
+        if let Some(gpu) = open.get(&index) {
+            return Ok(gpu.clone());
+        }
+        let gpu = Arc::new(Gpu::new(D::open(index)?)?);
+        open.insert(index, gpu.clone());
+        Ok(gpu)
+    }
+}
+
+/// A kernel that is ready to launch.
+pub struct Compiled {
+    pub name: &'static str,
+    pub function: Handle,
+    pub params: usize,
+    pub limits: Limits,
+    pub sites: Vec<Site>,
+}
+
+type Build = Arc<OnceLock<Result<Arc<Compiled>, Error>>>;
+
+pub struct Gpu<D> {
+    pub driver: D,
+    info: DeviceInfo,
+    limits: Limits,
+    kernels: Mutex<HashMap<TypeId, Build>>,
+}
+
+impl<D: Driver> Gpu<D> {
+    fn new(driver: D) -> Result<Self, Error> {
+        let properties = driver.properties()?;
+        let info = DeviceInfo {
+            name: properties.name,
+            memory: properties.memory,
+            shares_host_memory: false,
+            accelerator: Accelerator { simd: None, lanes: 1, units: properties.multiprocessors },
+        };
+        Ok(Self { driver, info, limits: properties.limits, kernels: Mutex::default() })
+    }
+
+    /// Compiles a kernel once. Other kernels can launch meanwhile.
+    pub fn compiled(
+        &self,
+        name: &'static str,
+        kernel: TracedKernel,
+    ) -> Result<Arc<Compiled>, Error> {
+        let build = lock(&self.kernels).entry(kernel.id()).or_default().clone();
+        let compile = || {
+            let module = kernel.trace().map_err(|cause| Error::Trace { kernel: name, cause })?;
+            let (function, threads_per_block) =
+                self.driver.build(&cpp::write(&module), &cpp::entry_name(&module))?;
+            let limits = Limits { threads_per_block, ..self.limits };
+            Ok(Arc::new(Compiled {
+                name,
+                function,
+                params: module.params.len(),
+                limits,
+                sites: module.sites.clone(),
+            }))
+        };
+        build.get_or_init(compile).clone()
+    }
+}
+
+impl<B: Backend<Program = TracedKernel>, D: Driver> DeviceDriver<B> for Gpu<D> {
+    fn info(&self) -> &DeviceInfo {
+        &self.info
+    }
+
+    fn free_memory(&self, space: Space) -> Result<usize, Error> {
+        match space {
+            Space::Host => Ok(vicugna_cpu::free_host_memory()),
+            Space::Device => self.driver.free_memory(),
+        }
+    }
+
+    fn allocate(self: Arc<Self>, space: Space, bytes: usize) -> Result<Box<dyn Allocation>, Error> {
+        Ok(Box::new(Memory::new(self, space, bytes)?))
+    }
+
+    fn stream(self: Arc<Self>, _: QueueKind) -> Result<Box<dyn Launcher<B>>, Error> {
+        Ok(Box::new(GpuStream::new(self)?))
+    }
+}

@@ -1,0 +1,10 @@
+//! The backend for GPUs with a CUDA-like driver, written once over the calls in [`Driver`].
+
+mod device;
+mod driver;
+mod faults;
+mod memory;
+mod stream;
+
+pub use device::Devices;
+pub use driver::{Driver, Handle, Properties};

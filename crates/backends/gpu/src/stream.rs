@@ -1,0 +1,125 @@
+//! Streams and events.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use vicugna_kernel::launch::TracedKernel;
+use vicugna_runtime::backend::{Allocation, Launch, Launcher, Marker, Stream};
+use vicugna_runtime::{Backend, Error, Space};
+use vicugna_workdiv::Grid;
+
+use crate::device::Gpu;
+use crate::faults::Faults;
+use crate::memory::Memory;
+use crate::{Driver, Handle};
+
+/// The threads in a block of `WorkDiv::covering`. Small blocks fill a multiprocessor evenly.
+const BLOCK: usize = 128;
+
+pub struct GpuStream<D: Driver> {
+    gpu: Arc<Gpu<D>>,
+    handle: Handle,
+    /// The word for which failing threads compete.
+    claim: Memory<D>,
+    faults: Faults<D>,
+}
+
+impl<D: Driver> GpuStream<D> {
+    pub fn new(gpu: Arc<Gpu<D>>) -> Result<Self, Error> {
+        let claim = Memory::new(gpu.clone(), Space::Device, size_of::<u64>())?;
+        let mut stream = Self {
+            handle: gpu.driver.create_stream()?,
+            claim,
+            faults: Faults::new(gpu.clone()),
+            gpu,
+        };
+        // SAFETY: only this stream uses the word, and freeing it waits for the device.
+        unsafe { stream.zero(stream.claim.address(), size_of::<u64>())? };
+        Ok(stream)
+    }
+}
+
+impl<D: Driver> Drop for GpuStream<D> {
+    fn drop(&mut self) {
+        // SAFETY: the handle is this stream's own.
+        unsafe { self.gpu.driver.destroy_stream(self.handle) }
+    }
+}
+
+impl<D: Driver> Stream for GpuStream<D> {
+    unsafe fn copy(&mut self, from: u64, to: u64, bytes: usize) -> Result<(), Error> {
+        // SAFETY: the caller's.
+        unsafe { self.gpu.driver.copy(self.handle, from, to, bytes) }
+    }
+
+    unsafe fn zero(&mut self, to: u64, bytes: usize) -> Result<(), Error> {
+        // SAFETY: the caller's.
+        unsafe { self.gpu.driver.zero(self.handle, to, bytes) }
+    }
+
+    fn record(&mut self) -> Result<Arc<dyn Marker>, Error> {
+        let event = GpuEvent { handle: self.gpu.driver.create_event()?, gpu: self.gpu.clone() };
+        // SAFETY: both handles are alive.
+        unsafe { self.gpu.driver.record_event(event.handle, self.handle)? };
+        Ok(Arc::new(event))
+    }
+
+    fn wait_for(&mut self, marker: &Arc<dyn Marker>) -> Result<(), Error> {
+        match (&**marker as &dyn Any).downcast_ref::<GpuEvent<D>>() {
+            // SAFETY: both handles are alive, and the driver lets the event be destroyed afterwards.
+            Some(event) => unsafe { self.gpu.driver.wait_for_event(self.handle, event.handle) },
+            None => marker.wait(),
+        }
+    }
+
+    fn take_fault(&mut self, ticket: u64) -> Option<Error> {
+        self.faults.take(ticket)
+    }
+}
+
+impl<B: Backend<Program = TracedKernel>, D: Driver> Launcher<B> for GpuStream<D> {
+    unsafe fn launch(&mut self, launch: Launch<TracedKernel>) -> Result<(), Error> {
+        let Launch { name, program, work_div, arguments, ticket } = launch;
+        let kernel = self.gpu.compiled(name, program)?;
+        assert_eq!(arguments.words().len(), kernel.params, "the task of `{name}` was made by hand");
+        let limits = &kernel.limits;
+        let cover =
+            |len| Grid::covering(len, BLOCK.min(limits.threads_per_block), 1, limits.blocks.0[2]);
+        let grid = work_div
+            .resolve(limits, cover)
+            .map_err(|cause| Error::WorkDiv { kernel: name, cause })?;
+        if grid.blocks.count() == Some(0) {
+            return Ok(());
+        }
+        let record = self.faults.lend(ticket, &kernel)?;
+        let words =
+            [arguments.words(), &[grid.elements as u64, ticket, self.claim.address(), record]]
+                .concat();
+        // SAFETY: the words are those that the writer declares, and the caller vouches for the memory.
+        unsafe { self.gpu.driver.launch(self.handle, kernel.function, &grid, &words) }
+    }
+}
+
+struct GpuEvent<D: Driver> {
+    gpu: Arc<Gpu<D>>,
+    handle: Handle,
+}
+
+impl<D: Driver> Marker for GpuEvent<D> {
+    fn wait(&self) -> Result<(), Error> {
+        // SAFETY: the handle is this event's own.
+        unsafe { self.gpu.driver.synchronize_event(self.handle) }
+    }
+
+    fn is_reached(&self) -> bool {
+        // SAFETY: the handle is this event's own.
+        unsafe { !self.gpu.driver.is_event_pending(self.handle) }
+    }
+}
+
+impl<D: Driver> Drop for GpuEvent<D> {
+    fn drop(&mut self) {
+        // SAFETY: the handle is this event's own.
+        unsafe { self.gpu.driver.destroy_event(self.handle) }
+    }
+}

@@ -1,0 +1,44 @@
+//! The backend that runs a kernel's blocks one after another, on one CPU thread.
+
+use std::sync::Arc;
+
+use vicugna_cpu::{CpuDevice, Executor, RunBlocks};
+use vicugna_kernel::launch::{Kernel, NativeKernel};
+use vicugna_runtime::backend::DeviceDriver;
+use vicugna_runtime::{Backend, DeviceOptions, Error, QueueKind};
+
+/// One CPU thread: the caller's own, on a blocking queue.
+#[derive(Clone, Copy, Debug)]
+pub struct Serial;
+
+// SAFETY: the device is `vicugna-cpu`'s.
+unsafe impl Backend for Serial {
+    const NAME: &'static str = "serial";
+    const QUEUE: QueueKind = QueueKind::Blocking;
+    type Program = NativeKernel;
+
+    fn program<K: Kernel>() -> NativeKernel {
+        NativeKernel::of::<K>()
+    }
+
+    fn device_count() -> Result<usize, Error> {
+        Ok(1)
+    }
+
+    fn open(_: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver<Self>>, Error> {
+        Ok(Arc::new(CpuDevice::new(Self, options)?))
+    }
+}
+
+// SAFETY: one call runs every block.
+unsafe impl Executor for Serial {
+    const RUNS_INLINE: bool = true;
+
+    fn threads(&self) -> usize {
+        1
+    }
+
+    fn execute(&self, count: usize, run: &RunBlocks<'_>) -> Result<(), Error> {
+        run(0..count)
+    }
+}

@@ -1,0 +1,135 @@
+//! Arrays of structs of arrays: rows in batches of 32, each batch stored column by column.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use vicugna_kernel::{BATCH, Reader, Record, Writer, batch_bytes};
+use vicugna_runtime::{Backend, Device, Error};
+
+use crate::collection::check_index;
+use crate::sealed::Sealed;
+use crate::{Collection, Location, OnDevice, OnHost, Shape};
+
+/// Records on a device. A kernel takes them as an `AosoaView` or an `AosoaViewMut`.
+pub type Aosoa<R, B> = Collection<Batches<R>, B, OnDevice>;
+
+/// Records on the host.
+pub type HostAosoa<R, B> = Collection<Batches<R>, B, OnHost>;
+
+/// The shape of an AoSoA collection.
+#[derive(Clone, Copy, Debug)]
+pub struct Batches<R>(usize, PhantomData<R>);
+
+impl<R> Batches<R> {
+    /// The shape of `len` rows.
+    pub fn new(len: usize) -> Self {
+        Self(len, PhantomData)
+    }
+}
+
+impl<R> Sealed for Batches<R> {}
+
+impl<R: Record> Shape for Batches<R> {
+    fn count(self) -> usize {
+        self.0
+    }
+
+    fn bytes(self) -> u128 {
+        self.0.div_ceil(BATCH) as u128 * batch_bytes::<R>() as u128
+    }
+}
+
+impl<R> fmt::Display for Batches<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} rows", self.0)
+    }
+}
+
+impl<R: Record, B: Backend, L: Location> Collection<Batches<R>, B, L> {
+    /// Rows of zeros.
+    pub fn zeroed(device: &Device<B>, len: usize) -> Result<Self, Error> {
+        Self::allocate(device, Batches::new(len))
+    }
+}
+
+impl<R: Record, B: Backend> HostAosoa<R, B> {
+    /// A copy of `rows`.
+    pub fn from_slice(device: &Device<B>, rows: &[R]) -> Result<Self, Error> {
+        let mut collection = Self::zeroed(device, rows.len())?;
+        let mut target = collection.write()?;
+        rows.iter().enumerate().try_for_each(|(index, row)| target.set(index, *row))?;
+        Ok(collection)
+    }
+
+    /// The rows. This waits for queued work that writes them.
+    pub fn read(&self) -> Result<Rows<'_, R>, Error> {
+        Ok(Rows { bytes: self.slice(self.bytes())?, len: self.len(), record: PhantomData })
+    }
+
+    /// The rows, to fill in place. This waits for queued work that uses them.
+    pub fn write(&mut self) -> Result<RowsMut<'_, R>, Error> {
+        Ok(RowsMut { len: self.len(), bytes: self.slice_mut(self.bytes())?, record: PhantomData })
+    }
+}
+
+/// Writes one row of a batch among `batches`, which start on a batch of a collection.
+#[inline]
+pub(crate) fn set_row<R: Record>(batches: &mut [u8], batch: usize, row: usize, value: R) {
+    let batch = &mut batches[batch * batch_bytes::<R>()..][..batch_bytes::<R>()];
+    // SAFETY: the slice is a whole batch, aligned as its collection is, and exclusively borrowed.
+    value.set(&mut unsafe { Writer::new::<R>(batch.as_mut_ptr(), row % BATCH, 1, None) });
+}
+
+/// The host's access to the rows of an AoSoA collection.
+#[derive(Clone, Copy, Debug)]
+pub struct Rows<'a, R> {
+    bytes: &'a [u8],
+    len: usize,
+    record: PhantomData<R>,
+}
+
+impl<R: Record> Rows<'_, R> {
+    /// One row.
+    pub fn get(&self, index: usize) -> Option<R> {
+        (index < self.len).then(|| {
+            let batch = &self.bytes[index / BATCH * batch_bytes::<R>()..][..batch_bytes::<R>()];
+            // SAFETY: the slice is a whole batch, aligned as its collection is, and is only read.
+            R::get(&mut unsafe {
+                Reader::new::<R>(batch.as_ptr().cast_mut(), index % BATCH, 1, None)
+            })
+        })
+    }
+
+    /// All rows, in order.
+    pub fn iter(self) -> impl Iterator<Item = R> {
+        (0..self.len).map_while(move |index| self.get(index))
+    }
+}
+
+/// The host's access to some rows of an AoSoA collection, for writing.
+#[derive(Debug)]
+pub struct RowsMut<'a, R> {
+    bytes: &'a mut [u8],
+    len: usize,
+    record: PhantomData<R>,
+}
+
+impl<R: Record> RowsMut<'_, R> {
+    /// Overwrites one row.
+    #[inline]
+    pub fn set(&mut self, index: usize, row: R) -> Result<(), Error> {
+        check_index(index, self.len)?;
+        set_row(self.bytes, index / BATCH, index, row);
+        Ok(())
+    }
+
+    /// Splits into batches, which threads can fill side by side. Each counts its rows from 0.
+    pub fn batches(self) -> impl Iterator<Item = Self> {
+        let batches = self.bytes.chunks_mut(batch_bytes::<R>().max(1)).zip((0..).step_by(BATCH));
+        batches.map(move |(bytes, first)| Self {
+            bytes,
+            len: BATCH.min(self.len - first),
+            record: PhantomData,
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! What buffers and collections have in common.
+
+use std::fmt::{self, Display};
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use vicugna_runtime::{Access, Backend, Device, Error, Region, Space};
+
+use crate::sealed::Sealed;
+
+/// The arrangement and size of a collection's data.
+pub trait Shape: Sealed + Copy + Display {
+    /// The number of elements or rows.
+    fn count(self) -> usize;
+
+    /// The size of the allocation. Two shapes of one type with equal counts and sizes are equal.
+    fn bytes(self) -> u128;
+}
+
+/// [`OnHost`] or [`OnDevice`].
+pub trait Location: Sealed {
+    /// The memory that holds the data.
+    const SPACE: Space;
+}
+
+/// In the host's memory, pinned if the device is a GPU.
+#[derive(Debug)]
+pub enum OnHost {}
+
+/// In the device's memory.
+#[derive(Debug)]
+pub enum OnDevice {}
+
+impl Sealed for OnHost {}
+impl Sealed for OnDevice {}
+
+impl Location for OnHost {
+    const SPACE: Space = Space::Host;
+}
+
+impl Location for OnDevice {
+    const SPACE: Space = Space::Device;
+}
+
+/// Data of the shape `S` for the backend `B`. It goes by aliases such as [`Buffer`](crate::Buffer).
+pub struct Collection<S, B: Backend, L> {
+    pub(crate) region: Arc<Region<B>>,
+    pub(crate) shape: S,
+    location: PhantomData<L>,
+}
+
+impl<S: Shape, B: Backend, L: Location> Collection<S, B, L> {
+    pub(crate) fn allocate(device: &Device<B>, shape: S) -> Result<Self, Error> {
+        Ok(Self {
+            region: Region::new(device, L::SPACE, shape.bytes())?,
+            shape,
+            location: PhantomData,
+        })
+    }
+
+    /// A zeroed collection with the shape of `other`, ready to take a copy of it.
+    pub fn like<M>(device: &Device<B>, other: &Collection<S, B, M>) -> Result<Self, Error> {
+        Self::allocate(device, other.shape)
+    }
+
+    /// The number of elements or rows.
+    pub fn len(&self) -> usize {
+        self.shape.count()
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// The size of the allocation, and so of a copy.
+    pub fn bytes(&self) -> usize {
+        self.region.bytes()
+    }
+
+    /// The same memory under another name, if `device` and the host share it.
+    pub(crate) fn relabel<M>(self, device: &Device<B>) -> Result<Collection<S, B, M>, Self> {
+        if device.info().shares_host_memory && self.region.device().index() == device.index() {
+            Ok(Collection { region: self.region, shape: self.shape, location: PhantomData })
+        } else {
+            Err(self)
+        }
+    }
+}
+
+impl<S: Shape, B: Backend> Collection<S, B, OnHost> {
+    /// The data, once queued writes are done.
+    pub(crate) fn slice<T: vicugna_kernel::Element>(&self, len: usize) -> Result<&[T], Error> {
+        assert!(len * size_of::<T>() <= self.bytes());
+        // SAFETY: the memory is the host's, aligned and long enough, and the borrow of `self` keeps
+        // writers away.
+        unsafe { Ok(std::slice::from_raw_parts(self.region.acquire(Access::Read)?.cast(), len)) }
+    }
+
+    /// The data, once all queued uses are done.
+    pub(crate) fn slice_mut<T: vicugna_kernel::Element>(
+        &mut self,
+        len: usize,
+    ) -> Result<&mut [T], Error> {
+        assert!(len * size_of::<T>() <= self.bytes());
+        // SAFETY: as in `slice`, and the borrow is exclusive.
+        unsafe {
+            Ok(std::slice::from_raw_parts_mut(self.region.acquire(Access::Update)?.cast(), len))
+        }
+    }
+}
+
+impl<S: Shape, B: Backend, L: Location> fmt::Debug for Collection<S, B, L> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} in {:?} memory of {:?}", self.shape, L::SPACE, self.region.device())
+    }
+}
+
+pub(crate) fn check_index(index: usize, len: usize) -> Result<(), Error> {
+    if index < len { Ok(()) } else { Err(Error::OutOfRange { index, len }) }
+}

@@ -1,0 +1,118 @@
+//! Jagged AoSoA collections, whose rows are lists of records. `JaggedLayout` describes the memory.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use vicugna_kernel::{BATCH, JaggedLayout, Record, batch_bytes};
+use vicugna_runtime::{Backend, Device, Error};
+
+use crate::aosoa::set_row;
+use crate::collection::check_index;
+use crate::sealed::Sealed;
+use crate::{Collection, OnDevice, OnHost, Shape};
+
+/// Lists of records on a device. A kernel takes them as a `JaggedView`.
+pub type Jagged<R, B> = Collection<Lists<R>, B, OnDevice>;
+
+/// Lists of records on the host.
+pub type HostJagged<R, B> = Collection<Lists<R>, B, OnHost>;
+
+/// The shape of a jagged collection.
+#[derive(Clone, Copy, Debug)]
+pub struct Lists<R> {
+    len: usize,
+    slots: u128,
+    record: PhantomData<R>,
+}
+
+fn longest(lengths: &[u32]) -> usize {
+    lengths.iter().max().map_or(0, |longest| *longest as usize)
+}
+
+impl<R> Lists<R> {
+    /// The shape of rows with these lengths.
+    pub fn new(lengths: &[u32]) -> Self {
+        let slots = lengths.chunks(BATCH).map(|batch| longest(batch) as u128).sum();
+        Self { len: lengths.len(), slots, record: PhantomData }
+    }
+}
+
+impl<R> Sealed for Lists<R> {}
+
+impl<R: Record> Shape for Lists<R> {
+    fn count(self) -> usize {
+        self.len
+    }
+
+    fn bytes(self) -> u128 {
+        JaggedLayout::new(self.len).slots as u128 + self.slots * batch_bytes::<R>() as u128
+    }
+}
+
+impl<R> fmt::Display for Lists<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} rows in {} slots", self.len, self.slots)
+    }
+}
+
+impl<R: Record, B: Backend> HostJagged<R, B> {
+    /// Rows of these lengths, in which every record is zeros.
+    pub fn with_lengths(device: &Device<B>, lengths: &[u32]) -> Result<Self, Error> {
+        let mut collection = Self::allocate(device, Lists::new(lengths))?;
+        collection.slice_mut(lengths.len())?.copy_from_slice(lengths);
+        let first = JaggedLayout::new(lengths.len()).starts / size_of::<usize>();
+        let starts =
+            &mut collection.slice_mut::<usize>(first + lengths.len().div_ceil(BATCH) + 1)?[first..];
+        for (batch, lengths) in lengths.chunks(BATCH).enumerate() {
+            starts[batch + 1] = starts[batch] + longest(lengths);
+        }
+        Ok(collection)
+    }
+
+    /// The records, to fill in place. This waits for queued work that uses them.
+    pub fn write(&mut self) -> Result<ListsMut<'_, R>, Error> {
+        let (len, layout) = (self.len(), JaggedLayout::new(self.len()));
+        let (index, slots) = self.slice_mut::<u8>(self.bytes())?.split_at_mut(layout.slots);
+        // SAFETY: the layout puts these two arrays there, aligned, and any bits are valid in them.
+        let (lengths, starts) = unsafe {
+            let starts = index[layout.starts..].as_ptr().cast();
+            (
+                std::slice::from_raw_parts(index.as_ptr().cast(), len),
+                std::slice::from_raw_parts(starts, len.div_ceil(BATCH) + 1),
+            )
+        };
+        Ok(ListsMut { lengths, starts, slots, record: PhantomData })
+    }
+}
+
+/// The host's access to some rows of a jagged collection, for writing.
+#[derive(Debug)]
+pub struct ListsMut<'a, R> {
+    lengths: &'a [u32],
+    starts: &'a [usize],
+    /// From the first of `starts` on.
+    slots: &'a mut [u8],
+    record: PhantomData<R>,
+}
+
+impl<R: Record> ListsMut<'_, R> {
+    /// Overwrites record `k` of a row.
+    #[inline]
+    pub fn set(&mut self, row: usize, k: usize, record: R) -> Result<(), Error> {
+        check_index(row, self.lengths.len())?;
+        check_index(k, self.lengths[row] as usize)?;
+        set_row(self.slots, self.starts[row / BATCH] - self.starts[0] + k, row, record);
+        Ok(())
+    }
+
+    /// Splits into batches, which threads can fill side by side. Each counts its rows from 0.
+    pub fn batches(self) -> impl Iterator<Item = Self> {
+        let mut rest = self.slots;
+        self.lengths.chunks(BATCH).zip(self.starts.windows(2)).map_while(
+            move |(lengths, starts)| {
+                let slots = rest.split_off_mut(..(starts[1] - starts[0]) * batch_bytes::<R>())?;
+                Some(Self { lengths, starts, slots, record: PhantomData })
+            },
+        )
+    }
+}

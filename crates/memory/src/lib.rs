@@ -1,0 +1,22 @@
+//! Typed buffers and collections, on the host and on devices.
+//!
+//! Each is one allocation, which reads as zeros until it is written. None is `Clone`, and whatever
+//! writes one borrows it by `&mut`.
+
+mod aosoa;
+mod argument;
+mod buffer;
+mod collection;
+mod jagged;
+mod transfer;
+
+pub use aosoa::{Aosoa, Batches, HostAosoa, Rows, RowsMut};
+pub use argument::Argument;
+pub use buffer::{Array, Buffer, HostBuffer};
+pub use collection::{Collection, Location, OnDevice, OnHost, Shape};
+pub use jagged::{HostJagged, Jagged, Lists, ListsMut};
+pub use transfer::Transfer;
+
+mod sealed {
+    pub trait Sealed {}
+}

@@ -1,0 +1,115 @@
+//! What a backend implements. It only moves bytes and runs kernels, in order; the runtime does the
+//! rest.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use vicugna_kernel::launch::{Kernel, RawArguments};
+use vicugna_workdiv::WorkDiv;
+
+use crate::{DeviceInfo, DeviceOptions, Error, QueueKind, Space};
+
+/// A way to run kernels.
+///
+/// # Safety
+/// The implementation, and every driver, stream and marker that it makes, does what the traits in
+/// this module say. The runtime frees and lends memory on their word.
+pub unsafe trait Backend: Sized + 'static {
+    /// The name by which a user chooses it.
+    const NAME: &'static str;
+    /// The kind of queue that `Queue::new` makes.
+    const QUEUE: QueueKind;
+    /// The form in which it takes a kernel.
+    type Program: Send;
+
+    /// `K` in that form.
+    fn program<K: Kernel>() -> Self::Program;
+
+    /// The number of devices. If that is none, an error that says what to install.
+    fn device_count() -> Result<usize, Error>;
+
+    /// Opens a device, whose index is below the count.
+    fn open(index: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver<Self>>, Error>;
+}
+
+/// One device.
+pub trait DeviceDriver<B: Backend>: Send + Sync {
+    /// What it is.
+    fn info(&self) -> &DeviceInfo;
+
+    /// The bytes that can still be allocated.
+    fn free_memory(&self, space: Space) -> Result<usize, Error>;
+
+    /// Allocates at least `bytes`, which is not zero, aligned to 64 bytes.
+    fn allocate(self: Arc<Self>, space: Space, bytes: usize) -> Result<Box<dyn Allocation>, Error>;
+
+    /// A new stream.
+    fn stream(self: Arc<Self>, kind: QueueKind) -> Result<Box<dyn Launcher<B>>, Error>;
+}
+
+/// Memory, which is freed on drop.
+pub trait Allocation: Send + Sync {
+    /// Its address. For [`Space::Host`] this is a pointer whose provenance is exposed.
+    fn address(&self) -> u64;
+
+    /// Whether it holds only zeros when it is allocated.
+    fn is_zeroed(&self) -> bool;
+}
+
+/// A sequence of work, which runs in order.
+pub trait Stream: Send {
+    /// Copies between any two allocations of the backend.
+    ///
+    /// # Safety
+    /// Both ranges stay allocated and free of races until the work is done.
+    unsafe fn copy(&mut self, from: u64, to: u64, bytes: usize) -> Result<(), Error>;
+
+    /// Fills with zeros.
+    ///
+    /// # Safety
+    /// As for [`Self::copy`].
+    unsafe fn zero(&mut self, to: u64, bytes: usize) -> Result<(), Error>;
+
+    /// A marker that is reached when everything submitted so far is done.
+    fn record(&mut self) -> Result<Arc<dyn Marker>, Error>;
+
+    /// Holds later work back until `marker`, which a stream of this backend made, is reached.
+    fn wait_for(&mut self, marker: &Arc<dyn Marker>) -> Result<(), Error>;
+
+    /// The failure of the launch with this ticket, if it had one. The runtime asks once for every
+    /// ticket, in order, after its work is done.
+    fn take_fault(&mut self, ticket: u64) -> Option<Error>;
+}
+
+/// A stream that runs kernels.
+pub trait Launcher<B: Backend>: Stream {
+    /// Runs a kernel.
+    ///
+    /// # Safety
+    /// The memory that the arguments name stays allocated and free of races until it is done.
+    unsafe fn launch(&mut self, launch: Launch<B::Program>) -> Result<(), Error>;
+}
+
+/// One run of a kernel.
+#[derive(Debug)]
+pub struct Launch<P> {
+    /// The kernel's name.
+    pub name: &'static str,
+    /// The kernel.
+    pub program: P,
+    /// Its work division.
+    pub work_div: WorkDiv,
+    /// Its arguments.
+    pub arguments: RawArguments,
+    /// A number, from 1, that grows with each piece of work on the stream.
+    pub ticket: u64,
+}
+
+/// A point in a stream.
+pub trait Marker: Any + Send + Sync {
+    /// Blocks until it is reached. After an error, the work before it touches no memory.
+    fn wait(&self) -> Result<(), Error>;
+
+    /// Whether [`Self::wait`] would return at once.
+    fn is_reached(&self) -> bool;
+}

@@ -1,0 +1,88 @@
+//! What can go wrong.
+
+use std::fmt;
+use std::sync::Arc;
+
+use vicugna_ir::trace::TraceError;
+use vicugna_simd::LevelError;
+use vicugna_workdiv::WorkDivError;
+
+/// Every error of Vicugna's host API.
+#[derive(Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each message shows what its fields are")]
+pub enum Error {
+    /// A backend cannot work on this machine.
+    #[error("the {backend} backend is unavailable: {reason}")]
+    Unavailable { backend: &'static str, reason: String },
+    /// No backend in this build has the name.
+    #[error("{name:?} is not a backend of this build; use one of {known}")]
+    UnknownBackend { name: String, known: String },
+    /// A platform has fewer devices.
+    #[error("the {backend} backend has no device {index}; it has {count}, numbered from 0")]
+    NoSuchDevice { backend: &'static str, index: usize, count: usize },
+    /// The instruction set that was asked for cannot be used.
+    #[error("cannot use the instruction set asked for (is VICUGNA_SIMD set?): {0}")]
+    Simd(LevelError),
+    /// An allocation failed.
+    #[error("cannot allocate {bytes} bytes of {memory} memory; use less, or work in parts")]
+    OutOfMemory { bytes: u128, memory: &'static str },
+    /// A copy has two different shapes.
+    #[error("cannot copy {from} into {to}; both must have the same shape")]
+    ShapeMismatch { from: String, to: String },
+    /// A host access lies outside its collection.
+    #[error("index {index} is out of range for a length of {len}")]
+    OutOfRange { index: usize, len: usize },
+    /// A queue is given memory of another device.
+    #[error(
+        "a buffer of device {buffer} was used on a queue of device {queue}; copy it there first"
+    )]
+    WrongDevice { buffer: usize, queue: usize },
+    /// A launch has a work division that the device cannot run.
+    #[error("cannot launch `{kernel}`: {cause}")]
+    WorkDiv { kernel: &'static str, cause: WorkDivError },
+    /// A kernel cannot be turned into device code.
+    #[error("cannot translate `{kernel}`: {cause}")]
+    Trace { kernel: &'static str, cause: TraceError },
+    /// The device's compiler refused a kernel.
+    #[error("cannot compile `{kernel}`: {log}")]
+    Compile { kernel: String, log: String },
+    /// A kernel failed while it ran.
+    #[error("{0}")]
+    Kernel(Fault),
+    /// A buffer holds the output of work that failed, or that read such output.
+    #[error("a buffer is invalid until a copy or a fill rewrites it, because {0}")]
+    Poisoned(Arc<Error>),
+    /// A call to the driver or the operating system failed.
+    #[error("{call} failed: {message}")]
+    Driver { call: &'static str, message: String },
+}
+
+/// The message, since that is what `main` prints when it returns an error.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+/// A panic in a kernel: an index out of bounds, a failed assertion or a division by zero.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Fault {
+    /// The kernel's name.
+    pub kernel: &'static str,
+    /// The source file and line. A CPU backend learns them through a panic hook, so they are
+    /// missing if the program has since replaced that.
+    pub location: Option<(String, u32)>,
+    /// The panic's message.
+    pub message: String,
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "kernel `{}` failed", self.kernel)?;
+        if let Some((file, line)) = &self.location {
+            write!(f, " at {file}:{line}")?;
+        }
+        write!(f, ": {}", self.message)
+    }
+}

@@ -1,0 +1,28 @@
+//! Platforms, devices, queues and events, over the interface that a backend implements.
+//!
+//! Memory is untyped here. Each [`Region`] remembers the work that uses it, so that queues and the
+//! host wait for one another by themselves.
+
+pub mod backend;
+mod device;
+mod error;
+mod event;
+mod queue;
+mod region;
+mod task;
+mod timeline;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use backend::Backend;
+pub use device::{Accelerator, Device, DeviceInfo, DeviceOptions, Platform};
+pub use error::{Error, Fault};
+pub use event::Event;
+pub use queue::{Queue, QueueKind};
+pub use region::{Access, Region, Space};
+pub use task::{Task, trace};
+
+/// Locks a mutex whose data stays valid if a holder panics, as in the runtime and its backends.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

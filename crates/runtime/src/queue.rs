@@ -1,0 +1,149 @@
+//! Queues.
+
+use std::fmt;
+use std::sync::Arc;
+
+use vicugna_workdiv::WorkDiv;
+
+use crate::backend::{Launch, Launcher};
+use crate::timeline::{Point, Timeline, Work};
+use crate::{Access, Backend, Device, Error, Event, Region, Task};
+
+/// Whether a queue's calls wait for their work.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum QueueKind {
+    /// Each call returns when its work is done, with that work's error.
+    Blocking,
+    /// Each call returns at once. Errors come at the next wait.
+    NonBlocking,
+}
+
+/// A handle on a sequence of work, which a device runs in order.
+///
+/// Work waits by itself for other queues' work on the same buffers, and keeps its buffers alive.
+/// Dropping the last handle waits for the work.
+pub struct Queue<B: Backend>(Arc<Shared<B>>);
+
+struct Shared<B: Backend> {
+    device: Device<B>,
+    kind: QueueKind,
+    timeline: Arc<Timeline<B>>,
+}
+
+impl<B: Backend> Drop for Shared<B> {
+    fn drop(&mut self) {
+        // A failure lives on as the poison of the buffers that it affects.
+        let _ = self.timeline.end().wait();
+    }
+}
+
+impl<B: Backend> Queue<B> {
+    /// A queue of the backend's usual kind: blocking for `serial_sync`, and otherwise not.
+    pub fn new(device: &Device<B>) -> Result<Self, Error> {
+        Self::with_kind(device, B::QUEUE)
+    }
+
+    /// A queue of either kind.
+    pub fn with_kind(device: &Device<B>, kind: QueueKind) -> Result<Self, Error> {
+        let timeline = Timeline::new(device.driver.clone().stream(kind)?);
+        device.adopt(&timeline);
+        Ok(Self(Arc::new(Shared { device: device.clone(), kind, timeline })))
+    }
+
+    /// The device that runs the work.
+    pub fn device(&self) -> &Device<B> {
+        &self.0.device
+    }
+
+    /// Launches a kernel. The first launch on a GPU compiles it.
+    pub fn enqueue(&self, work_div: WorkDiv, task: Task<'_, B>) -> Result<(), Error> {
+        let Task { name, program, arguments, regions, .. } = task;
+        self.submit(regions, |stream, ticket| {
+            // SAFETY: `submit` holds the task's regions and orders every access to them.
+            unsafe { stream.launch(Launch { name, program, work_div, arguments, ticket }) }
+        })
+    }
+
+    /// Copies a region into one of the same size, or else fills it with zeros.
+    ///
+    /// # Safety
+    /// The sizes agree, and the caller has the only access to `to` outside queues.
+    #[doc(hidden)]
+    pub unsafe fn overwrite(
+        &self,
+        from: Option<&Arc<Region<B>>>,
+        to: &Arc<Region<B>>,
+    ) -> Result<(), Error> {
+        let mut regions = vec![(to.clone(), Access::Overwrite)];
+        regions.extend(from.map(|from| (from.clone(), Access::Read)));
+        // SAFETY: `submit` holds both regions and orders every access to them.
+        self.submit(regions, |stream, _| unsafe {
+            match from {
+                _ if to.bytes() == 0 => Ok(()),
+                Some(from) => stream.copy(from.address(), to.address(), to.bytes()),
+                None => stream.zero(to.address(), to.bytes()),
+            }
+        })
+    }
+
+    /// Blocks until all work so far is done, and reports its first failure.
+    pub fn wait(&self) -> Result<(), Error> {
+        self.0.timeline.end().finish()
+    }
+
+    /// Makes `event` stand for the work so far.
+    pub fn record(&self, event: &Event<B>) -> Result<(), Error> {
+        let (point, outcome) =
+            self.0.timeline.push(Work { is_marked: true, ..Work::default() }, |_, _| Ok(()));
+        event.set(point.clone());
+        self.complete(&point, outcome)
+    }
+
+    /// Holds later work back until the work that `event` stands for now is done.
+    pub fn wait_for(&self, event: &Event<B>) -> Result<(), Error> {
+        let work = Work { after: event.point().into_iter().collect(), ..Work::default() };
+        let (point, outcome) = self.0.timeline.push(work, |_, _| Ok(()));
+        self.complete(&point, outcome)
+    }
+
+    fn submit(
+        &self,
+        regions: Vec<(Arc<Region<B>>, Access)>,
+        submit: impl FnOnce(&mut dyn Launcher<B>, u64) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let Shared { device, timeline, .. } = &*self.0;
+        let mut work = Work { regions: regions.clone(), ..Work::default() };
+        for (region, access) in &regions {
+            if !region.is_reachable_from(device) {
+                return Err(Error::WrongDevice {
+                    buffer: region.device().index(),
+                    queue: device.index(),
+                });
+            }
+            region.prepare(timeline, *access, &mut work)?;
+        }
+        let (point, outcome) = timeline.push(work, submit);
+        for (region, access) in &regions {
+            region.note(&point, *access, outcome.is_err());
+        }
+        self.complete(&point, outcome)
+    }
+
+    fn complete(&self, point: &Point<B>, outcome: Result<(), Error>) -> Result<(), Error> {
+        self.0.timeline.trim(point.ticket);
+        outcome?;
+        if self.0.kind == QueueKind::Blocking { point.finish() } else { Ok(()) }
+    }
+}
+
+impl<B: Backend> Clone for Queue<B> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<B: Backend> fmt::Debug for Queue<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} queue on {:?}", self.0.kind, self.0.device)
+    }
+}

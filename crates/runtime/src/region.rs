@@ -1,0 +1,169 @@
+//! Untyped memory that knows which work uses it.
+
+use std::sync::{Arc, Mutex};
+
+use crate::backend::Allocation;
+use crate::timeline::{Point, Timeline, Work};
+use crate::{Backend, Device, Error, lock};
+
+/// The address of every empty region: aligned, and never accessed.
+const DANGLING: u64 = 256;
+
+/// Where memory is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Space {
+    /// On the host; pinned, if the device is a GPU.
+    Host,
+    /// On the device.
+    Device,
+}
+
+impl Space {
+    /// The error for an allocation that does not fit.
+    pub fn out_of_memory(self, bytes: u128) -> Error {
+        Error::OutOfMemory { bytes, memory: if self == Self::Host { "host" } else { "device" } }
+    }
+}
+
+/// What work does to a region.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Reads it.
+    Read,
+    /// May read and write any part.
+    Update,
+    /// Writes all of it, and reads nothing.
+    Overwrite,
+}
+
+/// An allocation. It reads as zeros until it is written.
+pub struct Region<B: Backend> {
+    allocation: Option<Box<dyn Allocation>>,
+    bytes: usize,
+    device: Device<B>,
+    space: Space,
+    /// Locked before any timeline.
+    users: Mutex<Users<B>>,
+    /// Why the contents are invalid, as of the work that has been retired. Locked last.
+    pub(crate) poison: Mutex<Option<Arc<Error>>>,
+}
+
+struct Users<B: Backend> {
+    /// The memory has yet to be zeroed or overwritten.
+    is_raw: bool,
+    /// The host or a second queue uses the region, so it pays to mark the end of each use.
+    is_shared: bool,
+    writer: Option<Point<B>>,
+    /// The last reader on each queue, since the writer.
+    readers: Vec<Point<B>>,
+}
+
+impl<B: Backend> Users<B> {
+    /// The work that must be done before an access may start.
+    fn blockers(&self, access: Access) -> impl Iterator<Item = &Point<B>> {
+        let readers = if access == Access::Read { &[] } else { &self.readers[..] };
+        self.writer.iter().chain(readers).filter(|point| !point.is_retired())
+    }
+}
+
+impl<B: Backend> Region<B> {
+    /// Allocates `bytes`.
+    pub fn new(device: &Device<B>, space: Space, bytes: u128) -> Result<Arc<Self>, Error> {
+        let size = isize::try_from(bytes).map_err(|_| space.out_of_memory(bytes))?.unsigned_abs();
+        let allocate = || device.driver.clone().allocate(space, size);
+        // Finished work may hold the last references to buffers that the user has dropped.
+        device.timelines().iter().for_each(|timeline| timeline.poll());
+        let allocation = (size > 0).then(allocate).transpose()?;
+        let users = Users {
+            is_raw: allocation.as_ref().is_some_and(|allocation| !allocation.is_zeroed()),
+            is_shared: space == Space::Host,
+            writer: None,
+            readers: Vec::new(),
+        };
+        let (users, poison) = (Mutex::new(users), Mutex::new(None));
+        Ok(Arc::new(Self { allocation, bytes: size, device: device.clone(), space, users, poison }))
+    }
+
+    /// The size.
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    /// The device that allocated it.
+    pub fn device(&self) -> &Device<B> {
+        &self.device
+    }
+
+    pub(crate) fn address(&self) -> u64 {
+        self.allocation.as_ref().map_or(DANGLING, |allocation| allocation.address())
+    }
+
+    pub(crate) fn is_reachable_from(&self, device: &Device<B>) -> bool {
+        self.space == Space::Host || self.device.index() == device.index()
+    }
+
+    /// Waits until the host may access the region, and returns its start.
+    ///
+    /// # Safety
+    /// The host can address the region. Unless it only reads, the caller has the only access to it
+    /// outside queues; and if it overwrites, it does so before anything reads.
+    pub unsafe fn acquire(&self, access: Access) -> Result<*mut u8, Error> {
+        let start = std::ptr::with_exposed_provenance_mut::<u8>(self.address() as usize);
+        let blockers: Vec<_> = {
+            let mut users = lock(&self.users);
+            if std::mem::take(&mut users.is_raw) && access != Access::Overwrite {
+                // SAFETY: no work has written or read the region, and the lock keeps it so.
+                unsafe { start.write_bytes(0, self.bytes) };
+            }
+            users.blockers(access).cloned().collect()
+        };
+        blockers.iter().try_for_each(Point::wait)?;
+        let mut poison = lock(&self.poison);
+        poison.take_if(|_| access == Access::Overwrite);
+        poison.clone().map_or(Ok(start), |cause| Err(Error::Poisoned(cause)))
+    }
+
+    /// Adds to `work` what it must wait for before it accesses this region on `timeline`.
+    pub(crate) fn prepare(
+        self: &Arc<Self>,
+        timeline: &Arc<Timeline<B>>,
+        access: Access,
+        work: &mut Work<B>,
+    ) -> Result<(), Error> {
+        let mut users = lock(&self.users);
+        let is_foreign = |point: &&Point<B>| !Arc::ptr_eq(&point.timeline, timeline);
+        users.is_shared |=
+            users.writer.iter().chain(&users.readers).any(|point| is_foreign(&point));
+        work.after.extend(users.blockers(access).filter(is_foreign).cloned());
+        work.is_marked |= users.is_shared;
+        if users.is_raw && access != Access::Overwrite {
+            // Not an overwrite, which would lift the poison of a copy that was refused.
+            let zeroing = Work { regions: vec![(self.clone(), Access::Update)], ..Work::default() };
+            // SAFETY: the work holds the region, and nothing else has used it.
+            let (point, submitted) = timeline
+                .push(zeroing, |stream, _| unsafe { stream.zero(self.address(), self.bytes) });
+            users.writer = Some(point);
+            submitted?;
+            users.is_raw = false;
+        }
+        Ok(())
+    }
+
+    /// Notes the work at `point` as a user. It has not run if it was refused.
+    pub(crate) fn note(&self, point: &Point<B>, access: Access, was_refused: bool) {
+        let mut users = lock(&self.users);
+        users.is_raw &= was_refused;
+        if access == Access::Read {
+            // Two threads may note their reads on one queue in either order.
+            let is_same = |reader: &Point<B>| Arc::ptr_eq(&reader.timeline, &point.timeline);
+            users.readers.retain(|reader| !reader.is_retired() || is_same(reader));
+            match users.readers.iter_mut().find(|reader| is_same(reader)) {
+                Some(reader) => reader.ticket = reader.ticket.max(point.ticket),
+                None => users.readers.push(point.clone()),
+            }
+        } else {
+            users.writer = Some(point.clone());
+            users.readers.clear();
+        }
+    }
+}

@@ -1,0 +1,219 @@
+//! The work on one queue, from its submission to its retirement.
+//!
+//! Work is *retired* once the host knows that it is done. That releases the regions that it kept
+//! alive, and passes failures on to the regions that it wrote. Work retires after everything that
+//! it waited for, on any queue, so that a failure reaches all that depends on it.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
+
+use crate::backend::{Launcher, Marker};
+use crate::{Access, Backend, Error, Region, lock};
+
+/// A queue that nobody waits for gets a marker this often, so that its work still retires.
+const MARK_EVERY: u64 = 256;
+
+/// A ticket, and a marker that is reached when that work is done.
+type Mark = (u64, Arc<dyn Marker>);
+
+pub(crate) struct Timeline<B: Backend> {
+    state: Mutex<State<B>>,
+    /// The ticket of the last work that has retired.
+    retired: AtomicU64,
+}
+
+struct State<B: Backend> {
+    stream: Box<dyn Launcher<B>>,
+    /// The ticket of the last work submitted.
+    submitted: u64,
+    pending: VecDeque<Work<B>>,
+    markers: VecDeque<Mark>,
+    /// The first failure that no wait has reported, and its ticket.
+    failure: Option<(u64, Error)>,
+}
+
+pub(crate) struct Work<B: Backend> {
+    pub regions: Vec<(Arc<Region<B>>, Access)>,
+    /// What it waits for on other queues.
+    pub after: Vec<Point<B>>,
+    /// Whether a marker follows it at once.
+    pub is_marked: bool,
+    /// Why the backend refused it.
+    pub refusal: Option<Error>,
+}
+
+impl<B: Backend> Default for Work<B> {
+    fn default() -> Self {
+        Self { regions: Vec::new(), after: Vec::new(), is_marked: false, refusal: None }
+    }
+}
+
+/// The end of one piece of work.
+pub(crate) struct Point<B: Backend> {
+    pub timeline: Arc<Timeline<B>>,
+    pub ticket: u64,
+}
+
+impl<B: Backend> Clone for Point<B> {
+    fn clone(&self) -> Self {
+        Self { timeline: self.timeline.clone(), ticket: self.ticket }
+    }
+}
+
+impl<B: Backend> Point<B> {
+    pub fn is_retired(&self) -> bool {
+        self.timeline.retired.load(Ordering::Acquire) >= self.ticket
+    }
+
+    /// The earliest marker at or after this point, unless it has retired.
+    fn marker(&self) -> Result<Option<Mark>, Error> {
+        let mut state = lock(&self.timeline.state);
+        if self.is_retired() {
+            return Ok(None);
+        }
+        let first = state.markers.partition_point(|marker| marker.0 < self.ticket);
+        if first == state.markers.len() {
+            state.mark()?;
+        }
+        Ok(Some(state.markers[first].clone()))
+    }
+
+    /// Blocks until the work is done. Only a failure of the device itself is an error here.
+    pub fn wait(&self) -> Result<(), Error> {
+        let Some((ticket, marker)) = self.marker()? else { return Ok(()) };
+        let outcome = marker.wait();
+        self.timeline.retire(ticket, outcome.as_ref().err());
+        outcome
+    }
+
+    pub fn is_done(&self) -> Result<bool, Error> {
+        Ok(self.marker()?.is_none_or(|(_, marker)| marker.is_reached()))
+    }
+
+    /// Waits, and reports the first failure up to this point that no wait has reported.
+    pub fn finish(&self) -> Result<(), Error> {
+        self.wait()?;
+        let failure =
+            lock(&self.timeline.state).failure.take_if(|failure| failure.0 <= self.ticket);
+        failure.map_or(Ok(()), |failure| Err(failure.1))
+    }
+}
+
+impl<B: Backend> State<B> {
+    fn mark(&mut self) -> Result<(), Error> {
+        let marker = self.stream.record()?;
+        self.markers.push_back((self.submitted, marker));
+        Ok(())
+    }
+
+    /// Passes the outcome of `work` on to its regions and to the queue.
+    fn settle(&mut self, work: &Work<B>, ticket: u64, lost: Option<&Error>) {
+        let fault = self.stream.take_fault(ticket).or_else(|| lost.cloned());
+        let inputs = work.regions.iter().filter(|(_, access)| *access != Access::Overwrite);
+        let inherited = inputs.filter_map(|(region, _)| lock(&region.poison).clone()).next();
+        if self.failure.is_none() && work.refusal.is_none() {
+            let failure = inherited.clone().map(Error::Poisoned).or_else(|| fault.clone());
+            self.failure = failure.map(|failure| (ticket, failure));
+        }
+        let poison = inherited.or_else(|| fault.or_else(|| work.refusal.clone()).map(Arc::new));
+        for (region, _) in work.regions.iter().filter(|(_, access)| *access != Access::Read) {
+            lock(&region.poison).clone_from(&poison);
+        }
+    }
+}
+
+impl<B: Backend> Timeline<B> {
+    pub fn new(stream: Box<dyn Launcher<B>>) -> Arc<Self> {
+        let (pending, markers) = (VecDeque::new(), VecDeque::new());
+        let state = State { stream, submitted: 0, pending, markers, failure: None };
+        Arc::new(Self { state: Mutex::new(state), retired: AtomicU64::new(0) })
+    }
+
+    /// The end of everything submitted so far.
+    pub fn end(self: &Arc<Self>) -> Point<B> {
+        Point { timeline: self.clone(), ticket: lock(&self.state).submitted }
+    }
+
+    /// Appends `work`, which `submit` hands to the stream. Work that is refused takes its place all
+    /// the same, and poisons what it was to write.
+    pub fn push(
+        self: &Arc<Self>,
+        mut work: Work<B>,
+        submit: impl FnOnce(&mut dyn Launcher<B>, u64) -> Result<(), Error>,
+    ) -> (Point<B>, Result<(), Error>) {
+        // No thread holds the locks of two timelines.
+        let markers: Result<Vec<_>, Error> = work.after.iter().map(Point::marker).collect();
+        let mut state = lock(&self.state);
+        state.submitted += 1;
+        let ticket = state.submitted;
+        let mut outcome = markers.and_then(|markers| {
+            markers.iter().flatten().try_for_each(|(_, marker)| state.stream.wait_for(marker))?;
+            submit(&mut *state.stream, ticket)
+        });
+        work.refusal = outcome.clone().err();
+        if work.is_marked || ticket.is_multiple_of(MARK_EVERY) {
+            outcome = outcome.and(state.mark());
+        }
+        state.pending.push_back(work);
+        (Point { timeline: self.clone(), ticket }, outcome)
+    }
+
+    /// Retires the work before the markers that have been reached, if much is pending.
+    pub fn trim(&self, ticket: u64) {
+        if ticket.is_multiple_of(MARK_EVERY) {
+            self.retire_reached();
+        }
+    }
+
+    /// Retires what is known to be done, and arranges to learn about the rest.
+    pub fn poll(self: &Arc<Self>) {
+        if self.end().marker().is_ok() {
+            self.retire_reached();
+        }
+    }
+
+    fn retire_reached(&self) {
+        let reached = {
+            let state = lock(&self.state);
+            state.markers.iter().take_while(|marker| marker.1.is_reached()).last().cloned()
+        };
+        if let Some((ticket, marker)) = reached {
+            self.retire(ticket, marker.wait().err().as_ref());
+        }
+    }
+
+    /// Retires the work up to `ticket`, which is done, or has been `lost` with the device.
+    fn retire(&self, ticket: u64, lost: Option<&Error>) {
+        // A list, since a chain of waits between queues can be longer than a stack is deep.
+        let mut first: Vec<Point<B>> = Vec::new();
+        loop {
+            let (timeline, goal) =
+                first.last().map_or((self, ticket), |point| (&point.timeline, point.ticket));
+            match timeline.retire_own(goal, lost) {
+                Some(blocker) => first.push(blocker),
+                None if first.pop().is_none() => return,
+                None => {}
+            }
+        }
+    }
+
+    /// Retires up to `goal`, or returns the work of another queue that must retire first.
+    fn retire_own(&self, goal: u64, lost: Option<&Error>) -> Option<Point<B>> {
+        // Declared before the guard, so that memory is freed after the lock is released.
+        let mut done = Vec::new();
+        let mut state = lock(&self.state);
+        loop {
+            let ticket = self.retired.load(Ordering::Relaxed) + 1;
+            let work = state.pending.front().filter(|_| ticket <= goal)?;
+            if let Some(blocker) = work.after.iter().find(|point| !point.is_retired()) {
+                return Some(blocker.clone());
+            }
+            let work = state.pending.pop_front()?;
+            state.settle(&work, ticket, lost);
+            while state.markers.pop_front_if(|marker| marker.0 <= ticket).is_some() {}
+            self.retired.store(ticket, Ordering::Release);
+            done.push(work);
+        }
+    }
+}

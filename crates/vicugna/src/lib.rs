@@ -1,0 +1,74 @@
+//! Write a kernel once, in safe Rust, and run it at native speed on CPU vector units and GPUs.
+//!
+//! ```
+//! use vicugna::prelude::*;
+//! use vicugna::serial_sync as backend; // or rayon_async, cuda_async
+//!
+//! #[kernel]
+//! fn square<A: Acc>(acc: &A, x: View<f32>, mut y: ViewMut<f32>) {
+//!     for i in acc.elements(y.len()) {
+//!         y[i] = x[i] * x[i];
+//!     }
+//! }
+//!
+//! let device = backend::Platform::device(0)?;
+//! let queue = backend::Queue::new(&device)?;
+//! let x = queue.upload(&[1.0, 2.0, 3.0])?;
+//! let mut y = backend::Buffer::zeroed(&device, 3)?;
+//! queue.enqueue(WorkDiv::covering(3), square::task(&x, &mut y))?;
+//! assert_eq!(queue.download(&y)?, [1.0, 4.0, 9.0]);
+//! # Ok::<(), vicugna::Error>(())
+//! ```
+//!
+//! Each backend has a namespace of aliases, such as [`serial_sync`]. To choose at run time, write
+//! code that is generic over [`Backend`] and start it with [`with_backend!`].
+#![forbid(unsafe_code)]
+
+mod namespace;
+mod select;
+
+pub use namespace::*;
+pub use select::BackendKind;
+pub use vicugna_ir::ValidModule;
+pub use vicugna_kernel::{
+    Acc, AosoaView, AosoaViewMut, Atomic, AtomicView, BATCH, Element, ElementIndex, Elements,
+    Float, JaggedRows, JaggedView, LaneIndex, LaneRuns, Lanes, Mask, Number, Real, Record, Select,
+    View, ViewMut,
+};
+pub use vicugna_macros::{Record, device, kernel};
+pub use vicugna_memory::*;
+pub use vicugna_runtime::{
+    Accelerator, Backend, Device, DeviceInfo, DeviceOptions, Error, Event, Fault, Platform, Queue,
+    QueueKind, Space, Task,
+};
+pub use vicugna_simd::Level as Simd;
+pub use vicugna_workdiv::{Extent, WorkDiv, WorkDivError};
+
+/// What nearly every program needs.
+pub mod prelude {
+    pub use crate::{
+        Acc, AosoaView, AosoaViewMut, AtomicView, Backend, Float, JaggedView, Lanes, Mask, Real,
+        Record, Transfer, View, ViewMut, WorkDiv, device, kernel,
+    };
+}
+
+/// A kernel as source code. None of this needs a GPU.
+pub mod emit {
+    /// CUDA C++, from a kernel's `name::trace()`.
+    pub fn cuda(kernel: &crate::ValidModule) -> String {
+        vicugna_codegen::cpp::write(kernel)
+    }
+}
+
+#[doc(hidden)]
+pub mod __private {
+    pub use vicugna_kernel::__private::*;
+    pub use vicugna_memory::Argument;
+    pub use vicugna_runtime::{Backend, Error, Task, trace};
+
+    pub use crate::select::arms;
+}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../README.md")]
+struct Readme;

@@ -1,0 +1,49 @@
+//! A module of aliases for each backend, so that one `use … as backend` chooses it.
+
+macro_rules! aliases {
+    ($backend:ty) => {
+        /// The backend, for generic code.
+        pub type Backend = $backend;
+        /// Its devices.
+        pub type Platform = crate::Platform<Backend>;
+        /// One of its devices.
+        pub type Device = crate::Device<Backend>;
+        /// How a device runs kernels.
+        pub type Accelerator = crate::Accelerator;
+        /// A sequence of work on a device.
+        pub type Queue = crate::Queue<Backend>;
+        /// A point in a queue.
+        pub type Event = crate::Event<Backend>;
+        /// An array on a device.
+        pub type Buffer<T> = crate::Buffer<T, Backend>;
+        /// An array on the host.
+        pub type HostBuffer<T> = crate::HostBuffer<T, Backend>;
+        /// Records on a device.
+        pub type Aosoa<R> = crate::Aosoa<R, Backend>;
+        /// Records on the host.
+        pub type HostAosoa<R> = crate::HostAosoa<R, Backend>;
+        /// Lists of records on a device.
+        pub type Jagged<R> = crate::Jagged<R, Backend>;
+        /// Lists of records on the host.
+        pub type HostJagged<R> = crate::HostJagged<R, Backend>;
+    };
+}
+
+/// One CPU thread, with blocking queues.
+pub mod serial_sync {
+    aliases!(vicugna_serial::Serial);
+}
+
+/// All CPU cores, with non-blocking queues.
+#[cfg(feature = "rayon")]
+pub mod rayon_async {
+    aliases!(vicugna_rayon::Rayon);
+}
+
+/// NVIDIA GPUs, with non-blocking queues.
+#[cfg(feature = "cuda")]
+pub mod cuda_async {
+    aliases!(vicugna_cuda::Cuda);
+
+    pub use vicugna_cuda::compile;
+}

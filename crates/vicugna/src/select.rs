@@ -1,0 +1,132 @@
+//! The choice of a backend at run time.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::{Backend, Error, with_backend};
+
+/// One of the backends in this build.
+///
+/// It parses from a backend's name, or from `auto` for [`Self::best`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum BackendKind {
+    /// One CPU thread.
+    Serial,
+    /// All CPU cores.
+    #[cfg(feature = "rayon")]
+    Rayon,
+    /// NVIDIA GPUs.
+    #[cfg(feature = "cuda")]
+    Cuda,
+}
+
+impl BackendKind {
+    /// All of them, from the slowest to the fastest.
+    pub const ALL: &[Self] = &[
+        Self::Serial,
+        #[cfg(feature = "rayon")]
+        Self::Rayon,
+        #[cfg(feature = "cuda")]
+        Self::Cuda,
+    ];
+
+    /// The fastest that has a device: a real GPU if there is one, or else the CPU.
+    pub fn best() -> Self {
+        let usable = Self::ALL.iter().rfind(|kind| kind.device_count().is_ok());
+        usable.copied().unwrap_or(Self::Serial)
+    }
+
+    /// Its name.
+    pub fn name(self) -> &'static str {
+        with_backend!(self, B => B::NAME)
+    }
+
+    /// The number of its devices. If there is none, the error says what is missing.
+    pub fn device_count(self) -> Result<usize, Error> {
+        with_backend!(self, B => B::device_count())
+    }
+}
+
+impl fmt::Display for BackendKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for BackendKind {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        if name.eq_ignore_ascii_case("auto") {
+            return Ok(Self::best());
+        }
+        let found = Self::ALL.iter().find(|kind| kind.name().eq_ignore_ascii_case(name));
+        found.copied().ok_or_else(|| {
+            let names: Vec<_> = Self::ALL.iter().map(|kind| kind.name()).collect();
+            Error::UnknownBackend {
+                name: name.to_owned(),
+                known: format!("auto, {}", names.join(", ")),
+            }
+        })
+    }
+}
+
+/// Evaluates an expression with a type name bound to the backend that a [`BackendKind`] stands for.
+///
+/// ```
+/// use vicugna::{Backend, BackendKind, Error, Platform, with_backend};
+///
+/// fn describe<B: Backend>() -> Result<String, Error> {
+///     Ok(format!("{} lanes", Platform::<B>::device(0)?.info().accelerator.lanes))
+/// }
+///
+/// let kind: BackendKind = "auto".parse()?;
+/// assert!(with_backend!(kind, B => describe::<B>())?.ends_with("lanes"));
+/// # Ok::<(), Error>(())
+/// ```
+#[macro_export]
+macro_rules! with_backend {
+    ($kind:expr, $backend:ident => $body:expr) => {{
+        let kind: $crate::BackendKind = $kind;
+        $crate::__private::arms::cuda!(Cuda, cuda_async, kind, $backend => $body,
+        $crate::__private::arms::rayon!(Rayon, rayon_async, kind, $backend => $body, {
+            let _ = kind;
+            type $backend = $crate::serial_sync::Backend;
+            $body
+        }))
+    }};
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __backend_arm {
+    ($variant:ident, $namespace:ident, $kind:ident, $backend:ident => $body:expr, $otherwise:expr) => {
+        if $kind == $crate::BackendKind::$variant {
+            type $backend = $crate::$namespace::Backend;
+            $body
+        } else {
+            $otherwise
+        }
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __skipped_arm {
+    ($variant:ident, $namespace:ident, $kind:ident, $backend:ident => $body:expr, $otherwise:expr) => {
+        $otherwise
+    };
+}
+
+/// The arms of [`with_backend!`]. A `cfg` inside that macro would test the features of its caller.
+pub mod arms {
+    #[cfg(feature = "cuda")]
+    pub use crate::__backend_arm as cuda;
+    #[cfg(feature = "rayon")]
+    pub use crate::__backend_arm as rayon;
+    #[cfg(not(feature = "cuda"))]
+    pub use crate::__skipped_arm as cuda;
+    #[cfg(not(feature = "rayon"))]
+    pub use crate::__skipped_arm as rayon;
+}

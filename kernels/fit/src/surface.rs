@@ -1,0 +1,87 @@
+//! What the filter needs to know about a kind of surface.
+//!
+//! A track on a surface has five degrees of freedom, so its 6×6 covariance has rank five. The
+//! filter carries the 5×5 *local* one, of (u, v, 1/pT, φ, θ), where u and v lie in the surface. That
+//! is the same mathematics in fewer operations and registers.
+
+use vicugna::prelude::*;
+use vicugna_matrix::Symmetric2;
+
+use crate::State;
+
+/// A change of (u, v, 1/pT, φ, θ).
+pub type Local<T> = [T; 5];
+/// A change of (x, y, z, 1/pT, φ, θ).
+pub type Global<T> = [T; 6];
+
+/// A state on a surface.
+#[device]
+#[derive(Clone, Copy, Record)]
+pub struct Bound<T> {
+    pub state: State<T>,
+    /// The change of x and y for a unit of u, if the surface needs it to say what u is.
+    pub axis: [T; 2],
+}
+
+/// The way to the next surface.
+#[device]
+pub struct Step<T: Real, J> {
+    pub end: Bound<T>,
+    pub jacobian: J,
+    /// The lanes whose track never gets there.
+    pub unreachable: T::Mask,
+}
+
+/// A hit, compared with a prediction. It measures `scale`·u and v.
+#[device]
+pub struct Measurement<T> {
+    pub residual: [T; 2],
+    pub scale: T,
+    pub noise: Symmetric2<T>,
+}
+
+/// A hit, which also says where its surface is. `bending` is the curvature per unit of 1/pT.
+#[device]
+pub trait Surface<T: Real>: Copy {
+    /// The non-trivial elements of a step's Jacobian.
+    type Jacobian;
+
+    /// A surface of this kind through `state`, and the Jacobian of the move along the track onto it.
+    fn bind(state: State<T>, bending: T) -> (Bound<T>, Projection<T>);
+
+    /// Multiplies by the Jacobian that [`Self::bind`] gave.
+    fn project(projection: &Projection<T>, change: Global<T>) -> Local<T>;
+
+    /// A local change at `at` in global coordinates.
+    fn unbind(at: &Bound<T>, change: Local<T>) -> Global<T>;
+
+    /// The state at `at`, after a local change.
+    fn shifted(at: &Bound<T>, change: Local<T>) -> State<T> {
+        let (State { x, y, z, ipt, phi, theta }, d) = (at.state, Self::unbind(at, change));
+        State {
+            x: x + d[0],
+            y: y + d[1],
+            z: z + d[2],
+            ipt: ipt + d[3],
+            phi: phi + d[4],
+            theta: theta + d[5],
+        }
+    }
+
+    /// Follows the helix from `from` to this hit's surface.
+    fn propagate(&self, from: &Bound<T>, bending: T) -> Step<T, Self::Jacobian>;
+
+    /// Multiplies by the Jacobian that [`Self::propagate`] gave.
+    fn transport(jacobian: &Self::Jacobian, change: Local<T>) -> Local<T>;
+
+    /// Compares this hit with a prediction on its surface.
+    fn measure(&self, predicted: &Bound<T>) -> Measurement<T>;
+}
+
+/// The direction of a track: the change of its state for a unit of the path that a surface chooses.
+#[device]
+pub struct Projection<T> {
+    pub xy: [T; 2],
+    pub z: T,
+    pub phi: T,
+}
