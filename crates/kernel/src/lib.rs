@@ -12,6 +12,7 @@ mod index;
 mod lanes;
 pub mod launch;
 mod record;
+mod unroll;
 mod view;
 
 #[doc(hidden)]
@@ -23,6 +24,7 @@ pub use element::{Element, Number};
 pub use index::{ElementIndex, Elements, LaneIndex, LaneRuns};
 pub use lanes::{Float, Lanes, Mask, Real, Select};
 pub use record::{BATCH, Reader, Record, Writer, batch_bytes};
+pub use unroll::unrolled;
 pub use view::{
     AosoaView, AosoaViewMut, Atomic, AtomicView, JaggedLayout, JaggedRows, JaggedView, View,
     ViewMut,

@@ -3,10 +3,11 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 use std::rc::Rc;
-use std::{array, ptr, slice};
+use std::{ptr, slice};
 
 use vicugna_ir::trace::Layout;
 
+use crate::unroll::{from_fn, unrolled};
 use crate::{Acc, Element, Float, Lanes};
 
 /// The rows in a batch of an AoSoA collection, on every backend.
@@ -85,7 +86,7 @@ impl<R: Record, const N: usize> Record for [R; N] {
 
     #[inline(always)]
     fn get(from: &mut Reader<'_>) -> Self {
-        array::from_fn(|_| R::get(from))
+        from_fn(|_| R::get(from))
     }
 
     #[inline(always)]
@@ -95,7 +96,7 @@ impl<R: Record, const N: usize> Record for [R; N] {
 
     #[inline(always)]
     fn load<A: Acc>(from: &mut Reader<'_>) -> Self::Lanes<A> {
-        crate::lanes::from_fn(
+        from_fn(
             #[inline(always)]
             |_| R::load::<A>(from),
         )
@@ -103,9 +104,10 @@ impl<R: Record, const N: usize> Record for [R; N] {
 
     #[inline(always)]
     fn store<A: Acc>(lanes: Self::Lanes<A>, to: &mut Writer<'_>) {
-        for element in &lanes {
-            R::store::<A>(*element, to);
-        }
+        unrolled::<N>(
+            #[inline(always)]
+            |i| R::store::<A>(lanes[i], to),
+        );
     }
 
     fn row_layout() -> Layout {

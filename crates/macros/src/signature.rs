@@ -37,7 +37,10 @@ pub struct DeviceFn<'a> {
     /// `cfg` attributes, which everything generated for the function shares.
     pub cfg: TokenStream,
     track_caller: bool,
+    /// From `#[builtin(…)]`: what emits the IR, in place of the body.
     builtin: Option<TokenStream>,
+    /// From `#[traced_as(…)]`: the body that the twin has, in place of the one that CPUs run.
+    traced_as: Option<Block>,
 }
 
 impl<'a> DeviceFn<'a> {
@@ -52,6 +55,7 @@ impl<'a> DeviceFn<'a> {
             return Ok(None);
         }
         let builtin = take("builtin").map(|attr| attr.parse_args()).transpose()?;
+        let traced_as = take("traced_as").map(|attr| attr.parse_args()).transpose()?;
         let cfg = attrs.iter().filter(|attr| attr.path().is_ident("cfg"));
         if let Some(token) = &sig.asyncness {
             return Err(Error::new(token.span(), "device code cannot be `async`"));
@@ -69,6 +73,7 @@ impl<'a> DeviceFn<'a> {
             cfg: quote!(#(#cfg)*),
             track_caller: attrs.iter().any(|attr| attr.path().is_ident("track_caller")),
             builtin,
+            traced_as,
         };
         for input in &sig.inputs {
             function.add_param(input)?;
@@ -190,9 +195,13 @@ impl<'a> DeviceFn<'a> {
         let (rt, receiver) = (&self.options.rt, self.receiver());
         let body = match &self.builtin {
             Some(builtin) => quote!(#rt::Body::Builtin(#builtin)),
-            None => {
-                body::lower(self.options, &self.params, &self.output(), block?, self.track_caller)
-            }
+            None => body::lower(
+                self.options,
+                &self.params,
+                &self.output(),
+                self.traced_as.as_ref().or(block)?,
+                self.track_caller,
+            ),
         };
         Some(quote!({ #rt::function::<#self_type>(#rt::Receiver::#receiver, #body) }))
     }

@@ -38,3 +38,15 @@ pub use register::{FloatRegister, IntegerMask, Isa, MaskRegister, Precision, Reg
 
 /// No instruction set has more lanes than this, and each one's count divides it.
 pub const MAX_LANES: usize = 32;
+
+/// Starts to bring the cache line at `address` closer. Any address is allowed.
+#[inline(always)]
+pub fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: every x86-64 CPU has the instruction, and it never faults.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}

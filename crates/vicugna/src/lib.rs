@@ -33,7 +33,7 @@ pub use vicugna_ir::ValidModule;
 pub use vicugna_kernel::{
     Acc, AosoaView, AosoaViewMut, Atomic, AtomicView, BATCH, Element, ElementIndex, Elements,
     Float, JaggedRows, JaggedView, LaneIndex, LaneRuns, Lanes, Mask, Number, Real, Record, Select,
-    View, ViewMut,
+    View, ViewMut, unrolled,
 };
 pub use vicugna_macros::{Record, device, kernel};
 pub use vicugna_memory::*;
@@ -48,7 +48,7 @@ pub use vicugna_workdiv::{Extent, WorkDiv, WorkDivError};
 pub mod prelude {
     pub use crate::{
         Acc, AosoaView, AosoaViewMut, AtomicView, Backend, Float, JaggedView, Lanes, Mask, Real,
-        Record, Transfer, View, ViewMut, WorkDiv, device, kernel,
+        Record, Transfer, View, ViewMut, WorkDiv, device, kernel, unrolled,
     };
 }
 

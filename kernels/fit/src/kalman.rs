@@ -1,6 +1,7 @@
 //! The filter, and the two kernels.
 
 use std::f64::consts::{PI, TAU};
+use std::hint;
 
 use vicugna::prelude::*;
 use vicugna_matrix::{Symmetric, Symmetric2, Symmetric5, add_dot, dot, vector};
@@ -30,13 +31,13 @@ fn update<T: Real, H: Surface<T>>(prior: &Estimate<T>, hit: &H) -> (Estimate<T>,
     let (weight, is_positive) = s.inverse();
 
     let column = |i: usize| [hc[0][i], hc[1][i]];
+    let pull = weight.times(r);
+    let state = H::shifted(&prior.bound, vector(|i| dot(column(i), pull)));
+    let chi2 = add_dot(prior.chi2, r, pull);
     let covariance = Symmetric::from_fn(|i, j| {
         let gain = weight.times(column(i));
         add_dot(c[(i, j)], [-gain[0], -gain[1]], column(j))
     });
-    let pull = weight.times(r);
-    let chi2 = add_dot(prior.chi2, r, pull);
-    let state = H::shifted(&prior.bound, vector(|i| dot(column(i), pull)));
 
     let State { x, y, z, ipt, phi, theta } = state;
     let is_finite =
@@ -85,12 +86,17 @@ fn fit<A: Acc, F: Float, H: Record>(
                 update(&Estimate { bound: step.end, covariance, ..estimate }, &hit);
 
             let good = running & is_sound & !step.unreachable;
-            if !good.all() {
-                let cause = step
-                    .unreachable
-                    .select(count(Status::Unreachable as u32), count(Status::Diverged as u32));
-                status = (running & !good).select(cause, status);
+            // As a branch, this lets a CPU start on the next hit before the checks have finished.
+            if good.all() {
+                estimate = updated;
+                used = count(k + 1);
+                continue;
             }
+            hint::cold_path();
+            let cause = step
+                .unreachable
+                .select(count(Status::Unreachable as u32), count(Status::Diverged as u32));
+            status = (running & !good).select(cause, status);
             estimate = good.select(updated, estimate);
             used = good.select(count(k + 1), used);
         }

@@ -1,6 +1,8 @@
 //! Functions whose closed forms are 0/0 for a straight track. Near zero, each is its Taylor series,
 //! with the terms that the precision needs.
 
+use std::hint;
+
 use vicugna::prelude::*;
 
 /// The sum of `coefficient(k)·zᵏ` over `k < terms`.
@@ -33,6 +35,7 @@ pub fn sinc<T: Real>(h: T) -> (T, T) {
     if !large.any() {
         return (value, slope);
     }
+    hint::cold_path();
     let ((sin, cos), inverse) = (h.sin_cos(), h.recip());
     large.select((sin * inverse, (cos - sin * inverse) * inverse), (value, slope))
 }
@@ -43,7 +46,11 @@ pub fn atan_excess<T: Real>(u: T) -> T {
     let (z, terms) = (u * u, if T::MANTISSA_DIGITS > 24 { 12 } else { 5 });
     let near_zero = series(z, terms, |k| if k % 2 == 0 { -1.0 } else { 1.0 } / (2 * k + 3) as f64);
     let large = z.greater_than(T::of(0.0625));
-    if large.any() { large.select((u.atan() - u) / (u * z), near_zero) } else { near_zero }
+    if !large.any() {
+        return near_zero;
+    }
+    hint::cold_path();
+    large.select((u.atan() - u) / (u * z), near_zero)
 }
 
 #[cfg(test)]

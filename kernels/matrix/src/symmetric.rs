@@ -1,5 +1,4 @@
 //! Symmetric matrices.
-#![expect(clippy::needless_range_loop, reason = "the tracer unrolls a loop over a range")]
 
 use std::ops::Index;
 
@@ -88,13 +87,9 @@ impl<T: Real, const N: usize, const LEN: usize> Symmetric<T, N, LEN> {
         jacobian: impl Fn([T; N]) -> [T; M],
     ) -> Symmetric<T, M, OUT> {
         let mut half = [[T::of(0.0); M]; N];
-        for i in 0..N {
-            half[i] = jacobian(self.row(i));
-        }
+        unrolled::<N>(|i| half[i] = jacobian(self.row(i)));
         let mut whole = [[T::of(0.0); M]; M];
-        for j in 0..M {
-            whole[j] = jacobian(vector(|i| half[i][j]));
-        }
+        unrolled::<M>(|j| whole[j] = jacobian(vector(|i| half[i][j])));
         Symmetric::from_fn(|i, j| whole[i][j])
     }
 }

@@ -1,5 +1,4 @@
 //! Vectors.
-#![expect(clippy::needless_range_loop, reason = "the tracer unrolls a loop over a range")]
 
 use vicugna::prelude::*;
 
@@ -7,9 +6,7 @@ use vicugna::prelude::*;
 #[device]
 pub fn vector<T: Real, const N: usize>(element: impl Fn(usize) -> T) -> [T; N] {
     let mut all = [T::of(0.0); N];
-    for i in 0..N {
-        all[i] = element(i);
-    }
+    unrolled::<N>(|i| all[i] = element(i));
     all
 }
 

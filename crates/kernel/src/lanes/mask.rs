@@ -5,9 +5,10 @@ use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, Not};
 use vicugna_macros::device;
 use vicugna_simd::{IntegerMask, Integers};
 
-use super::{Lanes, from_fn, inherent};
+use super::{Lanes, inherent};
 use crate::__private::Primitive;
 use crate::__private::builtin::identity;
+use crate::unroll::from_fn;
 
 /// A condition per lane; with one lane, a `bool`.
 #[device]

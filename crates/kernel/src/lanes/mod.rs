@@ -3,7 +3,6 @@
 mod mask;
 mod real;
 
-use std::mem::MaybeUninit;
 use std::ops::{Add, AddAssign, Mul, MulAssign, Sub, SubAssign};
 
 use vicugna_ir::BinaryOp;
@@ -175,14 +174,3 @@ macro_rules! vector {
 }
 
 vector!(Floats: FloatRegister, Integers: Register);
-
-/// As `std::array::from_fn`, which is not certain to be inlined.
-#[inline(always)]
-pub(crate) fn from_fn<T: Copy, const N: usize>(mut element: impl FnMut(usize) -> T) -> [T; N] {
-    let mut all = [MaybeUninit::uninit(); N];
-    for (i, slot) in all.iter_mut().enumerate() {
-        slot.write(element(i));
-    }
-    // SAFETY: the loop wrote every element, and `MaybeUninit<T>` has the layout of `T`.
-    unsafe { all.as_ptr().cast::<[T; N]>().read() }
-}

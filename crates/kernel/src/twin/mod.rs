@@ -4,6 +4,7 @@
 #![allow(missing_docs)]
 
 pub mod builtin;
+pub mod functions;
 mod hooks;
 mod lift;
 pub mod methods;

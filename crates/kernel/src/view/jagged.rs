@@ -102,6 +102,7 @@ impl<R: Record, A: Acc> JaggedRows<'_, R, A> {
     pub fn load(&self, k: u32) -> R::Lanes<A> {
         check_index(k as usize, self.slots as usize);
         let slot = self.first_slot + k as usize * const { batch_bytes::<R>() };
+        self.memory.prefetch::<R>(slot, 3);
         // SAFETY: the slot is one of this batch's, by starts that the host computed.
         unsafe { self.memory.load_all::<R, A>(slot, self.row) }
     }

@@ -6,7 +6,7 @@ use vicugna_ir::trace::{Traced, Tracer, Value};
 use vicugna_ir::{ParamKind, Scalar};
 use vicugna_macros::device;
 
-use crate::{Acc, BATCH, Element, LaneIndex, Reader, Record, Writer};
+use crate::{Acc, BATCH, Element, LaneIndex, Reader, Record, Writer, batch_bytes};
 
 /// Fails unless `index < len`.
 #[device]
@@ -67,6 +67,16 @@ impl Memory {
     pub unsafe fn get_mut<'a, T: Element>(self, offset: usize) -> &'a mut T {
         // SAFETY: the caller's.
         unsafe { &mut *self.0.add(offset).cast() }
+    }
+
+    /// Asks a CPU for the batch that comes `ahead` after the one at `offset`, if there is one. Its
+    /// own prefetcher falls behind a kernel that reads in bursts between long computations.
+    #[traced_as({})]
+    pub fn prefetch<R: Record>(self, offset: usize, ahead: usize) {
+        let start = self.pointer::<u8>(offset + ahead * batch_bytes::<R>());
+        for line in 0..batch_bytes::<R>() / 64 {
+            vicugna_simd::prefetch(start.wrapping_add(64 * line));
+        }
     }
 
     /// Every lane from `row` of the batch at `offset`, active or not.

@@ -22,6 +22,17 @@ fn is_type(name: &Ident) -> bool {
     is_capitalised(name) || PRIMITIVES.iter().any(|primitive| name == primitive)
 }
 
+/// What holds the signature of a free function that has no twin of its own.
+pub fn fallback(path: &syn::Path) -> TokenStream {
+    const STD: [(&str, &str); 1] = [("hint", "cold_path")];
+    match path.segments.iter().map(|segment| &segment.ident).collect::<Vec<_>>()[..] {
+        [.., module, name] if STD.iter().any(|std| module == std.0 && name == std.1) => {
+            quote!(__rt::functions::#module::#name)
+        }
+        _ => quote!(__rt::NoTwin<()>),
+    }
+}
+
 impl Lowering {
     pub(super) fn call(&mut self, call: &ExprCall) -> Lowered {
         let closure = match &*call.func {
@@ -68,8 +79,11 @@ impl Lowering {
         }
         let (span, turbofish) = (last.ident.span(), std::mem::take(&mut last.arguments));
         drop(segments);
-        let path = quote!(#path);
-        let known = self.callees.iter().position(|known| known.to_string() == path.to_string());
+        let path = path.path;
+        let known = self
+            .callees
+            .iter()
+            .position(|known| quote!(#known).to_string() == quote!(#path).to_string());
         let mut alias = callee_name(known.unwrap_or_else(|| {
             self.callees.push(path);
             self.callees.len() - 1

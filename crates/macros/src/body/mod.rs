@@ -56,6 +56,7 @@ pub fn lower(
     let Lowering { probes, hooks, callees, slots, .. } = cx;
     let probes = (0..probes).map(probe_name);
     let aliases: Vec<_> = (0..callees.len()).map(callee_name).collect();
+    let fallbacks = callees.iter().map(call::fallback);
     quote!({
         use #rt::{self as __rt, methods::*, syntax::{Arm as __Arm, Expr as __E, Pat as __P}};
         static __SOURCE: __rt::syntax::Source = __rt::syntax::Source {
@@ -67,7 +68,7 @@ pub fn lower(
         };
         #(#items)*
         // An import hides one of these only if the function has a twin.
-        #(type #aliases = __rt::NoTwin<()>;)*
+        #(type #aliases = #fallbacks;)*
         {
             #(use #callees as #aliases;)*
             #(let #probes = __rt::Probe::new();)*
@@ -130,8 +131,8 @@ struct Lowering {
     errors: Vec<Error>,
     probes: usize,
     hooks: Vec<TokenStream>,
-    /// The paths of the free functions that are called.
-    callees: Vec<TokenStream>,
+    /// The free functions that are called.
+    callees: Vec<syn::Path>,
     /// The variables in scope and their slots, innermost last.
     locals: Vec<(Ident, usize)>,
     slots: usize,

@@ -28,6 +28,7 @@ pub fn is_present() -> bool {
 
 #[target_feature(enable = "avx2,fma,bmi1,bmi2,lzcnt,popcnt")]
 pub fn run<J: Job>(job: J) -> J::Output {
+    super::align_stack();
     job.run::<Avx2>()
 }
 

@@ -44,6 +44,16 @@ macro_rules! registers {
     )*};
 }
 
+/// Makes the caller align its frame to a cache line. LLVM does not do so for spills alone, and then
+/// most spills of a wide register straddle two lines.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn align_stack() {
+    #[repr(align(64))]
+    struct Line([u8; 1]);
+    std::hint::black_box(&mut Line([0]).0);
+}
+
 #[cfg(target_arch = "x86_64")]
 pub mod avx2;
 #[cfg(target_arch = "x86_64")]

@@ -37,7 +37,11 @@ impl<R: FloatRegister> Floats<R> {
     /// `result`, but std's answer in the lanes that are `outside` the domain of a vector formula.
     #[inline(always)]
     fn or_scalar(self, result: Self, outside: Mask<R::Mask>, function: fn(f64) -> f64) -> Self {
-        if outside.any() { Self::select(outside, self.each(function), result) } else { result }
+        if !outside.any() {
+            return result;
+        }
+        std::hint::cold_path();
+        Self::select(outside, self.each(function), result)
     }
 
     /// Only the sign bit.

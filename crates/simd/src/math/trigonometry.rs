@@ -40,6 +40,7 @@ impl<R: FloatRegister> Floats<R> {
     pub fn sin_cos(self) -> (Self, Self) {
         let (sin, cos, large) = self.reduced_sin_cos();
         if large.any() {
+            std::hint::cold_path();
             return (self.or_scalar(sin, large, f64::sin), self.or_scalar(cos, large, f64::cos));
         }
         (sin, cos)

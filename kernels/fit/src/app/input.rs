@@ -11,6 +11,9 @@ use super::options::Options;
 use crate::simulate::{Sample, Simulation};
 use crate::{Fit, Geometry, Track};
 
+/// One sample for each queue.
+pub type Samples<G, F, B> = Vec<Sample<G, F, B>>;
+
 /// What stays on the host.
 pub struct Input {
     origin: Origin,
@@ -29,7 +32,7 @@ impl Input {
     pub fn load<G: Geometry, F: Float, B: Backend>(
         device: &Device<B>,
         options: &Options,
-    ) -> anyhow::Result<(Self, Vec<Sample<G, F, B>>)> {
+    ) -> anyhow::Result<(Self, Samples<G, F, B>)> {
         if let (Some(tracks), Some(hits)) = (&options.tracks, &options.hits) {
             return Self::from_tracks(device, options, files::read(tracks, hits)?);
         }
@@ -52,7 +55,7 @@ impl Input {
         device: &Device<B>,
         options: &Options,
         Tracks { ids, seeds, hits }: Tracks<F>,
-    ) -> anyhow::Result<(Self, Vec<Sample<G, F, B>>)> {
+    ) -> anyhow::Result<(Self, Samples<G, F, B>)> {
         let lengths =
             hits.iter().map(|hits| u32::try_from(hits.len())).collect::<Result<Vec<_>, _>>()?;
         let hit_bytes = Lists::<G::Hit<F>>::new(&lengths).bytes();

@@ -9,6 +9,8 @@ use super::options::Options;
 use crate::simulate::Sample;
 use crate::{Fit, Geometry, Track};
 
+type Fits<F, B> = HostAosoa<Fit<F>, B>;
+
 pub struct Timing {
     /// From the start of the program to the first run.
     pub setup: Duration,
@@ -27,8 +29,10 @@ struct Stream<G: Geometry, F: Float, B: Backend> {
     hits: Jagged<G::Hit<F>, B>,
     fits: Aosoa<Fit<F>, B>,
     /// The host's side of the copies, if every run makes them.
-    host: Option<(Sample<G, F, B>, HostAosoa<Fit<F>, B>)>,
+    host: Option<Host<G, F, B>>,
 }
+
+type Host<G, F, B> = (Sample<G, F, B>, Fits<F, B>);
 
 impl<G: Geometry, F: Float, B: Backend> Stream<G, F, B> {
     fn new(device: &Device<B>, sample: Sample<G, F, B>, include_data: bool) -> Result<Self, Error> {
@@ -60,7 +64,7 @@ impl<G: Geometry, F: Float, B: Backend> Stream<G, F, B> {
         self.host.as_mut().map_or(Ok(()), |(_, fits)| self.queue.copy(&self.fits, fits))
     }
 
-    fn finish(self) -> Result<HostAosoa<Fit<F>, B>, Error> {
+    fn finish(self) -> Result<Fits<F, B>, Error> {
         self.host.map_or_else(|| self.queue.to_host(self.fits), |(_, fits)| Ok(fits))
     }
 }
@@ -71,7 +75,7 @@ pub fn measure<G: Geometry, F: Float, B: Backend>(
     samples: Vec<Sample<G, F, B>>,
     options: &Options,
     start: Instant,
-) -> Result<(Timing, Vec<HostAosoa<Fit<F>, B>>), Error> {
+) -> Result<(Timing, Vec<Fits<F, B>>), Error> {
     let streams =
         samples.into_iter().map(|sample| Stream::new(device, sample, options.include_data));
     let mut streams = streams.collect::<Result<Vec<_>, _>>()?;
