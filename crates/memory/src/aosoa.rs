@@ -72,7 +72,15 @@ impl<R: Record, B: Backend> HostAosoa<R, B> {
     }
 }
 
-/// Writes one row of a batch among `batches`, which start on a batch of a collection.
+/// Reads one row of a batch among `batches`, which start on a batch of a collection.
+#[inline]
+pub(crate) fn get_row<R: Record>(batches: &[u8], batch: usize, row: usize) -> R {
+    let batch = &batches[batch * batch_bytes::<R>()..][..batch_bytes::<R>()];
+    // SAFETY: the slice is a whole batch, aligned as its collection is, and is only read.
+    R::get(&mut unsafe { Reader::new::<R>(batch.as_ptr().cast_mut(), row % BATCH, 1, None) })
+}
+
+/// The counterpart of [`get_row`].
 #[inline]
 pub(crate) fn set_row<R: Record>(batches: &mut [u8], batch: usize, row: usize, value: R) {
     let batch = &mut batches[batch * batch_bytes::<R>()..][..batch_bytes::<R>()];
@@ -91,13 +99,7 @@ pub struct Rows<'a, R> {
 impl<R: Record> Rows<'_, R> {
     /// One row.
     pub fn get(&self, index: usize) -> Option<R> {
-        (index < self.len).then(|| {
-            let batch = &self.bytes[index / BATCH * batch_bytes::<R>()..][..batch_bytes::<R>()];
-            // SAFETY: the slice is a whole batch, aligned as its collection is, and is only read.
-            R::get(&mut unsafe {
-                Reader::new::<R>(batch.as_ptr().cast_mut(), index % BATCH, 1, None)
-            })
-        })
+        (index < self.len).then(|| get_row(self.bytes, index / BATCH, index))
     }
 
     /// All rows, in order.

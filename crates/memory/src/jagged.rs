@@ -2,11 +2,12 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::slice::from_raw_parts;
 
 use vicugna_kernel::{BATCH, JaggedLayout, Record, batch_bytes};
 use vicugna_runtime::{Backend, Device, Error};
 
-use crate::aosoa::set_row;
+use crate::aosoa::{get_row, set_row};
 use crate::collection::check_index;
 use crate::sealed::Sealed;
 use crate::{Collection, OnDevice, OnHost, Shape};
@@ -69,19 +70,50 @@ impl<R: Record, B: Backend> HostJagged<R, B> {
         Ok(collection)
     }
 
+    /// The rows. This waits for queued work that writes them.
+    pub fn read(&self) -> Result<ListsRef<'_, R>, Error> {
+        let (index, slots) =
+            self.slice::<u8>(self.bytes())?.split_at(JaggedLayout::new(self.len()).slots);
+        let (lengths, starts) = parse_index(index, self.len());
+        Ok(ListsRef { lengths, starts, slots, record: PhantomData })
+    }
+
     /// The records, to fill in place. This waits for queued work that uses them.
     pub fn write(&mut self) -> Result<ListsMut<'_, R>, Error> {
-        let (len, layout) = (self.len(), JaggedLayout::new(self.len()));
-        let (index, slots) = self.slice_mut::<u8>(self.bytes())?.split_at_mut(layout.slots);
-        // SAFETY: the layout puts these two arrays there, aligned, and any bits are valid in them.
-        let (lengths, starts) = unsafe {
-            let starts = index[layout.starts..].as_ptr().cast();
-            (
-                std::slice::from_raw_parts(index.as_ptr().cast(), len),
-                std::slice::from_raw_parts(starts, len.div_ceil(BATCH) + 1),
-            )
-        };
+        let len = self.len();
+        let (index, slots) =
+            self.slice_mut::<u8>(self.bytes())?.split_at_mut(JaggedLayout::new(len).slots);
+        let (lengths, starts) = parse_index(index, len);
         Ok(ListsMut { lengths, starts, slots, record: PhantomData })
+    }
+}
+
+/// The lengths and the starts, from the bytes before the slots of `len` rows.
+fn parse_index(index: &[u8], len: usize) -> (&[u32], &[usize]) {
+    let starts = index[JaggedLayout::new(len).starts..].as_ptr().cast();
+    // SAFETY: the layout puts these two arrays there, aligned, and any bits are valid in them.
+    unsafe {
+        (
+            from_raw_parts(index.as_ptr().cast(), len),
+            from_raw_parts(starts, len.div_ceil(BATCH) + 1),
+        )
+    }
+}
+
+/// The host's access to the rows of a jagged collection.
+#[derive(Clone, Copy, Debug)]
+pub struct ListsRef<'a, R> {
+    lengths: &'a [u32],
+    starts: &'a [usize],
+    slots: &'a [u8],
+    record: PhantomData<R>,
+}
+
+impl<R: Record> ListsRef<'_, R> {
+    /// The records of one row.
+    pub fn get(self, row: usize) -> Option<impl Iterator<Item = R>> {
+        let slots = 0..*self.lengths.get(row)? as usize;
+        Some(slots.map(move |k| get_row(self.slots, self.starts[row / BATCH] + k, row)))
     }
 }
 

@@ -14,7 +14,7 @@ pub use aosoa::{Aosoa, Batches, HostAosoa, Rows, RowsMut};
 pub use argument::Argument;
 pub use buffer::{Array, Buffer, HostBuffer};
 pub use collection::{Collection, Location, OnDevice, OnHost, Shape};
-pub use jagged::{HostJagged, Jagged, Lists, ListsMut};
+pub use jagged::{HostJagged, Jagged, Lists, ListsMut, ListsRef};
 pub use transfer::Transfer;
 
 mod sealed {

@@ -65,6 +65,7 @@ fn fit<A: Acc, F: Float, H: Record>(
     H::Lanes<A>: Surface<F::Lanes<A>>,
 {
     let count = |n: u32| A::U32::splat(n);
+    let mut some_used_none = false;
     for lanes in acc.lanes(seeds.len()) {
         let (seed, hits) = (seeds.load(lanes), hits.rows(lanes));
         let bending = bending(seed.charge, Lanes::splat(field));
@@ -102,14 +103,21 @@ fn fit<A: Acc, F: Float, H: Record>(
         }
 
         let Estimate { bound, covariance, chi2 } = estimate;
-        let mut covariance = covariance.transform(|d| <H::Lanes<A>>::unbind(&bound, d));
-        // Binding a covariance loses its part along the track, which a seed without hits keeps.
-        let untouched = used.equals(count(0));
-        if untouched.any() {
-            covariance = untouched.select(seeds.load(lanes).covariance, covariance);
-        }
+        let covariance = covariance.transform(|d| <H::Lanes<A>>::unbind(&bound, d));
         let state = State { phi: principal(bound.state.phi), ..bound.state };
         fits.store(lanes, Fit { state, covariance, chi2, hits: used, status });
+        some_used_none |= used.equals(count(0)).any();
+    }
+
+    // Binding loses the part of a covariance along the track, which a seed that took no hit keeps.
+    // Inside the loop above, this would hold every seed in a GPU's registers.
+    if some_used_none {
+        for lanes in acc.lanes(seeds.len()) {
+            let fit = fits.load(lanes);
+            let covariance =
+                fit.hits.equals(count(0)).select(seeds.load(lanes).covariance, fit.covariance);
+            fits.store(lanes, Fit { covariance, ..fit });
+        }
     }
 }
 

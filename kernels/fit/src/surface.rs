@@ -85,3 +85,62 @@ pub struct Projection<T> {
     pub z: T,
     pub phi: T,
 }
+
+#[cfg(test)]
+mod tests {
+    use vicugna_matrix::Symmetric;
+
+    use super::*;
+    use crate::simulate::Helix;
+    use crate::track::bending;
+    use crate::{CylinderHit, DiskHit};
+
+    /// Checks a step against an independent helix, and its Jacobian against finite differences.
+    fn check<H: Surface<f64>>(hit_at: impl Fn([f64; 3]) -> H) {
+        // Straight, stiff and soft tracks; the last takes the closed forms instead of the series.
+        for (field, ipt, path) in
+            [(0.0, 1.0, 20.0), (3.8, 0.0, 20.0), (3.8, 0.1, 8.0), (-3.8, 4.0, 35.0)]
+        {
+            let start = State { x: 3.0, y: -4.0, z: 10.0, ipt, phi: -0.7, theta: 0.6 };
+            let end = Helix::new(start, 1.0, field).at(path);
+            let (hit, bending) = (hit_at([end.x, end.y, end.z]), bending(1.0, field));
+            let step =
+                |state: Global<f64>| hit.propagate(&H::bind(state.into(), bending).0, bending);
+            let (nominal, projection) = (step(start.into()), H::bind(start, bending).1);
+            for (found, exact) in Global::from(nominal.end.state).into_iter().zip(Global::from(end))
+            {
+                assert!((found - exact).abs() < 1e-11, "{found} is not {exact}");
+            }
+
+            const DELTA: f64 = 1e-6;
+            for column in 0..6 {
+                let unit: Global<f64> = std::array::from_fn(|i| f64::from(i == column));
+                let [above, below] = [DELTA, -DELTA].map(|delta| {
+                    Global::from(
+                        step(std::array::from_fn(|i| Global::from(start)[i] + delta * unit[i]))
+                            .end
+                            .state,
+                    )
+                });
+                let local = H::transport(&nominal.jacobian, H::project(&projection, unit));
+                for (row, found) in H::unbind(&nominal.end, local).into_iter().enumerate() {
+                    let numeric = (above[row] - below[row]) / (2.0 * DELTA);
+                    assert!(
+                        (found - numeric).abs() < 1e-6,
+                        "J[{row}, {column}] is {found}, not {numeric}"
+                    );
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn a_step_to_a_disk_and_its_jacobian_are_right() {
+        check(|position| DiskHit { position, covariance: Symmetric([0.0; 3]) });
+    }
+
+    #[test]
+    fn a_step_to_a_cylinder_and_its_jacobian_are_right() {
+        check(|position| CylinderHit { position, covariance: Symmetric([0.0; 6]) });
+    }
+}

@@ -1,0 +1,24 @@
+//! One suite of cases, generic over the backend. A backend from any crate can run it.
+//!
+//! ```
+//! use vicugna::serial_sync as backend;
+//! use vicugna_conformance::{Verdict, cases};
+//!
+//! let device = backend::Platform::device(0)?;
+//! assert_eq!(cases()[0].run(&device), Verdict::Passed);
+//! # Ok::<(), vicugna::Error>(())
+//! ```
+#![forbid(unsafe_code)]
+
+#[macro_use]
+mod case;
+mod runtime;
+mod views;
+
+pub use case::{Case, Verdict};
+use vicugna::Backend;
+
+/// Every case, in the order in which a new backend is best brought up.
+pub fn cases<B: Backend>() -> Vec<Case<B>> {
+    [runtime::cases(), views::cases()].into_iter().flatten().collect()
+}

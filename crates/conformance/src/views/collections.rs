@@ -1,0 +1,105 @@
+//! Lanes of plain arrays, AoSoA collections and jagged ones.
+
+use vicugna::prelude::*;
+use vicugna::{Aosoa, HostAosoa, HostJagged, Queue};
+
+use crate::case::{Outcome, same};
+
+#[kernel]
+fn fold<A: Acc, F: Float>(acc: &A, len: usize, from: View<F>, mut to: ViewMut<F>) {
+    for lanes in acc.lanes(len) {
+        let x = from.load(lanes);
+        to.store(lanes, x.greater_than(Real::of(20.0)).select(-x, x * x));
+    }
+}
+
+/// Every length of the last, partial, run of lanes, with sentinels behind it.
+pub fn lane_tails<B: Backend>(queue: &Queue<B>) -> Outcome {
+    fn check<B: Backend, F: Float>(queue: &Queue<B>, len: usize) -> Outcome {
+        let values: Vec<F> = (0..len).map(|i| F::of(i as f64)).collect();
+        let (from, mut to) = (queue.upload(&values)?, queue.upload(&[F::of(0.5); 100])?);
+        queue.enqueue(WorkDiv::covering(len), fold::task::<F>(len, &from, &mut to))?;
+        let folded = values.iter().map(|&x| if x > F::of(20.0) { -x } else { x * x });
+        same(queue.download(&to)?, folded.chain(vec![F::of(0.5); 100 - len]))
+    }
+    (0..=65).try_for_each(|len| check::<B, f32>(queue, len).and(check::<B, f64>(queue, len)))
+}
+
+#[device]
+#[derive(Clone, Copy, Record)]
+struct Particle<T: Real> {
+    id: T::U32,
+    momentum: [T; 2],
+    energy: T,
+}
+
+#[kernel]
+fn boost<A: Acc>(acc: &A, from: AosoaView<Particle<f64>>, mut to: AosoaViewMut<Particle<f64>>) {
+    for lanes in acc.lanes(from.len()) {
+        let (particle, old) = (from.load(lanes), to.load(lanes));
+        let [x, y] = particle.momentum;
+        to.store(
+            lanes,
+            Particle { id: particle.id + old.id, momentum: [y, x], energy: old.energy + x * y },
+        );
+    }
+}
+
+pub fn aosoa_rows<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let rows: Vec<_> =
+        (0..75).map(|id| Particle { id, momentum: [f64::from(id), 0.5], energy: 9.0 }).collect();
+    let from = queue.to_device(HostAosoa::from_slice(queue.device(), &rows)?)?;
+    let mut to = Aosoa::zeroed(queue.device(), rows.len())?;
+    // The second division gives neighbouring lanes to different threads.
+    for division in [WorkDiv::covering(rows.len()), WorkDiv::new(3, 2, 5)] {
+        queue.enqueue(division, boost::task(&from, &mut to))?;
+    }
+    let found: Vec<_> =
+        queue.to_host(to)?.read()?.iter().map(|row| (row.id, row.momentum, row.energy)).collect();
+    same(found, (0..75).map(|id| (2 * id, [0.5, f64::from(id)], f64::from(id))))
+}
+
+#[kernel]
+fn sum_rows<A: Acc>(
+    acc: &A,
+    lists: JaggedView<[f32; 2]>,
+    mut sums: ViewMut<f32>,
+    mut lengths: ViewMut<u32>,
+) {
+    for lanes in acc.lanes(lists.len()) {
+        let (rows, mut sum) = (lists.rows(lanes), A::F32::of(0.0));
+        for k in 0..rows.capacity() {
+            let [a, b] = rows.load(k);
+            sum = rows.has(k).select(sum + a * b + A::F32::of(1.0), sum);
+        }
+        sums.store(lanes, sum);
+        lengths.store(lanes, rows.lengths());
+    }
+}
+
+pub fn jagged_rows<B: Backend>(queue: &Queue<B>) -> Outcome {
+    // The second batch has only empty rows.
+    let lengths: Vec<u32> =
+        (0..107).map(|row| if row / 32 == 1 { 0 } else { row * 7 % 11 }).collect();
+    let mut host = HostJagged::with_lengths(queue.device(), &lengths)?;
+    let mut lists = host.write()?;
+    for (row, &len) in lengths.iter().enumerate() {
+        (0..len as usize).try_for_each(|k| lists.set(row, k, [row as f32, k as f32]))?;
+    }
+    let last: Vec<_> = host.read()?.get(106).into_iter().flatten().collect();
+    same(last, (0..lengths[106]).map(|k| [106.0, k as f32]))?;
+
+    let lists = queue.to_device(host)?;
+    for division in [WorkDiv::covering(107), WorkDiv::new(2, 2, 11)] {
+        let (mut sums, mut found) = (queue.upload(&[-1.0; 107])?, queue.upload(&[99; 107])?);
+        queue.enqueue(division, sum_rows::task(&lists, &mut sums, &mut found))?;
+        same(queue.download(&found)?, lengths.clone())?;
+        same(
+            queue.download(&sums)?,
+            (0..)
+                .zip(&lengths)
+                .map(|(row, &len)| (0..len).map(|k| row * k + 1).sum::<u32>() as f32),
+        )?;
+    }
+    Ok(())
+}

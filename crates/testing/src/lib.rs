@@ -1,0 +1,107 @@
+//! A test harness that knows about backends, and reports what a machine lacks as a skip.
+#![forbid(unsafe_code)]
+
+use std::fmt;
+use std::path::PathBuf;
+
+pub use libtest_mimic::Trial;
+use libtest_mimic::{Arguments, Completion};
+use vicugna::{Backend, BackendKind, Device, DeviceOptions, Error, Platform, Simd, ValidModule};
+
+/// The error that makes a test a skip.
+#[derive(Debug)]
+pub struct Skip(pub String);
+
+impl fmt::Display for Skip {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Skip {}
+
+/// A test. It is skipped if it ends with a [`Skip`].
+pub fn test(
+    name: impl Into<String>,
+    body: impl FnOnce() -> anyhow::Result<()> + Send + 'static,
+) -> Trial {
+    Trial::ignorable_test(name, || match body().map_err(anyhow::Error::downcast::<Skip>) {
+        Ok(()) => Ok(Completion::Completed),
+        Err(Ok(skip)) => Ok(Completion::ignored_with(skip)),
+        Err(Err(error)) => Err(format!("{error:#}").into()),
+    })
+}
+
+/// Runs the tests that the command line chooses, and exits.
+pub fn run(tests: Vec<Trial>) -> ! {
+    libtest_mimic::run(&Arguments::from_args(), tests).exit()
+}
+
+/// A skip for a tool that `ci/test` installs, or a failure if `VICUGNA_REQUIRE_TOOLS` is set.
+pub fn missing_tool(reason: impl fmt::Display) -> anyhow::Error {
+    match std::env::var_os("VICUGNA_REQUIRE_TOOLS") {
+        Some(_) => anyhow::anyhow!("{reason}"),
+        None => Skip(reason.to_string()).into(),
+    }
+}
+
+/// The folder of reference data.
+pub fn reference_data() -> Result<PathBuf, Skip> {
+    let folder = std::env::var_os("VICUGNA_REFERENCE_DATA").map(PathBuf::from);
+    folder.ok_or_else(|| Skip("VICUGNA_REFERENCE_DATA is not set".to_owned()))
+}
+
+/// Checks that the real NVRTC turns a kernel into machine code.
+pub fn compile_with_nvrtc(kernel: &ValidModule) -> anyhow::Result<()> {
+    match vicugna::cuda_async::compile(&vicugna::emit::cuda(kernel), &kernel.name, 90) {
+        Ok(image) if image.starts_with(b"\x7fELF") => Ok(()),
+        Ok(_) => anyhow::bail!("NVRTC gave no cubin for {}", kernel.name),
+        Err(error @ Error::Unavailable { .. }) => Err(missing_tool(error)),
+        Err(error) => Err(error.into()),
+    }
+}
+
+/// A backend to test, and on a CPU its instruction set.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    /// The backend.
+    pub kind: BackendKind,
+    /// The instruction set, if it is not the default.
+    pub simd: Option<Simd>,
+}
+
+impl Target {
+    /// Every backend, and rayon with every instruction set of this architecture.
+    pub fn all() -> Vec<Self> {
+        let others = BackendKind::ALL.iter().filter(|kind| **kind != BackendKind::Rayon);
+        let is_arm = cfg!(target_arch = "aarch64");
+        let levels = Simd::ALL
+            .into_iter()
+            .filter(|&simd| simd == Simd::Portable || (simd == Simd::Neon) == is_arm);
+        let rayon = levels.map(|simd| Self { kind: BackendKind::Rayon, simd: Some(simd) });
+        others.map(|&kind| Self { kind, simd: None }).chain(rayon).collect()
+    }
+
+    /// Skips if this machine lacks the hardware.
+    pub fn require(self) -> Result<(), Skip> {
+        self.kind.device_count().map_err(|error| Skip(error.to_string()))?;
+        self.simd
+            .map(Simd::supported)
+            .transpose()
+            .map(drop)
+            .map_err(|error| Skip(error.to_string()))
+    }
+
+    /// The first device. `B` is the backend that `kind` stands for.
+    pub fn device<B: Backend>(self) -> anyhow::Result<Device<B>> {
+        self.require()?;
+        Ok(Platform::device_with(0, &DeviceOptions { simd: self.simd, threads: None })?)
+    }
+}
+
+impl fmt::Display for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.kind)?;
+        self.simd.map_or(Ok(()), |simd| write!(f, "-{simd}"))
+    }
+}
