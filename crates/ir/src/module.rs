@@ -229,6 +229,8 @@ pub enum Stmt {
     Store(VariableId, Operand, Operand),
     /// Writes a scalar to a buffer.
     Write(Address, Operand),
+    /// Hints that a location, which need not exist, will soon be read.
+    Prefetch(Address),
     /// Runs one of two lists.
     If(Operand, Vec<Stmt>, Vec<Stmt>),
     /// A list that [`Stmt::Break`] can leave.
@@ -248,6 +250,7 @@ impl Stmt {
             Self::Let(_, expr) => expr.operands(),
             Self::Store(_, index, value) => vec![*index, *value],
             Self::Write(address, value) => vec![address.base, *value],
+            Self::Prefetch(address) => vec![address.base],
             Self::If(condition, ..) => vec![*condition],
             Self::Fail(_, details) => details.to_vec(),
             Self::Block(..) | Self::Loop(_) | Self::Break(_) => vec![],

@@ -82,6 +82,7 @@ impl Validator<'_> {
                 self.is(*value, self.element(*variable, *index)?)
             }
             Stmt::Write(address, _) => self.memory(address)? == ParamKind::Exclusive,
+            Stmt::Prefetch(address) => self.memory(address)? == ParamKind::ReadOnly,
             Stmt::If(condition, ..) => self.is(*condition, Scalar::Bool),
             Stmt::Block(label, _) => !self.labels.contains(label),
             Stmt::Loop(_) => true,

@@ -57,17 +57,32 @@ impl Elements<'_> {
         }
     }
 
-    /// Moves to the next run if this one is over, and returns whether anything is left.
-    fn has_more(&mut self) -> bool {
-        if self.next < self.end {
-            return true;
+    /// The next indices, as far as they lie in one aligned group of `width`: the group's start,
+    /// and their first and end in it.
+    fn advance(&mut self, width: usize) -> Option<(usize, usize, usize)> {
+        if self.is_strided() {
+            let index = self.next;
+            self.next = index.saturating_add(self.gap + 1);
+            return if index < self.len { Some((index, 0, 1)) } else { None };
         }
-        if self.gap >= self.len - self.end {
-            return false;
+        if self.next >= self.end {
+            if self.gap >= self.len - self.end {
+                return None;
+            }
+            self.next = self.end + self.gap;
+            self.end = self.next + self.run.min(self.len - self.next);
         }
-        self.next = self.end + self.gap;
-        self.end = self.next + self.run.min(self.len - self.next);
-        true
+        let first = self.next % width;
+        let base = self.next - first;
+        let end = if width == 1 { 1 } else { width.min(self.end - base) };
+        self.next = base + end;
+        Some((base, first, end))
+    }
+
+    /// Whether this is a GPU's usual loop, which needs fewer registers when it is written apart.
+    #[traced_as({ self.run == 1 })]
+    fn is_strided(&self) -> bool {
+        false
     }
 }
 
@@ -76,11 +91,7 @@ impl<'a> Iterator for Elements<'a> {
     type Item = ElementIndex<'a>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if !self.has_more() {
-            return None;
-        }
-        let index = self.next;
-        self.next += 1;
+        let (index, ..) = self.advance(1)?;
         Some(ElementIndex { index, issuer: PhantomData })
     }
 }
@@ -158,13 +169,7 @@ impl<'a, A: Acc> Iterator for LaneRuns<'a, A> {
     type Item = LaneIndex<'a, A>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        if !self.elements.has_more() {
-            return None;
-        }
-        let first = self.elements.next % A::LANES;
-        let base = self.elements.next - first;
-        let end = if A::LANES == 1 { 1 } else { A::LANES.min(self.elements.end - base) };
-        self.elements.next = base + end;
+        let (base, first, end) = self.elements.advance(A::LANES)?;
         Some(LaneIndex { base, first, end, issuer: PhantomData })
     }
 }

@@ -26,8 +26,8 @@ pub use lanes::{Float, Lanes, Mask, Real, Select};
 pub use record::{BATCH, Reader, Record, Writer, batch_bytes};
 pub use unroll::unrolled;
 pub use view::{
-    AosoaView, AosoaViewMut, Atomic, AtomicView, JaggedLayout, JaggedRows, JaggedView, View,
-    ViewMut,
+    AosoaView, AosoaViewMut, Atomic, AtomicView, JaggedLayout, JaggedRecords, JaggedRows,
+    JaggedView, View, ViewMut,
 };
 
 mod sealed {

@@ -32,8 +32,8 @@ pub use select::BackendKind;
 pub use vicugna_ir::ValidModule;
 pub use vicugna_kernel::{
     Acc, AosoaView, AosoaViewMut, Atomic, AtomicView, BATCH, Element, ElementIndex, Elements,
-    Float, JaggedRows, JaggedView, LaneIndex, LaneRuns, Lanes, Mask, Number, Real, Record, Select,
-    View, ViewMut, unrolled,
+    Float, JaggedRecords, JaggedRows, JaggedView, LaneIndex, LaneRuns, Lanes, Mask, Number, Real,
+    Record, Select, View, ViewMut, unrolled,
 };
 pub use vicugna_macros::{Record, device, kernel};
 pub use vicugna_memory::*;
@@ -54,9 +54,9 @@ pub mod prelude {
 
 /// A kernel as source code. None of this needs a GPU.
 pub mod emit {
-    /// CUDA C++, from a kernel's `name::trace()`.
+    /// CUDA C++ from a kernel's `name::trace()`, as it is compiled for `WorkDiv::covering`.
     pub fn cuda(kernel: &crate::ValidModule) -> String {
-        vicugna_codegen::cpp::write(kernel)
+        vicugna_codegen::cpp::write(kernel, vicugna_codegen::cpp::Grids::Flat)
     }
 }
 

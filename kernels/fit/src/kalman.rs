@@ -34,10 +34,10 @@ fn update<T: Real, H: Surface<T>>(prior: &Estimate<T>, hit: &H) -> (Estimate<T>,
     let pull = weight.times(r);
     let state = H::shifted(&prior.bound, vector(|i| dot(column(i), pull)));
     let chi2 = add_dot(prior.chi2, r, pull);
-    let covariance = Symmetric::from_fn(|i, j| {
-        let gain = weight.times(column(i));
-        add_dot(c[(i, j)], [-gain[0], -gain[1]], column(j))
-    });
+    let gain: [[T; 5]; 2] =
+        [vector(|i| dot(weight.row(0), column(i))), vector(|i| dot(weight.row(1), column(i)))];
+    let covariance =
+        Symmetric::from_fn(|i, j| add_dot(c[(i, j)], [-gain[0][i], -gain[1][i]], column(j)));
 
     let State { x, y, z, ipt, phi, theta } = state;
     let is_finite =
@@ -74,32 +74,32 @@ fn fit<A: Acc, F: Float, H: Record>(
         let mut estimate = Estimate { bound, covariance, chi2: Real::of(0.0) };
         let (mut used, mut status) = (count(0), count(Status::Ok as u32));
 
-        for k in 0..hits.capacity() {
-            let running = hits.has(k) & used.equals(count(k));
-            if !running.any() {
-                break;
-            }
-            let hit = hits.load(k);
+        let mut alive = A::Mask::uniform(true);
+        for (hit, present) in hits.records() {
             let step = hit.propagate(&estimate.bound, bending);
             let covariance =
                 estimate.covariance.transform(|d| <H::Lanes<A>>::transport(&step.jacobian, d));
             let (updated, is_sound) =
                 update(&Estimate { bound: step.end, covariance, ..estimate }, &hit);
 
-            let good = running & is_sound & !step.unreachable;
+            let good = alive & present & is_sound & !step.unreachable;
             // As a branch, this lets a CPU start on the next hit before the checks have finished.
             if good.all() {
                 estimate = updated;
-                used = count(k + 1);
-                continue;
+                used += count(1);
+            } else {
+                hint::cold_path();
+                let cause = step
+                    .unreachable
+                    .select(count(Status::Unreachable as u32), count(Status::Diverged as u32));
+                status = (alive & present & !good).select(cause, status);
+                if !good.any() {
+                    break;
+                }
+                estimate = good.select(updated, estimate);
+                used += good.select(count(1), count(0));
+                alive = good;
             }
-            hint::cold_path();
-            let cause = step
-                .unreachable
-                .select(count(Status::Unreachable as u32), count(Status::Diverged as u32));
-            status = (running & !good).select(cause, status);
-            estimate = good.select(updated, estimate);
-            used = good.select(count(k + 1), used);
         }
 
         let Estimate { bound, covariance, chi2 } = estimate;

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use vicugna_codegen::cpp;
+use vicugna_codegen::cpp::{self, Grids};
 use vicugna_ir::Site;
 use vicugna_kernel::launch::TracedKernel;
 use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher};
@@ -54,7 +54,7 @@ pub struct Gpu<D> {
     pub driver: D,
     info: DeviceInfo,
     limits: Limits,
-    kernels: Mutex<HashMap<TypeId, Build>>,
+    kernels: Mutex<HashMap<(TypeId, Grids), Build>>,
 }
 
 impl<D: Driver> Gpu<D> {
@@ -74,12 +74,13 @@ impl<D: Driver> Gpu<D> {
         &self,
         name: &'static str,
         kernel: TracedKernel,
+        grids: Grids,
     ) -> Result<Arc<Compiled>, Error> {
-        let build = lock(&self.kernels).entry(kernel.id()).or_default().clone();
+        let build = lock(&self.kernels).entry((kernel.id(), grids)).or_default().clone();
         let compile = || {
             let module = kernel.trace().map_err(|cause| Error::Trace { kernel: name, cause })?;
             let (function, threads_per_block) =
-                self.driver.build(&cpp::write(&module), &cpp::entry_name(&module))?;
+                self.driver.build(&cpp::write(&module, grids), &cpp::entry_name(&module))?;
             let limits = Limits { threads_per_block, ..self.limits };
             Ok(Arc::new(Compiled {
                 name,

@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use vicugna_codegen::cpp::Grids;
 use vicugna_kernel::launch::TracedKernel;
 use vicugna_runtime::backend::{Allocation, Launch, Launcher, Marker, Stream};
 use vicugna_runtime::{Backend, Error, Space};
@@ -80,7 +81,8 @@ impl<D: Driver> Stream for GpuStream<D> {
 impl<B: Backend<Program = TracedKernel>, D: Driver> Launcher<B> for GpuStream<D> {
     unsafe fn launch(&mut self, launch: Launch<TracedKernel>) -> Result<(), Error> {
         let Launch { name, program, work_div, arguments, ticket } = launch;
-        let kernel = self.gpu.compiled(name, program)?;
+        let grids = if work_div.is_flat() { Grids::Flat } else { Grids::Any };
+        let kernel = self.gpu.compiled(name, program, grids)?;
         assert_eq!(arguments.words().len(), kernel.params, "the task of `{name}` was made by hand");
         let limits = &kernel.limits;
         let cover =

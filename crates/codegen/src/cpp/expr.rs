@@ -1,11 +1,11 @@
 //! Expressions. Each has exactly its IR type, and binds as tightly as a cast.
 
 use vicugna_ir::{
-    Address, AtomicOp, BinaryOp, Constant, Expr, MathFn, Operand, Position, Scalar, UnaryOp,
-    VariableId,
+    Address, AtomicOp, BinaryOp, Constant, Expr, MathFn, Operand, ParamKind, Position, Scalar,
+    UnaryOp, VariableId,
 };
 
-use super::Writer;
+use super::{Grids, Writer};
 use crate::names;
 
 pub fn type_name(ty: Scalar) -> &'static str {
@@ -121,8 +121,16 @@ fn math_name(function: MathFn) -> &'static str {
     }
 }
 
-fn position(position: Position) -> String {
+fn position(position: Position, grids: Grids) -> String {
     let (name, axis) = match position {
+        Position::Block(0 | 1) | Position::Thread(0 | 1) if grids == Grids::Flat => {
+            return "0ull".to_owned();
+        }
+        Position::Blocks(0 | 1) | Position::Threads(0 | 1) | Position::Elements
+            if grids == Grids::Flat =>
+        {
+            return "1ull".to_owned();
+        }
         Position::Elements => return "elements".to_owned(),
         Position::Blocks(axis) => ("gridDim", axis),
         Position::Block(axis) => ("blockIdx", axis),
@@ -166,7 +174,7 @@ impl Writer<'_> {
         let name = type_name(ty);
         match expr {
             Expr::Param(id) => names::param(self.module, *id),
-            Expr::Position(which) => position(*which),
+            Expr::Position(which) => position(*which, self.grids),
             Expr::Unary(op, a) => match (op, self.operand(*a)) {
                 (UnaryOp::Neg, a) if ty.is_float() => format!("(-{a})"),
                 (UnaryOp::Neg, a) => wrapping(ty, "0", "-", &a),
@@ -195,7 +203,13 @@ impl Writer<'_> {
                 from_bits(ty, &format!("table{id}[{}]", self.operand(*index)))
             }
             Expr::Load(variable, index) => self.element(*variable, *index),
-            Expr::Read(address) => format!("*{}", self.pointer(&format!("const {name}"), *address)),
+            Expr::Read(address) => {
+                let pointer = self.pointer(&format!("const {name}"), *address);
+                match self.module.params[address.buffer.0].kind {
+                    ParamKind::ReadOnly => format!("__ldg({pointer})"),
+                    _ => format!("*{pointer}"),
+                }
+            }
             Expr::Atomic(op, address, operands) => self.atomic(*op, ty, *address, operands),
         }
     }

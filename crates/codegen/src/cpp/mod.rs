@@ -32,10 +32,20 @@ pub fn entry_name(module: &ValidModule) -> String {
     format!("{}_kernel", names::stem(&module.name))
 }
 
+/// The grids that generated code can run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Grids {
+    /// Only the usual ones: one dimension, and one element per thread. This saves registers.
+    Flat,
+    /// All.
+    Any,
+}
+
 /// Source code that needs no header.
-pub fn write(module: &ValidModule) -> String {
+pub fn write(module: &ValidModule, grids: Grids) -> String {
     let mut writer = Writer {
         module,
+        grids,
         text: String::new(),
         depth: 0,
         uses: HashMap::new(),
@@ -61,6 +71,7 @@ pub fn write(module: &ValidModule) -> String {
 
 struct Writer<'a> {
     module: &'a Module,
+    grids: Grids,
     text: String,
     depth: usize,
     /// How often each value is used.

@@ -31,3 +31,4 @@ template <class T> __device__ inline T atomic_store(T* at, T value) {
   *(volatile T*)at = value;
   return value;
 }
+__device__ inline void prefetch(const u8* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }

@@ -57,6 +57,9 @@ impl Writer<'_> {
                 let pointer = self.pointer(type_name(self.module.type_of(*value)), *address);
                 self.line(format!("*{pointer} = {};", self.operand(*value)));
             }
+            Stmt::Prefetch(address) => {
+                self.line(format!("prefetch({});", self.pointer("const u8", *address)))
+            }
             Stmt::If(condition, then, otherwise) => {
                 let condition = self.operand(*condition);
                 if then.is_empty() {

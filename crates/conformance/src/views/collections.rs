@@ -68,7 +68,7 @@ fn sum_rows<A: Acc>(
 ) {
     for lanes in acc.lanes(lists.len()) {
         let (rows, mut sum) = (lists.rows(lanes), A::F32::of(0.0));
-        for k in 0..rows.capacity() {
+        for k in 0..rows.longest() {
             let [a, b] = rows.load(k);
             sum = rows.has(k).select(sum + a * b + A::F32::of(1.0), sum);
         }

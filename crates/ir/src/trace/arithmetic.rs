@@ -41,7 +41,12 @@ impl Tracer {
             return result.into();
         }
         let ty = self.type_of(a);
-        if !ty.is_float() {
+        if ty.is_float() {
+            let one = Operand::from(Constant::integer(ty, 1));
+            if op == BinaryOp::Mul && (a == one || b == one) {
+                return if a == one { b } else { a };
+            }
+        } else {
             let is_bool = ty == Scalar::Bool;
             match (op, a.known(), b.known()) {
                 (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Or, _, Some(0))

@@ -49,6 +49,13 @@ impl Tracer {
         Ok(Place::Memory(self.address(buffer, bytes)?, layout).borrow())
     }
 
+    /// A hint that what lies at an offset in a buffer, the two arguments, will soon be read.
+    pub fn prefetch(&mut self, arguments: &[Value]) -> Traced<Value> {
+        let address = self.address(&arguments[0], &arguments[1])?;
+        self.emit(Stmt::Prefetch(address));
+        Ok(Value::unit())
+    }
+
     /// An atomic access. The arguments are a buffer, an offset in bytes and the operands.
     pub fn atomic(&mut self, op: AtomicOp, ty: Scalar, arguments: &[Value]) -> Traced<Value> {
         let address = self.address(&arguments[0], &arguments[1])?;

@@ -100,6 +100,14 @@ pub trait UnsignedMethods: Number {
         binary(tracer, BinaryOp::Add, &[quotient, extra])
     })]
     fn div_ceil(self, divisor: Self) -> Self;
+
+    #[builtin(|tracer, arguments| {
+        let sum = binary(tracer, BinaryOp::Add, arguments)?;
+        let wrapped = binary(tracer, BinaryOp::Lt, &[sum.clone(), arguments[0].clone()])?;
+        let wrapped = tracer.operand(&wrapped)?;
+        tracer.select(wrapped, &Value::scalar(Self::from_word(u64::MAX).constant()), &sum)
+    })]
+    fn saturating_add(self, other: Self) -> Self;
 }
 
 impl UnsignedMethods for u32 {}

@@ -39,7 +39,7 @@ impl<R: Record> AosoaView<'_, R> {
     #[track_caller]
     pub fn load<A: Acc>(&self, lanes: LaneIndex<A>) -> R::Lanes<A> {
         let (batch, row) = locate::<R, A>(lanes, self.len);
-        self.memory.prefetch::<R>(batch, 1);
+        self.memory.prefetch_batch::<R>(batch);
         // SAFETY: the lanes lie in one batch, which is stored whole, and nothing writes it.
         unsafe { self.memory.load_all::<R, A>(batch, row) }
     }
@@ -59,7 +59,7 @@ impl<R: Record> AosoaViewMut<'_, R> {
     #[track_caller]
     pub fn store<A: Acc>(&mut self, lanes: LaneIndex<A>, rows: R::Lanes<A>) {
         let (batch, row) = locate::<R, A>(lanes, self.len);
-        self.memory.prefetch::<R>(batch, 1);
+        self.memory.prefetch_batch::<R>(batch);
         // SAFETY: as in `load`.
         unsafe { self.memory.store::<R, A>(batch, row, lanes, rows) }
     }

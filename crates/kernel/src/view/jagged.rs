@@ -50,23 +50,27 @@ impl<'a, R: Record> JaggedView<'a, R> {
         check_index(lanes.last(), self.len);
         let layout = JaggedLayout::new(self.len);
         let start = layout.starts + lanes.base / BATCH * 8;
-        // SAFETY: the batch exists, so its lengths and both its starts do. Nothing writes them.
-        let (lengths, first, end): (_, &usize, &usize) = unsafe {
-            (
-                self.memory.load_all::<u32, A>(0, lanes.base),
-                self.memory.get(start),
-                self.memory.get(start + 8),
-            )
-        };
+        // SAFETY: the batch exists, so its lengths and its start do. Nothing writes them.
+        let (lengths, start): (_, &usize) =
+            unsafe { (self.memory.load_all::<u32, A>(0, lanes.base), self.memory.get(start)) };
+        let lengths = lanes.active().select(lengths, A::U32::splat(0));
         JaggedRows {
             memory: self.memory,
-            first_slot: layout.slots + first * const { batch_bytes::<R>() },
-            slots: (end - first) as u32,
+            first_slot: layout.slots + start * const { batch_bytes::<R>() },
             row: lanes.base % BATCH,
-            lengths: lanes.active().select(lengths, A::U32::splat(0)),
+            lengths,
+            longest: greatest(lengths),
             element: PhantomData,
         }
     }
+}
+
+#[device]
+#[builtin(crate::__private::builtin::identity)]
+fn greatest<U: Lanes<Scalar = u32>>(lanes: U) -> u32 {
+    let mut values = [0; BATCH];
+    lanes.store(&mut values);
+    values.iter().fold(0, |greatest, value| greatest.max(*value))
 }
 
 /// One row of a jagged collection in each lane.
@@ -74,7 +78,7 @@ impl<'a, R: Record> JaggedView<'a, R> {
 pub struct JaggedRows<'a, R, A: Acc> {
     memory: Memory,
     first_slot: usize,
-    slots: u32,
+    longest: u32,
     row: usize,
     lengths: A::U32,
     element: PhantomData<&'a R>,
@@ -87,9 +91,9 @@ impl<R: Record, A: Acc> JaggedRows<'_, R, A> {
         self.lengths
     }
 
-    /// A bound for loops: no row is longer than this.
-    pub fn capacity(&self) -> u32 {
-        self.slots
+    /// The length of the longest row.
+    pub fn longest(&self) -> u32 {
+        self.longest
     }
 
     /// The lanes whose row has a record `k`.
@@ -97,13 +101,53 @@ impl<R: Record, A: Acc> JaggedRows<'_, R, A> {
         A::U32::splat(k).less_than(self.lengths)
     }
 
-    /// Record `k` of each row, for `k` below [`Self::capacity`]. A row that has none gives zeros.
+    /// Record `k` of each row, for `k` below [`Self::longest`]. A row that has none gives zeros.
     #[track_caller]
     pub fn load(&self, k: u32) -> R::Lanes<A> {
-        check_index(k as usize, self.slots as usize);
-        let slot = self.first_slot + k as usize * const { batch_bytes::<R>() };
-        self.memory.prefetch::<R>(slot, 3);
-        // SAFETY: the slot is one of this batch's, by starts that the host computed.
+        check_index(k as usize, self.longest as usize);
+        // SAFETY: the host gave the batch a slot for each record of its longest row.
+        unsafe { self.load_slot(self.first_slot + k as usize * const { batch_bytes::<R>() }) }
+    }
+
+    /// # Safety
+    /// The slot at this offset is one of the batch's.
+    unsafe fn load_slot(&self, slot: usize) -> R::Lanes<A> {
+        self.memory.prefetch_slot::<R>(slot, self.row);
+        // SAFETY: the caller's.
         unsafe { self.memory.load_all::<R, A>(slot, self.row) }
+    }
+}
+
+#[device]
+impl<'a, R: Record, A: Acc> JaggedRows<'a, R, A> {
+    /// The records in order, each with the lanes whose row has it. This checks no bounds, as it
+    /// needs none.
+    pub fn records(self) -> JaggedRecords<'a, R, A> {
+        JaggedRecords { slot: self.first_slot, k: 0, rows: self }
+    }
+}
+
+/// The loop of [`JaggedRows::records`].
+#[device]
+pub struct JaggedRecords<'a, R, A: Acc> {
+    rows: JaggedRows<'a, R, A>,
+    slot: usize,
+    k: u32,
+}
+
+#[device]
+impl<R: Record, A: Acc> Iterator for JaggedRecords<'_, R, A> {
+    type Item = (R::Lanes<A>, A::Mask);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.k >= self.rows.longest {
+            return None;
+        }
+        let present = if A::LANES == 1 { A::Mask::uniform(true) } else { self.rows.has(self.k) };
+        // SAFETY: as in `JaggedRows::load`.
+        let record = unsafe { self.rows.load_slot(self.slot) };
+        self.k += 1;
+        self.slot += const { batch_bytes::<R>() };
+        Some((record, present))
     }
 }

@@ -69,13 +69,30 @@ impl Memory {
         unsafe { &mut *self.0.add(offset).cast() }
     }
 
-    /// Asks a CPU for the batch that comes `ahead` after the one at `offset`, if there is one. Its
-    /// own prefetcher falls behind a kernel that reads in bursts between long computations.
+    #[builtin(|tracer, arguments| tracer.prefetch(arguments))]
+    fn prefetch(self, offset: usize) {
+        vicugna_simd::prefetch(self.pointer(offset));
+    }
+
+    /// Asks a CPU for the batch after the one at `offset`, if there is one. Its own prefetcher
+    /// falls behind a kernel that reads in bursts between long computations.
     #[traced_as({})]
-    pub fn prefetch<R: Record>(self, offset: usize, ahead: usize) {
-        let start = self.pointer::<u8>(offset + ahead * batch_bytes::<R>());
+    pub fn prefetch_batch<R: Record>(self, offset: usize) {
         for line in 0..batch_bytes::<R>() / 64 {
-            vicugna_simd::prefetch(start.wrapping_add(64 * line));
+            self.prefetch(offset + batch_bytes::<R>() + 64 * line);
+        }
+    }
+
+    /// Asks for a later slot of a jagged collection. On a GPU, the rows of a batch share the lines.
+    #[traced_as({
+        for part in 0..R::BYTES.div_ceil(128) {
+            self.prefetch(offset + (BATCH + row) * R::BYTES + 128 * part);
+        }
+    })]
+    pub fn prefetch_slot<R: Record>(self, offset: usize, row: usize) {
+        // Narrow lanes pass over a batch several times, and find it in the cache after the first.
+        if row == 0 {
+            self.prefetch_batch::<R>(offset + 2 * batch_bytes::<R>());
         }
     }
 

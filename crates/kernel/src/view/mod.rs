@@ -8,7 +8,7 @@ mod plain;
 
 pub use aosoa::{AosoaView, AosoaViewMut};
 pub use atomic::{Atomic, AtomicView};
-pub use jagged::{JaggedLayout, JaggedRows, JaggedView};
+pub use jagged::{JaggedLayout, JaggedRecords, JaggedRows, JaggedView};
 pub use plain::{View, ViewMut};
 
 /// Makes a view, whose fields are `memory`, `len` and `element`, a kernel parameter.

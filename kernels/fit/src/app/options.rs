@@ -57,7 +57,7 @@ pub struct Options {
     /// Threads of a parallel CPU backend [default: one for each core]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
     pub nthreads: Option<u16>,
-    /// Queues that share the tracks [default: 1, or 4 with --include-data]
+    /// Queues that share the tracks [default: 1, or 2 with --include-data]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
     num_streams: Option<u16>,
     /// Time the copies to and from the device too
@@ -116,6 +116,6 @@ impl Options {
     }
 
     pub fn streams(&self) -> usize {
-        self.num_streams.unwrap_or(if self.include_data { 4 } else { 1 }).into()
+        self.num_streams.unwrap_or(if self.include_data { 2 } else { 1 }).into()
     }
 }

@@ -35,7 +35,7 @@ pub fn default_sample(program: Program) -> Result<()> {
 
 pub fn any_field(program: Program) -> Result<()> {
     require_release()?;
-    for flags in ["--field 0", "--field -2", "--field 20 --precision f64", "--nlayer 3 --seed 7"] {
+    for flags in ["--field 0", "--field -2", "--field 20 --precision f64", "--nlayer 35 --seed 7"] {
         check_statistics(
             &program.report(Path::new("."), &format!("--nevts 2 --niter 1 {flags}"))?,
         )?;
