@@ -56,7 +56,7 @@ pub mod prelude {
 pub mod emit {
     /// CUDA C++ from a kernel's `name::trace()`, as it is compiled for `WorkDiv::covering`.
     pub fn cuda(kernel: &crate::ValidModule) -> String {
-        vicugna_codegen::cpp::write(kernel, vicugna_codegen::cpp::Grids::Flat)
+        vicugna_codegen::cpp::write(kernel, vicugna_codegen::cpp::Grids::COVERING)
     }
 }
 

@@ -36,17 +36,12 @@ impl WorkDiv {
         Self(Request::Exact(Grid { blocks: blocks.into(), threads: threads.into(), elements }))
     }
 
-    /// Whether this leaves a GPU with one dimension, and one element per thread.
-    pub fn is_flat(self) -> bool {
-        matches!(
-            self.0,
-            Request::Covering(_)
-                | Request::Exact(Grid {
-                    blocks: Extent([1, 1, _]),
-                    threads: Extent([1, 1, _]),
-                    elements: 1
-                })
-        )
+    /// The grid, unless its choice is left to the backend.
+    pub fn exact(&self) -> Option<&Grid> {
+        match &self.0 {
+            Request::Covering(_) => None,
+            Request::Exact(grid) => Some(grid),
+        }
     }
 
     /// The grid to launch. A backend's `cover` makes the choice that [`Self::covering`] leaves open.

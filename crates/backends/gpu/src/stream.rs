@@ -14,9 +14,6 @@ use crate::faults::Faults;
 use crate::memory::Memory;
 use crate::{Driver, Handle};
 
-/// The threads in a block of `WorkDiv::covering`. Small blocks fill a multiprocessor evenly.
-const BLOCK: usize = 128;
-
 pub struct GpuStream<D: Driver> {
     gpu: Arc<Gpu<D>>,
     handle: Handle,
@@ -81,12 +78,11 @@ impl<D: Driver> Stream for GpuStream<D> {
 impl<B: Backend<Program = TracedKernel>, D: Driver> Launcher<B> for GpuStream<D> {
     unsafe fn launch(&mut self, launch: Launch<TracedKernel>) -> Result<(), Error> {
         let Launch { name, program, work_div, arguments, ticket } = launch;
-        let grids = if work_div.is_flat() { Grids::Flat } else { Grids::Any };
+        let grids = work_div.exact().map_or(Grids::COVERING, Grids::of);
         let kernel = self.gpu.compiled(name, program, grids)?;
         assert_eq!(arguments.words().len(), kernel.params, "the task of `{name}` was made by hand");
         let limits = &kernel.limits;
-        let cover =
-            |len| Grid::covering(len, BLOCK.min(limits.threads_per_block), 1, limits.blocks.0[2]);
+        let cover = |len| Grid::covering(len, grids.threads, 1, limits.blocks.0[2]);
         let grid = work_div
             .resolve(limits, cover)
             .map_err(|cause| Error::WorkDiv { kernel: name, cause })?;

@@ -123,12 +123,10 @@ fn math_name(function: MathFn) -> &'static str {
 
 fn position(position: Position, grids: Grids) -> String {
     let (name, axis) = match position {
-        Position::Block(0 | 1) | Position::Thread(0 | 1) if grids == Grids::Flat => {
+        Position::Block(0 | 1) | Position::Thread(0 | 1) if grids.flat => {
             return "0ull".to_owned();
         }
-        Position::Blocks(0 | 1) | Position::Threads(0 | 1) | Position::Elements
-            if grids == Grids::Flat =>
-        {
+        Position::Blocks(0 | 1) | Position::Threads(0 | 1) | Position::Elements if grids.flat => {
             return "1ull".to_owned();
         }
         Position::Elements => return "elements".to_owned(),

@@ -22,6 +22,8 @@ use vicugna_ir::{
     Expr, Module, Operand, ParamId, ParamKind, Stmt, ValidModule, ValueId, VariableId, walk,
 };
 
+use vicugna_workdiv::Grid;
+
 use crate::names;
 
 /// The 64-bit words in a failure's record.
@@ -32,13 +34,30 @@ pub fn entry_name(module: &ValidModule) -> String {
     format!("{}_kernel", names::stem(&module.name))
 }
 
-/// The grids that generated code can run.
+/// The grids that generated code can run. The narrower they are, the better the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Grids {
-    /// Only the usual ones: one dimension, and one element per thread. This saves registers.
-    Flat,
-    /// All.
-    Any,
+pub struct Grids {
+    /// They have one dimension, and one element per thread.
+    pub flat: bool,
+    /// The most threads in a block.
+    pub threads: usize,
+}
+
+impl Grids {
+    /// Those of `WorkDiv::covering`. Small blocks fill a multiprocessor evenly.
+    pub const COVERING: Self = Self { flat: true, threads: 128 };
+
+    /// The class of a grid, one of eight.
+    pub fn of(grid: &Grid) -> Self {
+        let threads = grid.threads.count().unwrap_or(usize::MAX);
+        Self {
+            flat: matches!(
+                (grid.blocks.0, grid.threads.0, grid.elements),
+                ([1, 1, _], [1, 1, _], 1)
+            ),
+            threads: threads.clamp(Self::COVERING.threads, 1024).next_power_of_two(),
+        }
+    }
 }
 
 /// Source code that needs no header.
@@ -102,7 +121,10 @@ impl Writer<'_> {
 
     fn kernel(&mut self, name: &str, variables: &BTreeSet<usize>) {
         let module = self.module;
-        self.line(format!("\nextern \"C\" __global__ void {name}("));
+        self.line(format!(
+            "\nextern \"C\" __global__ void __launch_bounds__({}) {name}(",
+            self.grids.threads
+        ));
         for (id, param) in module.params.iter().enumerate() {
             let ty = match param.kind {
                 ParamKind::Scalar(ty) => expr::type_name(ty),
