@@ -72,3 +72,9 @@ pub mod __private {
 #[cfg(doctest)]
 #[doc = include_str!("../../../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/views.md")]
+#[doc = include_str!("../../../docs/host.md")]
+#[doc = include_str!("../../../docs/language.md")]
+struct Manual;
