@@ -1,6 +1,6 @@
 //! Functions that are exact or correctly rounded.
 
-use crate::{FloatRegister, Floats};
+use crate::{FloatRegister, Floats, Mask};
 
 macro_rules! from_register {
     ($($method:ident),*) => {$(
@@ -31,6 +31,40 @@ impl<R: FloatRegister> Floats<R> {
     #[inline(always)]
     pub fn copysign(self, sign: Self) -> Self {
         Self(self.abs().0.or(sign.sign().0))
+    }
+
+    /// As [`f32::is_sign_negative`]: the sign bit, also of a zero or a NaN.
+    #[inline(always)]
+    pub fn is_sign_negative(self) -> Mask<R::Mask> {
+        Self::of(1.0).flip(self.sign()).less_than(Self::of(0.0))
+    }
+
+    /// As [`f32::signum`]: ±1, also for a zero, but NaN for a NaN.
+    #[inline(always)]
+    pub fn signum(self) -> Self {
+        Self::select(self.equals(self), Self::of(1.0).flip(self.sign()), self)
+    }
+
+    /// As [`f32::trunc`], exactly.
+    #[inline(always)]
+    pub fn trunc(self) -> Self {
+        self.abs().floor().flip(self.sign())
+    }
+
+    /// As [`f32::fract`], exactly.
+    #[inline(always)]
+    pub fn fract(self) -> Self {
+        self - self.trunc()
+    }
+
+    /// As [`f32::round`], exactly: a tie goes away from zero.
+    #[inline(always)]
+    pub fn round(self) -> Self {
+        let x = self.abs();
+        let below = x.floor();
+        // Adding a half before the floor would round, and carry the number just under ½ to 1.
+        let up = Self::of(0.5).at_most(x - below);
+        Self::select(up, below + Self::of(1.0), below).flip(self.sign())
     }
 
     /// As [`f32::min`]: a NaN loses.

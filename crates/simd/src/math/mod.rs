@@ -2,8 +2,14 @@
 //!
 //! Errors are in units in the last place (ulp); `tests/math.rs` measures them.
 
+mod bits;
 mod coefficients;
+mod erf;
 mod exact;
+mod exponential;
+mod hyperbolic;
+mod logarithm;
+mod power;
 mod trigonometry;
 
 pub use coefficients::Coefficients;
@@ -19,6 +25,20 @@ impl<R: FloatRegister> Floats<R> {
             sum = sum.mul_add(self, Self::of(coefficient));
         }
         sum
+    }
+
+    /// The sum and its rounding error. `self` must be zero or the larger in magnitude.
+    #[inline(always)]
+    fn exact_sum(self, other: Self) -> (Self, Self) {
+        let sum = self + other;
+        (sum, other - (sum - self))
+    }
+
+    /// The product and its rounding error. It needs a fused product.
+    #[inline(always)]
+    fn exact_product(self, other: Self) -> (Self, Self) {
+        let product = self * other;
+        (product, self.mul_add(other, -product))
     }
 
     /// Applies one of std's functions to each lane.
@@ -44,15 +64,46 @@ impl<R: FloatRegister> Floats<R> {
         Self::select(outside, self.each(function), result)
     }
 
-    /// Only the sign bit.
+    /// [`Self::or_scalar`] for a function of two arguments.
     #[inline(always)]
-    fn sign(self) -> Self {
-        Self(self.0.and(Self::of(-0.0).0))
+    fn or_scalar_with(
+        self,
+        other: Self,
+        result: Self,
+        outside: Mask<R::Mask>,
+        function: fn(f64, f64) -> f64,
+    ) -> Self {
+        #[cold]
+        #[inline(never)]
+        fn apply<T: Precision>(values: &mut [T], others: &[T], function: fn(f64, f64) -> f64) {
+            for (value, &other) in values.iter_mut().zip(others) {
+                *value = T::of(function((*value).into(), other.into()));
+            }
+        }
+        if !outside.any() {
+            return result;
+        }
+        std::hint::cold_path();
+        let mut values = self.to_array();
+        apply(&mut values[..Self::LANES], &other.to_array(), function);
+        Self::select(outside, Self::load(&values), result)
     }
 
-    /// Negated where `sign`, which has no other bit, has its sign bit set.
+    /// Where `low <= self <= high`, which no NaN is.
     #[inline(always)]
-    fn flip(self, sign: Self) -> Self {
-        Self(self.0.xor(sign.0))
+    fn is_between(self, low: f64, high: f64) -> Mask<R::Mask> {
+        Self::of(low).at_most(self) & self.at_most(Self::of(high))
+    }
+
+    /// No less than `low`. Unlike `max`, it keeps a NaN.
+    #[inline(always)]
+    fn raised_to(self, low: f64) -> Self {
+        Self::select(self.less_than(Self::of(low)), Self::of(low), self)
+    }
+
+    /// No more than `high`. Unlike `min`, it keeps a NaN.
+    #[inline(always)]
+    fn capped_at(self, high: f64) -> Self {
+        Self::select(Self::of(high).less_than(self), Self::of(high), self)
     }
 }
