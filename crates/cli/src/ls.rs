@@ -38,7 +38,8 @@ fn as_json((kind, devices): (BackendKind, Devices)) -> Value {
             "memory_bytes": info.memory,
             "simd": info.accelerator.simd.map(|simd| simd.name()),
             "lanes": info.accelerator.lanes,
-            "units": info.accelerator.units,
+            "warp_size": info.accelerator.warp_size,
+        "units": info.accelerator.units,
         })
     });
     let described: Value = described.collect();
@@ -51,6 +52,7 @@ fn as_text((kind, devices): (BackendKind, Devices)) -> String {
         let hardware = match info.accelerator.simd {
             Some(simd) if units == 1 => format!("1 thread, {simd} with {lanes} lanes"),
             Some(simd) => format!("{units} threads, {simd} with {lanes} lanes"),
+            None if info.accelerator.sanitizes => "an interpreter that looks for faults".to_owned(),
             None => format!("{units} multiprocessors"),
         };
         let gib = info.memory as f64 / f64::from(1 << 30);

@@ -3,3 +3,4 @@
 
 pub mod cpp;
 mod names;
+mod taint;

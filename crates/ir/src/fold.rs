@@ -2,17 +2,23 @@
 
 use std::cmp::Ordering;
 
-use crate::{BinaryOp, Constant, Scalar, UnaryOp};
+use crate::{AtomicOp, BinaryOp, Constant, MathFn, Scalar, UnaryOp};
 
-/// `op a`.
-pub fn unary(op: UnaryOp, a: Constant) -> Constant {
-    let ty = a.ty();
+/// `op a`, which has the type `to`.
+pub fn unary(op: UnaryOp, a: Constant, to: Scalar) -> Constant {
+    let (bits, unused) = (a.bits(), 64 - a.ty().bits());
     let bits = match op {
-        UnaryOp::Neg if ty.is_float() => a.bits() ^ (1 << (ty.bits() - 1)),
-        UnaryOp::Neg => a.bits().wrapping_neg(),
-        UnaryOp::Not => !a.bits(),
+        UnaryOp::Neg if to.is_float() => bits ^ (1 << (to.bits() - 1)),
+        UnaryOp::Neg => bits.wrapping_neg(),
+        UnaryOp::Not => !bits,
+        UnaryOp::ReverseBits => bits.reverse_bits() >> unused,
+        UnaryOp::CountOnes => bits.count_ones().into(),
+        UnaryOp::LeadingZeros => (bits.leading_zeros() - unused).into(),
+        UnaryOp::Bitcast => bits,
+        UnaryOp::FromF16 => half::f16::from_bits(bits as u16).to_f32().to_bits().into(),
+        UnaryOp::ToF16 => half::f16::from_f32(f32::from_bits(bits as u32)).to_bits().into(),
     };
-    Constant::from_bits(ty, bits)
+    Constant::from_bits(to, bits)
 }
 
 /// `a op b`, or `None` for a division by zero or an operator that the type lacks.
@@ -35,7 +41,14 @@ pub fn binary(op: BinaryOp, a: Constant, b: Constant) -> Option<Constant> {
     }
     let (x, y) = (a.as_integer(), b.as_integer());
     let shift = y as u32 & (ty.bits() - 1);
+    let overflows = |exact: Option<i128>| {
+        let (min, max) = ty.range();
+        Some(exact.is_none_or(|exact| exact < min || exact > max).into())
+    };
     let result = match op {
+        BinaryOp::AddOverflows => return overflows(Some(x + y)),
+        BinaryOp::SubOverflows => return overflows(Some(x - y)),
+        BinaryOp::MulOverflows => return overflows(x.checked_mul(y)),
         BinaryOp::Add => x + y,
         BinaryOp::Sub => x - y,
         BinaryOp::Mul => x.wrapping_mul(y),
@@ -75,6 +88,76 @@ pub fn cast(a: Constant, ty: Scalar) -> Constant {
     }
 }
 
+/// A floating-point function. An `f32` one is computed as `f64`, and so is at least as accurate as std's.
+pub fn math(function: MathFn, operands: &[Constant]) -> Constant {
+    let (ty, operand) = (operands[0].ty(), |i: usize| operands[i].as_float());
+    let x = operand(0);
+    let result = match function {
+        MathFn::MulAdd if ty == Scalar::F32 => {
+            (x as f32).mul_add(operand(1) as f32, operand(2) as f32).into()
+        }
+        MathFn::MulAdd => x.mul_add(operand(1), operand(2)),
+        MathFn::Copysign => x.copysign(operand(1)),
+        MathFn::Hypot => x.hypot(operand(1)),
+        MathFn::Powf => x.powf(operand(1)),
+        MathFn::Atan2 => x.atan2(operand(1)),
+        MathFn::Rsqrt => x.sqrt().recip(),
+        MathFn::Abs => x.abs(),
+        MathFn::Sqrt => x.sqrt(),
+        MathFn::Floor => x.floor(),
+        MathFn::Ceil => x.ceil(),
+        MathFn::Round => x.round(),
+        MathFn::RoundTiesEven => x.round_ties_even(),
+        MathFn::Trunc => x.trunc(),
+        MathFn::Cbrt => x.cbrt(),
+        MathFn::Exp => x.exp(),
+        MathFn::Exp2 => x.exp2(),
+        MathFn::ExpM1 => x.exp_m1(),
+        MathFn::Ln => x.ln(),
+        MathFn::Log2 => x.log2(),
+        MathFn::Log10 => x.log10(),
+        MathFn::Ln1p => x.ln_1p(),
+        MathFn::Sin => x.sin(),
+        MathFn::Cos => x.cos(),
+        MathFn::Tan => x.tan(),
+        MathFn::Asin => x.asin(),
+        MathFn::Acos => x.acos(),
+        MathFn::Atan => x.atan(),
+        MathFn::Sinh => x.sinh(),
+        MathFn::Cosh => x.cosh(),
+        MathFn::Tanh => x.tanh(),
+        MathFn::Asinh => libm::asinh(x),
+        MathFn::Acosh if x < 1.0 => f64::NAN,
+        MathFn::Acosh => libm::acosh(x),
+        MathFn::Atanh => libm::atanh(x),
+        MathFn::Erf => libm::erf(x),
+    };
+    Constant::float(ty, result)
+}
+
+/// What an atomic access leaves in memory that held `old`.
+pub fn atomic(op: AtomicOp, old: Constant, operands: &[Constant]) -> Constant {
+    let with = |op| binary(op, old, operands[0]).unwrap_or(old);
+    let (count, integer) = (old.as_integer(), |value| Constant::integer(old.ty(), value));
+    match op {
+        AtomicOp::Load => old,
+        AtomicOp::Store | AtomicOp::Swap => operands[0],
+        AtomicOp::Add => with(BinaryOp::Add),
+        AtomicOp::Sub => with(BinaryOp::Sub),
+        AtomicOp::Min => with(BinaryOp::Min),
+        AtomicOp::Max => with(BinaryOp::Max),
+        AtomicOp::And => with(BinaryOp::And),
+        AtomicOp::Or => with(BinaryOp::Or),
+        AtomicOp::Xor => with(BinaryOp::Xor),
+        AtomicOp::Increment if count >= operands[0].as_integer() => integer(0),
+        AtomicOp::Increment => integer(count + 1),
+        AtomicOp::Decrement if count == 0 || count > operands[0].as_integer() => operands[0],
+        AtomicOp::Decrement => integer(count - 1),
+        AtomicOp::CompareAndSwap if old == operands[0] => operands[1],
+        AtomicOp::CompareAndSwap => old,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -108,6 +191,6 @@ mod tests {
         let nan = Constant::from(f32::NAN);
         assert_eq!(binary(BinaryOp::Ne, nan, nan), Some(true.into()));
         assert_eq!(binary(BinaryOp::Ge, nan, nan), Some(false.into()));
-        assert_eq!(unary(UnaryOp::Neg, 0.0f32.into()), (-0.0f32).into());
+        assert_eq!(unary(UnaryOp::Neg, 0.0f32.into(), F32), (-0.0f32).into());
     }
 }

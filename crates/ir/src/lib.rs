@@ -12,10 +12,11 @@
 //!   with the sum that uses it.
 //! - Nothing is checked implicitly. The tracer puts a conditional [`Stmt::Fail`] before each access
 //!   and each integer division that could go wrong.
-//! - Memory is addressed in bytes from the start of a buffer parameter. `usize` is [`Scalar::U64`].
+//! - Memory is addressed in bytes from the start of a [`Buffer`]. `usize` is [`Scalar::U64`].
 #![forbid(unsafe_code)]
 
 pub mod fold;
+mod message;
 mod module;
 mod ops;
 mod prune;
@@ -23,7 +24,8 @@ mod scalar;
 pub mod trace;
 mod validate;
 
+pub use message::{Location, MAX_MESSAGE_VALUES, Message, Site};
 pub use module::*;
-pub use ops::{AtomicOp, BinaryOp, MathFn, UnaryOp};
+pub use ops::{AtomicOp, BinaryOp, Collective, Fence, MathFn, UnaryOp};
 pub use scalar::{Constant, Scalar};
 pub use validate::{InvalidModule, ValidModule};

@@ -1,6 +1,8 @@
 //! The structure of a traced kernel.
 
-use crate::{AtomicOp, BinaryOp, Constant, MathFn, Scalar, UnaryOp};
+use crate::{
+    AtomicOp, BinaryOp, Collective, Constant, Fence, Location, MathFn, Scalar, Site, UnaryOp,
+};
 
 /// An index into [`Module::values`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -23,6 +25,10 @@ pub struct Label(pub usize);
 pub struct Module {
     /// The name of the Rust function.
     pub name: String,
+    /// Whether the compiler may trade accuracy and special values for speed.
+    pub fast_math: bool,
+    /// The size in bytes of each static block-shared array.
+    pub shared: Vec<usize>,
     /// What a launch passes, one 64-bit word each.
     pub params: Vec<Param>,
     /// The immutable values.
@@ -31,7 +37,7 @@ pub struct Module {
     pub variables: Vec<Variable>,
     /// Constant arrays that are read with a run-time index.
     pub tables: Vec<Vec<Constant>>,
-    /// The places where the kernel can fail.
+    /// The places where the kernel can fail or print.
     pub sites: Vec<Site>,
     /// What each thread runs.
     pub body: Vec<Stmt>,
@@ -65,7 +71,7 @@ pub enum ParamKind {
     ReadOnly,
     /// Memory in which each location is used by one thread alone.
     Exclusive,
-    /// Memory that is accessed atomically.
+    /// Memory that any thread may read and write.
     Atomic,
 }
 
@@ -87,39 +93,6 @@ pub struct Variable {
     pub len: usize,
     /// The user's name for it.
     pub name: String,
-}
-
-/// A place in the user's source where the kernel can fail.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Site {
-    /// The source file.
-    pub file: &'static str,
-    /// The line in it.
-    pub line: u32,
-    /// What went wrong.
-    pub failure: Failure,
-}
-
-/// How a kernel fails.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Failure {
-    /// The details of the [`Stmt::Fail`] are an index and a length.
-    OutOfBounds,
-    /// A panic with a fixed message.
-    Panic(&'static str),
-}
-
-impl Failure {
-    /// The message that Rust's own panic has.
-    pub fn message(self, details: [u64; 2]) -> String {
-        let [index, len] = details;
-        match self {
-            Self::OutOfBounds => {
-                format!("index out of bounds: the len is {len} but the index is {index}")
-            }
-            Self::Panic(message) => message.to_owned(),
-        }
-    }
 }
 
 /// An input of an operation.
@@ -147,15 +120,28 @@ impl<T: Into<Constant>> From<T> for Operand {
     }
 }
 
+/// Memory that a kernel addresses.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Buffer {
+    /// A parameter.
+    Param(ParamId),
+    /// One of [`Module::shared`].
+    Shared(usize),
+    /// The block-shared memory whose size the launch gives.
+    DynamicShared,
+}
+
 /// A location in a buffer: `base + offset` bytes from its start.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Address {
     /// The buffer.
-    pub buffer: ParamId,
+    pub buffer: Buffer,
     /// The part that may be computed.
     pub base: Operand,
     /// The fixed part.
     pub offset: usize,
+    /// The access in the user's source.
+    pub location: Location,
 }
 
 /// A number that describes the launch or the thread's place in it. Axes count as in `[z, y, x]`.
@@ -171,6 +157,10 @@ pub enum Position {
     Thread(usize),
     /// Consecutive elements per thread.
     Elements,
+    /// Threads per warp.
+    WarpSize,
+    /// The size of [`Buffer::DynamicShared`].
+    DynamicSharedBytes,
 }
 
 /// The definition of a value, whose type is in [`Module::values`].
@@ -194,10 +184,12 @@ pub enum Expr {
     Table(usize, Operand),
     /// An element of a variable.
     Load(VariableId, Operand),
-    /// A scalar in a buffer.
+    /// A scalar in a buffer. If it races with a write, it gives the old or the new value.
     Read(Address),
     /// An atomic access.
     Atomic(AtomicOp, Address, Vec<Operand>),
+    /// An operation of the block or the warp. A barrier gives a `u32`, which means nothing unless it counts.
+    Collective(Collective, Vec<Operand>, Location),
 }
 
 impl Expr {
@@ -207,7 +199,7 @@ impl Expr {
             Self::Param(_) | Self::Position(_) => vec![],
             Self::Unary(_, a) | Self::Cast(a) | Self::Table(_, a) | Self::Load(_, a) => vec![*a],
             Self::Binary(_, a, b) => vec![*a, *b],
-            Self::Math(_, operands) => operands.clone(),
+            Self::Math(_, operands) | Self::Collective(_, operands, _) => operands.clone(),
             Self::Select(condition, a, b) => vec![*condition, *a, *b],
             Self::Read(address) => vec![address.base],
             Self::Atomic(_, address, operands) => [&[address.base], &operands[..]].concat(),
@@ -216,7 +208,12 @@ impl Expr {
 
     /// Whether the result depends on the operands alone, and not on when it is computed.
     pub fn is_pure(&self) -> bool {
-        !matches!(self, Self::Load(..) | Self::Read(_) | Self::Atomic(..))
+        !matches!(self, Self::Load(..) | Self::Read(_)) && !self.has_effect()
+    }
+
+    /// Whether it must run even if its result is unused.
+    pub fn has_effect(&self) -> bool {
+        matches!(self, Self::Atomic(..) | Self::Collective(..))
     }
 }
 
@@ -239,8 +236,12 @@ pub enum Stmt {
     Loop(Vec<Stmt>),
     /// Continues after the enclosing block of this name.
     Break(Label),
-    /// Reports one of [`Module::sites`], with two `u64` details, and ends the thread.
-    Fail(usize, [Operand; 2]),
+    /// Orders this thread's accesses to memory.
+    Fence(Fence),
+    /// Prints one of [`Module::sites`], with these values.
+    Print(usize, Vec<Operand>),
+    /// Reports one of [`Module::sites`], with these values, and ends the thread.
+    Fail(usize, Vec<Operand>),
 }
 
 impl Stmt {
@@ -252,8 +253,8 @@ impl Stmt {
             Self::Write(address, value) => vec![address.base, *value],
             Self::Prefetch(address) => vec![address.base],
             Self::If(condition, ..) => vec![*condition],
-            Self::Fail(_, details) => details.to_vec(),
-            Self::Block(..) | Self::Loop(_) | Self::Break(_) => vec![],
+            Self::Print(_, values) | Self::Fail(_, values) => values.clone(),
+            Self::Block(..) | Self::Loop(_) | Self::Break(_) | Self::Fence(_) => vec![],
         }
     }
 }

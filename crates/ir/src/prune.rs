@@ -46,8 +46,7 @@ impl Live {
 
     fn needs(&self, stmt: &Stmt) -> bool {
         match stmt {
-            Stmt::Let(_, Expr::Atomic(..)) => true,
-            Stmt::Let(id, _) => self.values.contains(id),
+            Stmt::Let(id, expr) => expr.has_effect() || self.values.contains(id),
             Stmt::Store(variable, index, _) => self.loads.get(variable).is_some_and(|read| {
                 index.known().is_none() || read.contains(&None) || read.contains(&index.known())
             }),

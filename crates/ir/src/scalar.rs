@@ -33,6 +33,11 @@ impl Scalar {
         if self == Self::Bool { 1 } else { self.bytes() as u32 * 8 }
     }
 
+    /// The unsigned integer type of the same size.
+    pub fn unsigned(self) -> Self {
+        [Self::U8, Self::U16, Self::U32, Self::U64][self.bytes().ilog2() as usize]
+    }
+
     /// Whether this is a floating-point type.
     pub fn is_float(self) -> bool {
         matches!(self, Self::F32 | Self::F64)

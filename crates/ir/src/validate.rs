@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::ops::Deref;
 
 use crate::{
-    Address, BinaryOp, Expr, Label, Module, Operand, ParamKind, Position, Scalar, Stmt, UnaryOp,
-    ValueId, VariableId,
+    Address, BinaryOp, Buffer, Collective, Expr, Label, MAX_MESSAGE_VALUES, Module, Operand,
+    ParamKind, Position, Scalar, Stmt, UnaryOp, ValueId, VariableId,
 };
 
 /// A module in which types agree, and every value, label and index is in scope.
@@ -81,14 +81,18 @@ impl Validator<'_> {
             Stmt::Store(variable, index, value) => {
                 self.is(*value, self.element(*variable, *index)?)
             }
-            Stmt::Write(address, _) => self.memory(address)? == ParamKind::Exclusive,
+            Stmt::Write(address, _) => {
+                matches!(self.memory(address)?, ParamKind::Exclusive | ParamKind::Atomic)
+            }
             Stmt::Prefetch(address) => self.memory(address)? == ParamKind::ReadOnly,
             Stmt::If(condition, ..) => self.is(*condition, Scalar::Bool),
             Stmt::Block(label, _) => !self.labels.contains(label),
-            Stmt::Loop(_) => true,
+            Stmt::Loop(_) | Stmt::Fence(_) => true,
             Stmt::Break(label) => self.labels.contains(label),
-            Stmt::Fail(site, details) => {
-                *site < self.module.sites.len() && self.all(details, Scalar::U64)
+            Stmt::Print(site, values) | Stmt::Fail(site, values) => {
+                *site < self.module.sites.len()
+                    && values.len() <= MAX_MESSAGE_VALUES
+                    && self.all(values, Scalar::U64)
             }
         })
     }
@@ -96,15 +100,16 @@ impl Validator<'_> {
     fn expr(&self, expr: &Expr, ty: Scalar) -> Option<bool> {
         Some(match expr {
             Expr::Param(id) => self.module.params.get(id.0)?.kind == ParamKind::Scalar(ty),
-            Expr::Position(Position::Elements) => ty == Scalar::U64,
+            Expr::Position(
+                Position::Elements | Position::WarpSize | Position::DynamicSharedBytes,
+            ) => ty == Scalar::U64,
             Expr::Position(
                 Position::Blocks(axis)
                 | Position::Block(axis)
                 | Position::Threads(axis)
                 | Position::Thread(axis),
             ) => ty == Scalar::U64 && *axis < 3,
-            Expr::Unary(UnaryOp::Neg, a) => self.is(*a, ty) && ty != Scalar::Bool,
-            Expr::Unary(UnaryOp::Not, a) => self.is(*a, ty) && !ty.is_float(),
+            Expr::Unary(op, a) => is_unary(*op, self.module.type_of(*a), ty),
             Expr::Binary(op, a, b) => self.binary(*op, *a, *b, ty),
             Expr::Math(function, operands) => {
                 ty.is_float() && operands.len() == function.arity() && self.all(operands, ty)
@@ -118,9 +123,18 @@ impl Validator<'_> {
                 self.is_index(*index, table.len()) && table.iter().all(|entry| entry.ty() == ty)
             }
             Expr::Load(variable, index) => self.element(*variable, *index)? == ty,
-            Expr::Read(address) => {
-                matches!(self.memory(address)?, ParamKind::ReadOnly | ParamKind::Exclusive)
-            }
+            Expr::Read(address) => !matches!(self.memory(address)?, ParamKind::Scalar(_)),
+            Expr::Collective(op, operands, _) => match (op, &operands[..]) {
+                (Collective::Barrier | Collective::WarpBarrier, []) => ty == Scalar::U32,
+                (Collective::BarrierCount, [vote]) => {
+                    ty == Scalar::U32 && self.is(*vote, Scalar::Bool)
+                }
+                (Collective::Ballot, [vote]) => ty == Scalar::U64 && self.is(*vote, Scalar::Bool),
+                (Collective::Shuffle, [value, lane]) => {
+                    self.is(*value, ty) && self.is(*lane, Scalar::U32)
+                }
+                _ => false,
+            },
             Expr::Atomic(op, address, operands) => {
                 self.memory(address)? == ParamKind::Atomic
                     && ty.bytes() >= 4
@@ -147,7 +161,11 @@ impl Validator<'_> {
     }
 
     fn memory(&self, address: &Address) -> Option<ParamKind> {
-        let kind = self.module.params.get(address.buffer.0)?.kind;
+        let kind = match address.buffer {
+            Buffer::Param(id) => self.module.params.get(id.0)?.kind,
+            Buffer::Shared(id) => self.module.shared.get(id).map(|_| ParamKind::Atomic)?,
+            Buffer::DynamicShared => ParamKind::Atomic,
+        };
         self.is(address.base, Scalar::U64).then_some(kind)
     }
 
@@ -161,6 +179,18 @@ impl Validator<'_> {
 
     fn all(&self, operands: &[Operand], ty: Scalar) -> bool {
         operands.iter().all(|operand| self.is(*operand, ty))
+    }
+}
+
+fn is_unary(op: UnaryOp, from: Scalar, to: Scalar) -> bool {
+    match op {
+        UnaryOp::Neg => from == to && to != Scalar::Bool,
+        UnaryOp::Not => from == to && !to.is_float(),
+        UnaryOp::ReverseBits => from == to && to.is_integer(),
+        UnaryOp::CountOnes | UnaryOp::LeadingZeros => from.is_integer() && to == Scalar::U32,
+        UnaryOp::Bitcast => from.bits() == to.bits(),
+        UnaryOp::FromF16 => (from, to) == (Scalar::U16, Scalar::F32),
+        UnaryOp::ToF16 => (from, to) == (Scalar::F32, Scalar::U16),
     }
 }
 

@@ -1,15 +1,19 @@
 //! The accelerator: a thread's view of the launch.
 
+use std::iter::StepBy;
 use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::atomic::{Ordering, fence};
 
-use vicugna_ir::Position;
 use vicugna_ir::trace::{Tracer, Value};
+use vicugna_ir::{Collective, Fence, Position};
 use vicugna_macros::device;
 use vicugna_simd::{Floats, Integers, Isa, MaskRegister};
 
-use crate::index::{Elements, LaneRuns};
+use crate::launch::block::Member;
 use crate::sealed::Sealed;
-use crate::{Lanes, Mask, Real};
+use crate::view::shared;
+use crate::{Elements, ElementsIn, Groups, LaneRuns, Lanes, Mask, Number, Real, Shared};
 
 /// Where a thread is in its grid. Each array is `[z, y, x]`.
 #[derive(Clone, Copy)]
@@ -19,6 +23,9 @@ pub struct Thread {
     pub(crate) threads: [usize; 3],
     pub(crate) thread: [usize; 3],
     pub(crate) elements: usize,
+    pub(crate) warp_size: usize,
+    /// Its way to the rest of its block, on a CPU.
+    pub(crate) member: Member,
 }
 
 #[device]
@@ -33,8 +40,12 @@ fn flatten(point: [usize; 3], extent: [usize; 3]) -> usize {
 
 /// The thread that runs a kernel, and the lane types of its hardware.
 ///
-/// A kernel is generic over this, and never learns the type.
-#[device]
+/// A kernel is generic over this, and never learns the type. Positions and extents are
+/// `[z, y, x]`, and axes that the launch leaves out have the extent 1.
+///
+/// Every thread of a block must reach the same barriers, and every thread of a warp the same warp
+/// operations. Threads that have ended are not waited for.
+#[device(sealed)]
 pub trait Acc: Sealed + Sized + 'static {
     /// The number of lanes: up to 32 on a CPU, and 1 on a GPU.
     const LANES: usize;
@@ -48,8 +59,39 @@ pub trait Acc: Sealed + Sized + 'static {
     type F64: Real<Scalar = f64, Mask = Self::Mask, U32 = Self::U32>;
 
     #[doc(hidden)]
-    #[builtin(|_, arguments| Ok(arguments[0].clone()))]
+    #[builtin(crate::__private::builtin::identity)]
     fn thread(&self) -> &Thread;
+
+    /// The blocks of the grid along each axis.
+    fn block_extent(&self) -> [usize; 3] {
+        self.thread().blocks
+    }
+
+    /// This block's position in the grid.
+    fn block_position(&self) -> [usize; 3] {
+        self.thread().block
+    }
+
+    /// The threads of a block along each axis.
+    fn thread_extent(&self) -> [usize; 3] {
+        self.thread().threads
+    }
+
+    /// This thread's position in its block.
+    fn thread_position(&self) -> [usize; 3] {
+        self.thread().thread
+    }
+
+    /// The threads of the whole grid along each axis.
+    fn global_extent(&self) -> [usize; 3] {
+        [0, 1, 2].map(|axis| self.thread().blocks[axis] * self.thread().threads[axis])
+    }
+
+    /// This thread's position in the whole grid.
+    fn global_position(&self) -> [usize; 3] {
+        let Thread { block, threads, thread, .. } = self.thread();
+        [0, 1, 2].map(|axis| block[axis] * threads[axis] + thread[axis])
+    }
 
     /// The number of blocks in the grid.
     fn block_count(&self) -> usize {
@@ -71,17 +113,198 @@ pub trait Acc: Sealed + Sized + 'static {
         flatten(self.thread().thread, self.thread().threads)
     }
 
+    /// The number of threads in the grid.
+    fn global_count(&self) -> usize {
+        self.block_count() * self.thread_count()
+    }
+
+    /// The flat index of this thread in the grid, counting block after block.
+    fn global_index(&self) -> usize {
+        self.block_index() * self.thread_count() + self.thread_index()
+    }
+
+    /// The consecutive elements that each thread takes at once.
+    fn elements_per_thread(&self) -> usize {
+        self.thread().elements
+    }
+
     /// This thread's share of `0..len`, one element at a time.
     fn elements(&self, len: usize) -> Elements<'_> {
-        let (run, threads) = (self.thread().elements, self.thread_count());
-        let own = self.block_index() * threads + self.thread_index();
-        Elements::new(own, self.block_count() * threads, run, len)
+        Elements::new(self.global_index(), self.global_count(), self.elements_per_thread(), len)
     }
 
     /// The same share, up to [`Self::LANES`] elements at a time.
     fn lanes(&self, len: usize) -> LaneRuns<'_, Self> {
         LaneRuns::new(self.elements(len))
     }
+
+    /// This thread's share of an array whose last axis varies fastest, with each element's position.
+    #[track_caller]
+    fn elements_in<const D: usize>(&self, extent: [usize; D]) -> ElementsIn<'_, D> {
+        let mut len = 1usize;
+        for size in extent {
+            let Some(product) = len.checked_mul(size) else {
+                panic!("the extent has more elements than `usize` counts")
+            };
+            len = product;
+        }
+        ElementsIn::new(self.elements(len), extent)
+    }
+
+    /// This block's share of `0..len`, a group at a time. All its threads get the same groups, so
+    /// the loop may hold barriers.
+    fn groups(&self, len: usize) -> Groups<'_> {
+        let (block, thread) =
+            ([self.block_index(), self.block_count()], [self.thread_index(), self.thread_count()]);
+        Groups::new(block, thread, self.elements_per_thread(), len)
+    }
+
+    /// This block's share of `0..count`, for work that a whole block does together.
+    fn independent_groups(&self, count: usize) -> StepBy<Range<usize>> {
+        (self.block_index()..count).step_by(self.block_count())
+    }
+
+    /// This thread's share of `0..len`, when its block alone covers them.
+    fn independent_group_elements(&self, len: usize) -> StepBy<Range<usize>> {
+        (self.thread_index()..len).step_by(self.thread_count())
+    }
+
+    /// True in one thread of the grid.
+    fn once_per_grid(&self) -> bool {
+        self.global_index() == 0
+    }
+
+    /// True in one thread of each block.
+    fn once_per_block(&self) -> bool {
+        self.thread_index() == 0
+    }
+
+    /// The shared memory whose size `WorkDiv::with_shared_bytes` gave. [`shared!`](crate::shared)
+    /// declares an array of a fixed size.
+    fn dynamic_shared<T: Number>(&self) -> Shared<'_, T> {
+        shared::dynamic(self.thread())
+    }
+
+    /// Waits for the block. Each thread then sees what the others wrote before it.
+    #[builtin(|t, _| t.collective(Collective::Barrier, &[]))]
+    #[track_caller]
+    fn sync_block(&self) {
+        self.thread().member.barrier(false);
+    }
+
+    /// A barrier that counts the threads whose `vote` holds.
+    #[builtin(|t, a| t.collective(Collective::BarrierCount, &a[1..]))]
+    #[track_caller]
+    fn sync_block_count(&self, vote: bool) -> u32 {
+        self.thread().member.barrier(vote)
+    }
+
+    /// A barrier that tells whether every thread's `vote` holds.
+    #[track_caller]
+    fn sync_block_and(&self, vote: bool) -> bool {
+        self.sync_block_count(!vote) == 0
+    }
+
+    /// A barrier that tells whether some thread's `vote` holds.
+    #[track_caller]
+    fn sync_block_or(&self, vote: bool) -> bool {
+        self.sync_block_count(vote) != 0
+    }
+
+    /// Makes the block see this thread's earlier accesses before its later ones.
+    #[builtin(|t, _| t.fence(Fence::Block))]
+    fn fence_block(&self) {
+        // The threads of a block share one thread of the CPU.
+    }
+
+    /// Makes the whole device see this thread's earlier accesses before its later ones.
+    #[builtin(|t, _| t.fence(Fence::Device))]
+    fn fence_device(&self) {
+        fence(Ordering::SeqCst);
+    }
+
+    /// The threads in a warp, a power of two up to 64. A block's last warp may have fewer.
+    fn warp_size(&self) -> usize {
+        self.thread().warp_size
+    }
+
+    /// The index of this thread's warp in its block.
+    fn warp_index(&self) -> usize {
+        self.thread_index() / self.warp_size()
+    }
+
+    /// The index of this thread in its warp.
+    fn warp_lane(&self) -> usize {
+        self.thread_index() & (self.warp_size() - 1)
+    }
+
+    /// Waits for the warp. Each of its threads then sees what the others wrote before it.
+    #[builtin(|t, _| t.collective(Collective::WarpBarrier, &[]))]
+    #[track_caller]
+    fn sync_warp(&self) {
+        self.warp_ballot(true);
+    }
+
+    /// A bit for each thread of the warp whose `vote` holds.
+    #[builtin(|t, a| t.collective(Collective::Ballot, &a[1..]))]
+    #[track_caller]
+    fn warp_ballot(&self, vote: bool) -> u64 {
+        self.thread().member.exchange(vote.into(), 0).0
+    }
+
+    /// A bit for each thread of the warp that has not ended. They must all call this.
+    #[track_caller]
+    fn active_mask(&self) -> u64 {
+        self.warp_ballot(true)
+    }
+
+    /// Whether the `vote` of every thread of the warp holds.
+    #[track_caller]
+    fn warp_all(&self, vote: bool) -> bool {
+        self.warp_ballot(!vote) == 0
+    }
+
+    /// Whether the `vote` of some thread of the warp holds.
+    #[track_caller]
+    fn warp_any(&self, vote: bool) -> bool {
+        self.warp_ballot(vote) != 0
+    }
+
+    /// The `value` of the thread at `lane`, modulo the warp's size. It is unspecified if that
+    /// thread has ended or does not exist.
+    #[track_caller]
+    fn shuffle<T: Number>(&self, value: T, lane: usize) -> T {
+        shuffle(self.thread(), value, (lane & (self.warp_size() - 1)) as u32)
+    }
+
+    /// The `value` of the thread `distance` lanes below, or this thread's own if there is none.
+    #[track_caller]
+    fn shuffle_up<T: Number>(&self, value: T, distance: usize) -> T {
+        let own = self.warp_lane();
+        self.shuffle(value, if distance <= own { own - distance } else { own })
+    }
+
+    /// The `value` of the thread `distance` lanes above, or this thread's own past the warp's size.
+    #[track_caller]
+    fn shuffle_down<T: Number>(&self, value: T, distance: usize) -> T {
+        let own = self.warp_lane();
+        self.shuffle(value, if distance < self.warp_size() - own { own + distance } else { own })
+    }
+
+    /// The `value` of the thread whose lane differs in these bits, or this thread's own past the
+    /// warp's size.
+    #[track_caller]
+    fn shuffle_xor<T: Number>(&self, value: T, bits: usize) -> T {
+        let own = self.warp_lane();
+        self.shuffle(value, if bits < self.warp_size() { own ^ bits } else { own })
+    }
+}
+
+#[device]
+#[builtin(|t, a| t.collective(Collective::Shuffle, &a[1..]))]
+#[track_caller]
+fn shuffle<T: Number>(thread: &Thread, value: T, lane: u32) -> T {
+    T::from_word(thread.member.exchange(value.to_word(), lane as usize).1)
 }
 
 /// A thread on a CPU with the instruction set `I`.
@@ -89,7 +312,6 @@ pub(crate) struct CpuThread<I>(pub Thread, pub PhantomData<*const I>);
 
 impl<I> Sealed for CpuThread<I> {}
 
-#[device]
 impl<I: Isa> Acc for CpuThread<I> {
     const LANES: usize = I::Mask::LANES;
     type Mask = vicugna_simd::Mask<I::Mask>;
@@ -97,7 +319,6 @@ impl<I: Isa> Acc for CpuThread<I> {
     type F32 = Floats<I::F32>;
     type F64 = Floats<I::F64>;
 
-    #[host]
     #[inline(always)]
     fn thread(&self) -> &Thread {
         &self.0
@@ -109,7 +330,6 @@ pub enum TracedThread {}
 
 impl Sealed for TracedThread {}
 
-#[device]
 impl Acc for TracedThread {
     const LANES: usize = 1;
     type Mask = bool;
@@ -117,7 +337,6 @@ impl Acc for TracedThread {
     type F32 = f32;
     type F64 = f64;
 
-    #[host]
     fn thread(&self) -> &Thread {
         match *self {}
     }
@@ -126,7 +345,8 @@ impl Acc for TracedThread {
 impl TracedThread {
     /// The `acc` argument of a kernel.
     pub fn declare(tracer: &mut Tracer) -> Value {
-        let elements = tracer.position(Position::Elements);
+        let [elements, warp_size] =
+            [Position::Elements, Position::WarpSize].map(|number| tracer.position(number));
         let mut axes = |position: fn(usize) -> Position| {
             Value::array([0, 1, 2].map(|axis| tracer.position(position(axis))))
         };
@@ -136,6 +356,7 @@ impl TracedThread {
             ("threads", axes(Position::Threads)),
             ("thread", axes(Position::Thread)),
             ("elements", elements),
+            ("warp_size", warp_size),
         ]);
         thread.reference()
     }

@@ -1,16 +1,20 @@
 //! The types that buffers hold.
 
 use std::rc::Rc;
+use std::sync::atomic::{self, Ordering::Relaxed};
 
+use half::{bf16, f16};
+use num_complex::Complex;
 use vicugna_ir::trace::Layout;
 use vicugna_ir::{Constant, Scalar};
 
 use crate::__private::{Lift, Primitive};
+use crate::unroll::from_fn;
 
 /// A type that a buffer can hold.
 ///
 /// # Safety
-/// Every bit pattern is a valid value, the alignment is at most 8, and [`Self::layout`] is true.
+/// Every bit pattern is a valid value, and [`Self::layout`] is true. Derive it.
 #[diagnostic::on_unimplemented(
     message = "a buffer cannot hold `{Self}`",
     note = "elements must be valid for every bit pattern; store a `bool` or an enum as an integer"
@@ -18,6 +22,29 @@ use crate::__private::{Lift, Primitive};
 pub unsafe trait Element: Copy + Send + Sync + 'static {
     #[doc(hidden)]
     fn layout() -> Layout;
+
+    /// Fails to evaluate if the type cannot lie in a buffer.
+    #[doc(hidden)]
+    const ALIGNED: () = ();
+
+    /// Gives a word for each scalar of the layout, in order.
+    #[doc(hidden)]
+    fn to_words(self, push: &mut impl FnMut(u64));
+
+    #[doc(hidden)]
+    fn from_words(next: &mut impl FnMut() -> u64) -> Self;
+
+    /// Reads each scalar with a relaxed atomic load.
+    ///
+    /// # Safety
+    /// `at` is valid and aligned, and every concurrent access to it is atomic.
+    #[doc(hidden)]
+    unsafe fn load_relaxed(at: *mut Self) -> Self;
+
+    /// # Safety
+    /// As for [`Self::load_relaxed`].
+    #[doc(hidden)]
+    unsafe fn store_relaxed(self, at: *mut Self);
 }
 
 /// An integer or a float.
@@ -38,11 +65,33 @@ pub trait Number: Element + Default + Lift + Primitive {
 }
 
 macro_rules! numbers {
-    ($($ty:ident: $scalar:ident, $bits:ty;)*) => {$(
+    ($($ty:ident: $scalar:ident, $bits:ty, $atomic:ident;)*) => {$(
         // SAFETY: a number is valid for every bit pattern, and is the one scalar named.
         unsafe impl Element for $ty {
             fn layout() -> Layout {
                 Layout::Scalar(Scalar::$scalar)
+            }
+
+            #[inline]
+            fn to_words(self, push: &mut impl FnMut(u64)) {
+                push(self.to_word());
+            }
+
+            #[inline(always)]
+            fn from_words(next: &mut impl FnMut() -> u64) -> Self {
+                Self::from_word(next())
+            }
+
+            #[inline(always)]
+            unsafe fn load_relaxed(at: *mut Self) -> Self {
+                // SAFETY: the caller's; the atomic type has the size of `Self`.
+                Self::from_word(unsafe { atomic::$atomic::from_ptr(at.cast()) }.load(Relaxed).into())
+            }
+
+            #[inline(always)]
+            unsafe fn store_relaxed(self, at: *mut Self) {
+                // SAFETY: as above.
+                unsafe { atomic::$atomic::from_ptr(at.cast()) }.store(self.to_word() as $bits, Relaxed);
             }
         }
 
@@ -66,18 +115,18 @@ macro_rules! numbers {
 const _: () = assert!(usize::BITS == 64 && cfg!(target_endian = "little"));
 
 numbers! {
-    u8: U8, u8;
-    u16: U16, u16;
-    u32: U32, u32;
-    u64: U64, u64;
-    usize: U64, u64;
-    i8: I8, u8;
-    i16: I16, u16;
-    i32: I32, u32;
-    i64: I64, u64;
-    isize: I64, u64;
-    f32: F32, u32;
-    f64: F64, u64;
+    u8: U8, u8, AtomicU8;
+    u16: U16, u16, AtomicU16;
+    u32: U32, u32, AtomicU32;
+    u64: U64, u64, AtomicU64;
+    usize: U64, u64, AtomicU64;
+    i8: I8, u8, AtomicU8;
+    i16: I16, u16, AtomicU16;
+    i32: I32, u32, AtomicU32;
+    i64: I64, u64, AtomicU64;
+    isize: I64, u64, AtomicU64;
+    f32: F32, u32, AtomicU32;
+    f64: F64, u64, AtomicU64;
 }
 
 // SAFETY: an array is its elements, one after another.
@@ -85,4 +134,69 @@ unsafe impl<T: Element, const N: usize> Element for [T; N] {
     fn layout() -> Layout {
         Layout::Array { len: N, stride: size_of::<T>(), element: Rc::new(T::layout()) }
     }
+
+    const ALIGNED: () = T::ALIGNED;
+
+    fn to_words(self, push: &mut impl FnMut(u64)) {
+        self.into_iter().for_each(|element| element.to_words(push));
+    }
+
+    #[inline(always)]
+    fn from_words(next: &mut impl FnMut() -> u64) -> Self {
+        from_fn(|_| T::from_words(next))
+    }
+
+    #[inline(always)]
+    unsafe fn load_relaxed(at: *mut Self) -> Self {
+        // SAFETY: the caller's.
+        from_fn(|i| unsafe { T::load_relaxed(at.cast::<T>().add(i)) })
+    }
+
+    #[inline(always)]
+    unsafe fn store_relaxed(self, at: *mut Self) {
+        // SAFETY: the caller's.
+        (0..N).for_each(|i| unsafe { self[i].store_relaxed(at.cast::<T>().add(i)) });
+    }
+}
+
+/// Makes another crate's type an element, as the one whose layout it has.
+macro_rules! element_like {
+    ($(<$($param:ident)?> $ty:ty: $like:ty, $layout:expr, $to:expr, $from:expr;)*) => {$(
+        // SAFETY: the type is `repr(C)` or transparent, over exactly these scalars.
+        unsafe impl<$($param: Number)?> Element for $ty {
+            fn layout() -> Layout {
+                $layout
+            }
+
+            fn to_words(self, push: &mut impl FnMut(u64)) {
+                <$like>::to_words($to(self), push);
+            }
+
+            #[inline(always)]
+            fn from_words(next: &mut impl FnMut() -> u64) -> Self {
+                $from(<$like>::from_words(next))
+            }
+
+            #[inline(always)]
+            unsafe fn load_relaxed(at: *mut Self) -> Self {
+                // SAFETY: the caller's.
+                $from(unsafe { <$like>::load_relaxed(at.cast()) })
+            }
+
+            #[inline(always)]
+            unsafe fn store_relaxed(self, at: *mut Self) {
+                // SAFETY: the caller's.
+                unsafe { <$like>::store_relaxed($to(self), at.cast()) }
+            }
+        }
+    )*};
+}
+
+element_like! {
+    <> f16: u16, u16::layout(), f16::to_bits, f16::from_bits;
+    <> bf16: u16, u16::layout(), bf16::to_bits, bf16::from_bits;
+    <T> Complex<T>: [T; 2],
+        Layout::Struct([("re", 0, T::layout()), ("im", size_of::<T>(), T::layout())].into()),
+        |z: Self| [z.re, z.im],
+        |[re, im]: [T; 2]| Complex { re, im };
 }

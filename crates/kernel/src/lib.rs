@@ -11,6 +11,7 @@ mod element;
 mod index;
 mod lanes;
 pub mod launch;
+mod random;
 mod record;
 mod unroll;
 mod view;
@@ -21,13 +22,16 @@ pub mod __private;
 
 pub use acc::Acc;
 pub use element::{Element, Number};
-pub use index::{ElementIndex, Elements, LaneIndex, LaneRuns};
+pub use index::{
+    ElementIndex, Elements, ElementsIn, Group, GroupElements, Groups, LaneIndex, LaneRuns,
+};
 pub use lanes::{Float, Lanes, Mask, Real, Select};
+pub use random::Philox;
 pub use record::{BATCH, Reader, Record, Writer, batch_bytes};
 pub use unroll::unrolled;
 pub use view::{
-    AosoaView, AosoaViewMut, Atomic, AtomicView, JaggedLayout, JaggedRecords, JaggedRows,
-    JaggedView, View, ViewMut,
+    AosoaView, AosoaViewMut, Atomic, AtomicInteger, AtomicView, JaggedLayout, JaggedRecords,
+    JaggedRows, JaggedView, Shared, View, ViewMut,
 };
 
 mod sealed {

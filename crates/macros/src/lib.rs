@@ -16,6 +16,7 @@
 #![forbid(unsafe_code)]
 
 mod body;
+mod element;
 mod generics;
 mod item;
 mod kept;
@@ -32,7 +33,7 @@ use options::Options;
 /// Makes a function a kernel, which `name::task(arguments)` prepares for a queue.
 ///
 /// Its first type parameter is `A: Acc`, and its first parameter is `&A`. The others are numbers and
-/// views. `name::trace()` gives its IR.
+/// views. `name::trace()` gives its IR. `#[kernel(fast_math)]` lets a GPU trade accuracy for speed.
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(options, item, item::kernel)
@@ -55,6 +56,15 @@ pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
 pub fn record(item: TokenStream) -> TokenStream {
     let item = syn::parse_macro_input!(item as syn::DeriveInput);
     record::derive(&Options::default(), &item).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// Lets buffers hold a struct, and kernels take it by value. Each field must be an element too.
+#[proc_macro_derive(Element)]
+pub fn element(item: TokenStream) -> TokenStream {
+    let item = syn::parse_macro_input!(item as syn::DeriveInput);
+    element::derive(&Options::default(), &item)
+        .unwrap_or_else(syn::Error::into_compile_error)
+        .into()
 }
 
 fn expand(

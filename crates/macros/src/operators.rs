@@ -55,6 +55,16 @@ pub fn mirrors(options: &Options, path: &Path, subject: &TokenStream) -> Vec<Tok
     ops.map(|op| quote!(#rt::Op<#rt::op::#op, #right>)).collect()
 }
 
+/// The trait that holds the twin of one of std's conversions.
+pub fn twin_trait(options: &Options, path: &Path) -> Option<TokenStream> {
+    let (rt, last) = (&options.rt, path.segments.last()?);
+    let (name, arguments) = (format_ident!("{}Methods", last.ident), &last.arguments);
+    ["Default", "From", "Into"]
+        .iter()
+        .any(|known| last.ident == known)
+        .then(|| quote!(#rt::methods::#name #arguments))
+}
+
 /// Adds the mirrors of `bounds`, which are those of `subject`.
 pub fn mirror_bounds(
     options: &Options,
@@ -65,7 +75,9 @@ pub fn mirror_bounds(
     for bound in bounds.iter() {
         if let TypeParamBound::Trait(bound) = bound {
             let binder = &bound.lifetimes;
-            let mirrors = mirrors(options, &bound.path, subject).into_iter();
+            let mirrors = mirrors(options, &bound.path, subject)
+                .into_iter()
+                .chain(twin_trait(options, &bound.path));
             added.extend(mirrors.map(|mirror| -> TypeParamBound { parse_quote!(#binder #mirror) }));
         }
     }

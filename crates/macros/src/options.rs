@@ -6,16 +6,25 @@ use syn::ext::IdentExt;
 use syn::parse::{Parse, ParseStream};
 use syn::{Ident, Path, Token};
 
+#[derive(Clone)]
 pub struct Options {
     /// The module that holds what generated code needs.
     pub rt: TokenStream,
     /// The item only gives twins to methods that exist elsewhere, such as std's.
     pub twins_only: bool,
+    /// The trait is one of Vicugna's own, which users cannot implement.
+    pub sealed: bool,
+    pub fast_math: bool,
 }
 
 impl Default for Options {
     fn default() -> Self {
-        Self { rt: quote!(::vicugna::__private), twins_only: false }
+        Self {
+            rt: quote!(::vicugna::__private),
+            twins_only: false,
+            sealed: false,
+            fast_math: false,
+        }
     }
 }
 
@@ -30,10 +39,14 @@ impl Parse for Options {
                 options.rt = quote!(#path::__private);
             } else if name == "twins_only" {
                 options.twins_only = true;
+            } else if name == "sealed" {
+                options.sealed = true;
+            } else if name == "fast_math" {
+                options.fast_math = true;
             } else {
                 return Err(syn::Error::new(
                     name.span(),
-                    "unknown option; expected `crate = path`",
+                    "unknown option; expected `crate = path`, or `fast_math` on a kernel",
                 ));
             }
             input.parse::<Option<Token![,]>>()?;

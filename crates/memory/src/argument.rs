@@ -2,7 +2,7 @@
 
 use vicugna_kernel::launch::ByValue;
 use vicugna_kernel::{
-    AosoaView, AosoaViewMut, Atomic, AtomicView, Element, JaggedView, Number, Record, View, ViewMut,
+    AosoaView, AosoaViewMut, AtomicView, Element, JaggedView, Record, View, ViewMut,
 };
 use vicugna_runtime::{Access, Backend, Task};
 
@@ -17,11 +17,19 @@ pub trait Argument {
     fn pass<'a, B: Backend>(value: Self::Host<'a, B>, task: &mut Task<'a, B>);
 }
 
-impl<T: Number> Argument for ByValue<T> {
+impl Argument for bool {
+    type Host<'a, B: Backend> = bool;
+
+    fn pass<'a, B: Backend>(value: bool, task: &mut Task<'a, B>) {
+        task.push_bool(value);
+    }
+}
+
+impl<T: Element> Argument for ByValue<T> {
     type Host<'a, B: Backend> = T;
 
     fn pass<'a, B: Backend>(value: T, task: &mut Task<'a, B>) {
-        task.push_number(value);
+        task.push_value(value);
     }
 }
 
@@ -42,7 +50,7 @@ macro_rules! views {
 views! {
     View<Element>: &'a Buffer<T, B>, Read;
     ViewMut<Element>: &'a mut Buffer<T, B>, Update;
-    AtomicView<Atomic>: &'a mut Buffer<T, B>, Update;
+    AtomicView<Element>: &'a mut Buffer<T, B>, Update;
     AosoaView<Record>: &'a Aosoa<T, B>, Read;
     AosoaViewMut<Record>: &'a mut Aosoa<T, B>, Update;
     JaggedView<Record>: &'a Jagged<T, B>, Read;

@@ -40,6 +40,7 @@ impl<T> fmt::Display for Array<T> {
 impl<T: Element, B: Backend, L: Location> Collection<Array<T>, B, L> {
     /// An array of zeros.
     pub fn zeroed(device: &Device<B>, len: usize) -> Result<Self, Error> {
+        let () = T::ALIGNED;
         Self::allocate(device, Array(len, PhantomData))
     }
 }

@@ -48,6 +48,8 @@ pub struct DeviceOptions {
     pub threads: Option<NonZeroUsize>,
     /// The instruction set. By default the one in `VICUGNA_SIMD`, or else the best.
     pub simd: Option<Level>,
+    /// The threads in a warp: a power of two up to 64. By default 32.
+    pub warp_size: Option<usize>,
 }
 
 /// What a device is.
@@ -72,6 +74,10 @@ pub struct Accelerator {
     pub lanes: usize,
     /// The threads of a CPU backend, or the multiprocessors of a GPU.
     pub units: usize,
+    /// The threads in a warp.
+    pub warp_size: usize,
+    /// Whether it looks for races, overflow and other faults that other devices let pass.
+    pub sanitizes: bool,
 }
 
 /// A handle on a device.

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use vicugna_ir::Location;
 use vicugna_ir::trace::TraceError;
 use vicugna_simd::LevelError;
 use vicugna_workdiv::WorkDivError;
@@ -24,6 +25,9 @@ pub enum Error {
     /// The instruction set that was asked for cannot be used.
     #[error("cannot use the instruction set asked for (is VICUGNA_SIMD set?): {0}")]
     Simd(LevelError),
+    /// A warp size cannot be emulated.
+    #[error("a warp cannot have {0} threads; use a power of two up to 64")]
+    WarpSize(usize),
     /// An allocation failed.
     #[error("cannot allocate {bytes} bytes of {memory} memory; use less, or work in parts")]
     OutOfMemory { bytes: u128, memory: &'static str },
@@ -75,6 +79,13 @@ pub struct Fault {
     pub location: Option<(String, u32)>,
     /// The panic's message.
     pub message: String,
+}
+
+impl Fault {
+    /// A failure at a place that the IR names.
+    pub fn at(kernel: &'static str, location: Location, message: String) -> Self {
+        Self { kernel, location: Some((location.file.to_owned(), location.line)), message }
+    }
 }
 
 impl fmt::Display for Fault {

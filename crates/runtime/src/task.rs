@@ -4,7 +4,8 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use vicugna_ir::ValidModule;
-use vicugna_kernel::Number;
+use vicugna_ir::trace::Overflow;
+use vicugna_kernel::Element;
 use vicugna_kernel::launch::{Kernel, Param, RawArguments, TracedKernel};
 
 use crate::{Access, Backend, Error, Region};
@@ -31,8 +32,12 @@ impl<B: Backend> Task<'_, B> {
         }
     }
 
-    pub fn push_number<T: Number>(&mut self, value: T) {
-        self.arguments.push::<T>(&[value.to_word()]);
+    pub fn push_value<T: Element>(&mut self, value: T) {
+        self.arguments.push_value(value);
+    }
+
+    pub fn push_bool(&mut self, value: bool) {
+        self.arguments.push::<bool>(&[value.into()]);
     }
 
     /// # Safety
@@ -51,5 +56,7 @@ impl<B: Backend> Task<'_, B> {
 
 /// The IR of a kernel.
 pub fn trace<K: Kernel>() -> Result<ValidModule, Error> {
-    TracedKernel::of::<K>().trace().map_err(|cause| Error::Trace { kernel: K::NAME, cause })
+    TracedKernel::of::<K>()
+        .trace(Overflow::Wraps)
+        .map_err(|cause| Error::Trace { kernel: K::NAME, cause })
 }

@@ -95,7 +95,10 @@ impl Target {
     /// The first device. `B` is the backend that `kind` stands for.
     pub fn device<B: Backend>(self) -> anyhow::Result<Device<B>> {
         self.require()?;
-        Ok(Platform::device_with(0, &DeviceOptions { simd: self.simd, threads: None })?)
+        Ok(Platform::device_with(
+            0,
+            &DeviceOptions { simd: self.simd, ..DeviceOptions::default() },
+        )?)
     }
 }
 

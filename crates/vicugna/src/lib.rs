@@ -27,15 +27,18 @@
 mod namespace;
 mod select;
 
+pub use half::{self, bf16, f16};
 pub use namespace::*;
+pub use num_complex::{self, Complex};
 pub use select::BackendKind;
 pub use vicugna_ir::ValidModule;
 pub use vicugna_kernel::{
-    Acc, AosoaView, AosoaViewMut, Atomic, AtomicView, BATCH, Element, ElementIndex, Elements,
-    Float, JaggedRecords, JaggedRows, JaggedView, LaneIndex, LaneRuns, Lanes, Mask, Number, Real,
-    Record, Select, View, ViewMut, unrolled,
+    Acc, AosoaView, AosoaViewMut, Atomic, AtomicInteger, AtomicView, BATCH, Element, ElementIndex,
+    Elements, ElementsIn, Float, Group, GroupElements, Groups, JaggedRecords, JaggedRows,
+    JaggedView, LaneIndex, LaneRuns, Lanes, Mask, Number, Philox, Real, Record, Select, Shared,
+    View, ViewMut, shared, unrolled,
 };
-pub use vicugna_macros::{Record, device, kernel};
+pub use vicugna_macros::{Element, Record, device, kernel};
 pub use vicugna_memory::*;
 pub use vicugna_runtime::{
     Accelerator, Backend, Device, DeviceInfo, DeviceOptions, Error, Event, Fault, Platform, Queue,
@@ -47,8 +50,8 @@ pub use vicugna_workdiv::{Extent, WorkDiv, WorkDivError};
 /// What nearly every program needs.
 pub mod prelude {
     pub use crate::{
-        Acc, AosoaView, AosoaViewMut, AtomicView, Backend, Float, JaggedView, Lanes, Mask, Real,
-        Record, Transfer, View, ViewMut, WorkDiv, device, kernel, unrolled,
+        Acc, AosoaView, AosoaViewMut, AtomicView, Backend, Element, Float, JaggedView, Lanes, Mask,
+        Real, Record, Shared, Transfer, View, ViewMut, WorkDiv, device, kernel, shared, unrolled,
     };
 }
 

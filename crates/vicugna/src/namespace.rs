@@ -47,3 +47,9 @@ pub mod cuda_async {
 
     pub use vicugna_cuda::compile;
 }
+
+/// An interpreter that reports races, overflow and other faults, with blocking queues.
+#[cfg(feature = "checked")]
+pub mod checked_sync {
+    aliases!(vicugna_checked::Checked);
+}

@@ -11,6 +11,9 @@ use crate::{Backend, Error, with_backend};
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum BackendKind {
+    /// The interpreter that looks for faults.
+    #[cfg(feature = "checked")]
+    Checked,
     /// One CPU thread.
     Serial,
     /// All CPU cores.
@@ -24,6 +27,8 @@ pub enum BackendKind {
 impl BackendKind {
     /// All of them, from the slowest to the fastest.
     pub const ALL: &[Self] = &[
+        #[cfg(feature = "checked")]
+        Self::Checked,
         Self::Serial,
         #[cfg(feature = "rayon")]
         Self::Rayon,
@@ -90,11 +95,12 @@ macro_rules! with_backend {
     ($kind:expr, $backend:ident => $body:expr) => {{
         let kind: $crate::BackendKind = $kind;
         $crate::__private::arms::cuda!(Cuda, cuda_async, kind, $backend => $body,
-        $crate::__private::arms::rayon!(Rayon, rayon_async, kind, $backend => $body, {
+        $crate::__private::arms::rayon!(Rayon, rayon_async, kind, $backend => $body,
+        $crate::__private::arms::checked!(Checked, checked_sync, kind, $backend => $body, {
             let _ = kind;
             type $backend = $crate::serial_sync::Backend;
             $body
-        }))
+        })))
     }};
 }
 
@@ -121,10 +127,14 @@ macro_rules! __skipped_arm {
 
 /// The arms of [`with_backend!`]. A `cfg` inside that macro would test the features of its caller.
 pub mod arms {
+    #[cfg(feature = "checked")]
+    pub use crate::__backend_arm as checked;
     #[cfg(feature = "cuda")]
     pub use crate::__backend_arm as cuda;
     #[cfg(feature = "rayon")]
     pub use crate::__backend_arm as rayon;
+    #[cfg(not(feature = "checked"))]
+    pub use crate::__skipped_arm as checked;
     #[cfg(not(feature = "cuda"))]
     pub use crate::__skipped_arm as cuda;
     #[cfg(not(feature = "rayon"))]

@@ -14,6 +14,8 @@ pub struct Grid {
     pub threads: Extent,
     /// Consecutive elements per thread.
     pub elements: usize,
+    /// Dynamic shared memory per block.
+    pub shared_bytes: usize,
 }
 
 /// The largest grid that a device runs for one kernel.
@@ -25,6 +27,8 @@ pub struct Limits {
     pub threads: Extent,
     /// Threads in a whole block.
     pub threads_per_block: usize,
+    /// Dynamic shared memory per block.
+    pub shared_bytes: usize,
 }
 
 impl Limits {
@@ -33,6 +37,7 @@ impl Limits {
         blocks: Extent([usize::MAX; 3]),
         threads: Extent([usize::MAX; 3]),
         threads_per_block: usize::MAX,
+        shared_bytes: usize::MAX,
     };
 }
 
@@ -65,7 +70,7 @@ impl Grid {
     pub fn covering(len: usize, threads: usize, elements: usize, max_blocks: usize) -> Self {
         let per_block = threads.saturating_mul(elements).max(1);
         let blocks = len.div_ceil(per_block).min(max_blocks).min(usize::MAX / per_block);
-        Self { blocks: blocks.into(), threads: threads.into(), elements }
+        Self { blocks: blocks.into(), threads: threads.into(), elements, shared_bytes: 0 }
     }
 
     /// Succeeds if the grid is within `limits` and its count of elements fits `usize`.
@@ -81,6 +86,7 @@ impl Grid {
             if asked <= limit { Ok(()) } else { Err(WorkDivError::Limit { what, asked, limit }) }
         };
         within("threads per block", threads, limits.threads_per_block)?;
+        within("bytes of dynamic shared memory", self.shared_bytes, limits.shared_bytes)?;
         const BLOCKS: [&str; 3] = ["blocks along z", "blocks along y", "blocks along x"];
         const THREADS: [&str; 3] = ["threads along z", "threads along y", "threads along x"];
         for axis in 0..3 {
@@ -96,7 +102,7 @@ mod tests {
     use super::*;
 
     fn grid(blocks: impl Into<Extent>, threads: impl Into<Extent>, elements: usize) -> Grid {
-        Grid { blocks: blocks.into(), threads: threads.into(), elements }
+        Grid { blocks: blocks.into(), threads: threads.into(), elements, shared_bytes: 0 }
     }
 
     #[test]

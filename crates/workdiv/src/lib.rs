@@ -17,7 +17,10 @@ pub use grid::{Grid, Limits, WorkDivError};
 /// assert_ne!(automatic, by_hand);
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct WorkDiv(Request);
+pub struct WorkDiv {
+    request: Request,
+    shared_bytes: usize,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Request {
@@ -28,17 +31,25 @@ enum Request {
 impl WorkDiv {
     /// Lets the backend choose a division that suits this many elements.
     pub fn covering(elements: usize) -> Self {
-        Self(Request::Covering(elements))
+        Self { request: Request::Covering(elements), shared_bytes: 0 }
     }
 
     /// Blocks per grid, threads per block and consecutive elements per thread.
     pub fn new(blocks: impl Into<Extent>, threads: impl Into<Extent>, elements: usize) -> Self {
-        Self(Request::Exact(Grid { blocks: blocks.into(), threads: threads.into(), elements }))
+        let grid =
+            Grid { blocks: blocks.into(), threads: threads.into(), elements, shared_bytes: 0 };
+        Self { request: Request::Exact(grid), shared_bytes: 0 }
+    }
+
+    /// Gives each block this much dynamic shared memory.
+    #[must_use]
+    pub fn with_shared_bytes(self, shared_bytes: usize) -> Self {
+        Self { shared_bytes, ..self }
     }
 
     /// The grid, unless its choice is left to the backend.
     pub fn exact(&self) -> Option<&Grid> {
-        match &self.0 {
+        match &self.request {
             Request::Covering(_) => None,
             Request::Exact(grid) => Some(grid),
         }
@@ -50,10 +61,11 @@ impl WorkDiv {
         limits: &Limits,
         cover: impl FnOnce(usize) -> Grid,
     ) -> Result<Grid, WorkDivError> {
-        let grid = match self.0 {
+        let grid = match self.request {
             Request::Covering(elements) => cover(elements),
             Request::Exact(grid) => grid,
         };
+        let grid = Grid { shared_bytes: self.shared_bytes, ..grid };
         grid.check(limits)?;
         Ok(grid)
     }

@@ -4,14 +4,14 @@ use std::sync::{Arc, LazyLock};
 
 use sysinfo::{CpuRefreshKind, System};
 use vicugna_kernel::BATCH;
-use vicugna_kernel::launch::{Blocks, NativeKernel, RawArguments};
+use vicugna_kernel::launch::{Blocks, RawArguments};
 use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher};
 use vicugna_runtime::{Accelerator, Backend, DeviceInfo, DeviceOptions, Error, QueueKind, Space};
 use vicugna_simd::{Level, Supported};
 use vicugna_workdiv::Grid;
 
 use crate::stream::CpuStream;
-use crate::{Executor, fault, memory};
+use crate::{Executor, HostProgram, memory};
 
 /// Long runs let the prefetcher and the vectoriser work.
 const MAX_RUN: usize = 8192;
@@ -34,21 +34,27 @@ pub struct CpuDevice<E> {
 
 impl<E: Executor> CpuDevice<E> {
     /// Chooses the instruction set.
-    pub fn new(executor: E, options: &DeviceOptions) -> Result<Self, Error> {
+    pub fn new<P: HostProgram>(executor: E, options: &DeviceOptions) -> Result<Self, Error> {
         let forced = std::env::var_os("VICUGNA_SIMD").filter(|name| !name.is_empty());
         let level =
             options.simd.map(Ok).or_else(|| forced.map(|name| name.to_string_lossy().parse()));
         let simd = level.map_or(Ok(Supported::best()), |level| level.and_then(Level::supported));
         let simd = simd.map_err(Error::Simd)?;
+        let warp_size = options.warp_size.unwrap_or(32);
+        if !warp_size.is_power_of_two() || warp_size > 64 {
+            return Err(Error::WarpSize(warp_size));
+        }
         let info = DeviceInfo {
             name: NAME.clone(),
             memory: *memory::TOTAL,
             shares_host_memory: true,
-            accelerator: Accelerator {
+            accelerator: P::describe(Accelerator {
                 simd: Some(simd.level()),
                 lanes: simd.lanes(),
                 units: executor.threads(),
-            },
+                warp_size,
+                sanitizes: false,
+            }),
         };
         Ok(Self { info, simd, executor })
     }
@@ -60,24 +66,22 @@ impl<E: Executor> CpuDevice<E> {
     }
 
     /// # Safety
-    /// As for [`NativeKernel::run`].
-    pub(crate) unsafe fn run(
+    /// As for [`HostProgram::run`].
+    pub(crate) unsafe fn run<P: HostProgram>(
         &self,
-        name: &'static str,
-        kernel: NativeKernel,
+        kernel: &P::Prepared,
         grid: &Grid,
         arguments: &RawArguments,
     ) -> Result<(), Error> {
+        let warp_size = self.info.accelerator.warp_size;
         self.executor.execute(grid.blocks.count().unwrap_or(0), &|range| {
             // SAFETY: the caller's, and an executor runs no block twice.
-            fault::catch(name, || unsafe {
-                kernel.run(self.simd, Blocks { grid, range, arguments })
-            })
+            unsafe { P::run(kernel, self.simd, Blocks { grid, range, warp_size, arguments }) }
         })
     }
 }
 
-impl<B: Backend<Program = NativeKernel>, E: Executor> DeviceDriver<B> for CpuDevice<E> {
+impl<B: Backend<Program: HostProgram>, E: Executor> DeviceDriver<B> for CpuDevice<E> {
     fn info(&self) -> &DeviceInfo {
         &self.info
     }

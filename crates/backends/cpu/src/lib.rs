@@ -1,5 +1,5 @@
 //! What the CPU backends share: host memory, streams, and panics as errors. They differ only in
-//! their [`Executor`].
+//! their [`Executor`] and their [`HostProgram`].
 
 mod device;
 mod fault;
@@ -10,7 +10,10 @@ use std::ops::Range;
 
 pub use device::CpuDevice;
 pub use memory::free_host_memory;
-use vicugna_runtime::Error;
+use vicugna_kernel::launch::{Blocks, NativeKernel};
+use vicugna_runtime::{Accelerator, Error};
+use vicugna_simd::Supported;
+use vicugna_workdiv::Grid;
 
 /// The stack of a thread that runs kernels. Lanes make their frames large.
 pub const STACK_BYTES: usize = 16 << 20;
@@ -18,7 +21,7 @@ pub const STACK_BYTES: usize = 16 << 20;
 /// Runs some of a launch's blocks.
 pub type RunBlocks<'a> = dyn Fn(Range<usize>) -> Result<(), Error> + Sync + 'a;
 
-/// Spreads the blocks of a launch over threads.
+/// How a backend runs a launch on the host.
 ///
 /// # Safety
 /// [`Self::execute`] runs no block twice, and returns only when all that it started are done.
@@ -31,4 +34,50 @@ pub unsafe trait Executor: Send + Sync + 'static {
 
     /// Runs the blocks `0..count`, or stops early at an error.
     fn execute(&self, count: usize, run: &RunBlocks<'_>) -> Result<(), Error>;
+}
+
+/// A form of kernel that the host can run.
+pub trait HostProgram: Send + 'static {
+    /// What [`Self::prepare`] gives.
+    type Prepared: Send + Sync + 'static;
+
+    /// Completes the description of a device that runs such kernels.
+    fn describe(accelerator: Accelerator) -> Accelerator {
+        accelerator
+    }
+
+    /// The grid for `WorkDiv::covering`, given the one that suits native code.
+    fn cover(_len: usize, native: Grid) -> Grid {
+        native
+    }
+
+    /// Makes the kernel ready, on the thread that launches it.
+    fn prepare(self, name: &'static str) -> Result<Self::Prepared, Error>;
+
+    /// Runs some blocks on this thread.
+    ///
+    /// # Safety
+    /// As for `NativeKernel::run`.
+    unsafe fn run(
+        kernel: &Self::Prepared,
+        simd: Supported,
+        blocks: Blocks<'_>,
+    ) -> Result<(), Error>;
+}
+
+impl HostProgram for NativeKernel {
+    type Prepared = (&'static str, Self);
+
+    fn prepare(self, name: &'static str) -> Result<Self::Prepared, Error> {
+        Ok((name, self))
+    }
+
+    unsafe fn run(
+        (name, kernel): &Self::Prepared,
+        simd: Supported,
+        blocks: Blocks<'_>,
+    ) -> Result<(), Error> {
+        // SAFETY: the caller's.
+        fault::catch(name, || unsafe { NativeKernel::run(*kernel, simd, blocks) })
+    }
 }

@@ -4,12 +4,14 @@ use std::collections::VecDeque;
 use std::ptr::with_exposed_provenance_mut as pointer;
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 
-use vicugna_kernel::launch::NativeKernel;
 use vicugna_runtime::backend::{Launch, Launcher, Marker, Stream};
 use vicugna_runtime::{Backend, Error, lock};
 use vicugna_workdiv::Limits;
 
-use crate::{CpuDevice, Executor};
+use crate::{CpuDevice, Executor, HostProgram};
+
+/// Far above any GPU's, so that a size that cannot work is refused rather than exhausting memory.
+const LIMITS: Limits = Limits { threads_per_block: 1 << 14, shared_bytes: 1 << 26, ..Limits::NONE };
 
 type Job = Box<dyn FnOnce() + Send>;
 
@@ -80,15 +82,16 @@ impl<E: Executor> Stream for CpuStream<E> {
     }
 }
 
-impl<B: Backend<Program = NativeKernel>, E: Executor> Launcher<B> for CpuStream<E> {
-    unsafe fn launch(&mut self, launch: Launch<NativeKernel>) -> Result<(), Error> {
+impl<B: Backend<Program: HostProgram>, E: Executor> Launcher<B> for CpuStream<E> {
+    unsafe fn launch(&mut self, launch: Launch<B::Program>) -> Result<(), Error> {
         let Launch { name, program, work_div, arguments, ticket } = launch;
-        let grid = work_div.resolve(&Limits::NONE, |len| self.device.cover(len));
+        let grid = work_div.resolve(&LIMITS, |len| B::Program::cover(len, self.device.cover(len)));
         let grid = grid.map_err(|cause| Error::WorkDiv { kernel: name, cause })?;
+        let kernel = program.prepare(name)?;
         let (device, faults) = (self.device.clone(), self.faults.clone());
         self.run(move || {
             // SAFETY: `resolve` checked the grid, and the caller vouches for the memory.
-            if let Err(fault) = unsafe { device.run(name, program, &grid, &arguments) } {
+            if let Err(fault) = unsafe { device.run::<B::Program>(&kernel, &grid, &arguments) } {
                 lock(&faults).push_back((ticket, fault));
             }
         })

@@ -34,8 +34,11 @@ pub fn compile(source: &str, name: &str, capability: i32) -> Result<Vec<u8>, Err
     let virtual_target = older.filter(|_| !known.contains(&capability));
     let target =
         virtual_target.map_or(format!("sm_{capability}"), |older| format!("compute_{older}"));
-    let options = [text(&format!("--gpu-architecture={target}"))?, text("--std=c++17")?];
-    let options = options.each_ref().map(|option| option.as_ptr());
+    let mut options = vec![text(&format!("--gpu-architecture={target}"))?, text("--std=c++17")?];
+    if source.lines().any(|line| line == vicugna_codegen::cpp::FAST_MATH) {
+        options.push(text("--use_fast_math")?);
+    }
+    let options: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
     let (source, file) = (text(source)?, text(&format!("{name}.cu"))?);
 
     let mut program = Program(ptr::null_mut());

@@ -101,7 +101,10 @@ unsafe impl Driver for Context {
                 .into_owned(),
             memory,
             multiprocessors: self.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?,
+            warp_size: self.attribute(CU_DEVICE_ATTRIBUTE_WARP_SIZE)?,
             limits: Limits {
+                shared_bytes: self
+                    .attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
                 blocks: self.extent([
                     CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z,
                     CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y,
@@ -197,10 +200,11 @@ unsafe impl Driver for Context {
     }
 
     fn build(&self, source: &str, entry: &str) -> Result<(Handle, usize), Error> {
+        use sys::CUfunction_attribute_enum::*;
         let major = self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
         let minor = self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
         let image = compile(source, entry, (10 * major + minor) as i32)?;
-        let (mut module, mut function, mut threads) = (ptr::null_mut(), ptr::null_mut(), 0);
+        let (mut module, mut function, mut fixed) = (ptr::null_mut(), ptr::null_mut(), 0);
         call!(self.cuModuleLoadData(&mut module, image.as_ptr().cast())).map_err(|error| {
             Error::Compile {
                 kernel: entry.to_owned(),
@@ -211,9 +215,16 @@ unsafe impl Driver for Context {
         })?;
         let name = CString::new(entry).unwrap_or_default();
         call!(cuModuleGetFunction(&mut function, module, name.as_ptr()))?;
-        let most = sys::CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK;
-        call!(cuFuncGetAttribute(&mut threads, most, function))?;
-        Ok((handle(function), threads as usize))
+        call!(cuFuncGetAttribute(&mut fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function))?;
+        let total =
+            self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
+        let dynamic = total.saturating_sub(fixed as usize);
+        call!(cuFuncSetAttribute(
+            function,
+            CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+            dynamic as i32
+        ))?;
+        Ok((handle(function), dynamic))
     }
 
     unsafe fn launch(
@@ -236,7 +247,7 @@ unsafe impl Driver for Context {
             tx,
             ty,
             tz,
-            0,
+            grid.shared_bytes as u32,
             raw(stream),
             params,
             extra

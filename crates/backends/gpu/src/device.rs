@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use vicugna_codegen::cpp::{self, Grids};
-use vicugna_ir::Site;
+use vicugna_ir::trace::Overflow;
+use vicugna_ir::{Site, Stmt, walk};
 use vicugna_kernel::launch::TracedKernel;
 use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher};
 use vicugna_runtime::{Accelerator, Backend, DeviceInfo, Error, QueueKind, Space, lock};
@@ -44,6 +45,7 @@ pub struct Compiled {
     pub name: &'static str,
     pub function: Handle,
     pub params: usize,
+    pub prints: bool,
     pub limits: Limits,
     pub sites: Vec<Site>,
 }
@@ -53,7 +55,7 @@ type Build = Arc<OnceLock<Result<Arc<Compiled>, Error>>>;
 pub struct Gpu<D> {
     pub driver: D,
     info: DeviceInfo,
-    limits: Limits,
+    pub limits: Limits,
     kernels: Mutex<HashMap<(TypeId, Grids), Build>>,
 }
 
@@ -64,7 +66,13 @@ impl<D: Driver> Gpu<D> {
             name: properties.name,
             memory: properties.memory,
             shares_host_memory: false,
-            accelerator: Accelerator { simd: None, lanes: 1, units: properties.multiprocessors },
+            accelerator: Accelerator {
+                simd: None,
+                lanes: 1,
+                units: properties.multiprocessors,
+                warp_size: properties.warp_size,
+                sanitizes: false,
+            },
         };
         Ok(Self { driver, info, limits: properties.limits, kernels: Mutex::default() })
     }
@@ -78,11 +86,16 @@ impl<D: Driver> Gpu<D> {
     ) -> Result<Arc<Compiled>, Error> {
         let build = lock(&self.kernels).entry((kernel.id(), grids)).or_default().clone();
         let compile = || {
-            let module = kernel.trace().map_err(|cause| Error::Trace { kernel: name, cause })?;
-            let (function, threads_per_block) =
+            let module = kernel
+                .trace(Overflow::Wraps)
+                .map_err(|cause| Error::Trace { kernel: name, cause })?;
+            let (function, shared_bytes) =
                 self.driver.build(&cpp::write(&module, grids), &cpp::entry_name(&module))?;
-            let limits = Limits { threads_per_block, ..self.limits };
+            let limits = Limits { shared_bytes, ..self.limits };
+            let mut prints = false;
+            walk(&module.body, &mut |stmt| prints |= matches!(stmt, Stmt::Print(..)));
             Ok(Arc::new(Compiled {
+                prints,
                 name,
                 function,
                 params: module.params.len(),

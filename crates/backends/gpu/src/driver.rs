@@ -16,6 +16,8 @@ pub struct Properties {
     pub memory: usize,
     /// The number of multiprocessors.
     pub multiprocessors: usize,
+    /// The threads in a warp.
+    pub warp_size: usize,
     /// The largest grid.
     pub limits: Limits,
 }
@@ -50,7 +52,7 @@ pub unsafe trait Driver: Sized + Send + Sync + 'static {
     unsafe fn is_event_pending(&self, event: Handle) -> bool;
 
     /// Compiles and loads `source`. Returns the function `entry`, which lives as long as the
-    /// process, and the most threads that a block of it can have.
+    /// process, and the most dynamic shared memory that a block of it can have.
     fn build(&self, source: &str, entry: &str) -> Result<(Handle, usize), Error>;
 
     /// Each parameter is at the low end of one of `words`. The grid is within the limits.

@@ -2,8 +2,8 @@
 
 mod device;
 mod driver;
-mod faults;
 mod memory;
+mod reports;
 mod stream;
 
 pub use device::Devices;

@@ -10,29 +10,29 @@ use vicugna_runtime::{Backend, Error, Space};
 use vicugna_workdiv::Grid;
 
 use crate::device::Gpu;
-use crate::faults::Faults;
 use crate::memory::Memory;
+use crate::reports::Reports;
 use crate::{Driver, Handle};
 
 pub struct GpuStream<D: Driver> {
     gpu: Arc<Gpu<D>>,
     handle: Handle,
-    /// The word for which failing threads compete.
+    /// The words for which threads compete when they fail or print.
     claim: Memory<D>,
-    faults: Faults<D>,
+    reports: Reports<D>,
 }
 
 impl<D: Driver> GpuStream<D> {
     pub fn new(gpu: Arc<Gpu<D>>) -> Result<Self, Error> {
-        let claim = Memory::new(gpu.clone(), Space::Device, size_of::<u64>())?;
+        let claim = Memory::new(gpu.clone(), Space::Device, size_of::<[u64; 2]>())?;
         let mut stream = Self {
             handle: gpu.driver.create_stream()?,
             claim,
-            faults: Faults::new(gpu.clone()),
+            reports: Reports::new(gpu.clone()),
             gpu,
         };
-        // SAFETY: only this stream uses the word, and freeing it waits for the device.
-        unsafe { stream.zero(stream.claim.address(), size_of::<u64>())? };
+        // SAFETY: only this stream uses the words, and freeing them waits for the device.
+        unsafe { stream.zero(stream.claim.address(), size_of::<[u64; 2]>())? };
         Ok(stream)
     }
 }
@@ -71,7 +71,7 @@ impl<D: Driver> Stream for GpuStream<D> {
     }
 
     fn take_fault(&mut self, ticket: u64) -> Option<Error> {
-        self.faults.take(ticket)
+        self.reports.take(ticket)
     }
 }
 
@@ -79,20 +79,26 @@ impl<B: Backend<Program = TracedKernel>, D: Driver> Launcher<B> for GpuStream<D>
     unsafe fn launch(&mut self, launch: Launch<TracedKernel>) -> Result<(), Error> {
         let Launch { name, program, work_div, arguments, ticket } = launch;
         let grids = work_div.exact().map_or(Grids::COVERING, Grids::of);
+        let refused = |cause| Error::WorkDiv { kernel: name, cause };
+        let cover = |len| Grid::covering(len, grids.threads[2], 1, self.gpu.limits.blocks.0[2]);
+        // The block's shape goes into the code, so it is checked before the kernel's own limits.
+        let grid = work_div.resolve(&self.gpu.limits, cover).map_err(refused)?;
         let kernel = self.gpu.compiled(name, program, grids)?;
+        grid.check(&kernel.limits).map_err(refused)?;
         assert_eq!(arguments.words().len(), kernel.params, "the task of `{name}` was made by hand");
-        let limits = &kernel.limits;
-        let cover = |len| Grid::covering(len, grids.threads, 1, limits.blocks.0[2]);
-        let grid = work_div
-            .resolve(limits, cover)
-            .map_err(|cause| Error::WorkDiv { kernel: name, cause })?;
         if grid.blocks.count() == Some(0) {
             return Ok(());
         }
-        let record = self.faults.lend(ticket, &kernel)?;
-        let words =
-            [arguments.words(), &[grid.elements as u64, ticket, self.claim.address(), record]]
-                .concat();
+        let (claim, [failure, log]) = (self.claim.address(), self.reports.lend(ticket, &kernel)?);
+        if kernel.prints {
+            // SAFETY: the second word is this stream's own.
+            unsafe { self.zero(claim + 8, 8)? };
+        }
+        let words = [
+            arguments.words(),
+            &[grid.elements as u64, grid.shared_bytes as u64, ticket, claim, failure, log],
+        ]
+        .concat();
         // SAFETY: the words are those that the writer declares, and the caller vouches for the memory.
         unsafe { self.gpu.driver.launch(self.handle, kernel.function, &grid, &words) }
     }

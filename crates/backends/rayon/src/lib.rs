@@ -35,7 +35,7 @@ unsafe impl Backend for Rayon {
         static DEFAULT: LazyLock<Result<Pool, Error>> = LazyLock::new(|| Pool::new(None));
         let pool =
             if options.threads.is_some() { Pool::new(options.threads) } else { DEFAULT.clone() };
-        Ok(Arc::new(CpuDevice::new(pool?, options)?))
+        Ok(Arc::new(CpuDevice::new::<NativeKernel>(pool?, options)?))
     }
 }
 

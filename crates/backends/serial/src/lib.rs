@@ -26,7 +26,7 @@ unsafe impl Backend for Serial {
     }
 
     fn open(_: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver<Self>>, Error> {
-        Ok(Arc::new(CpuDevice::new(Self, options)?))
+        Ok(Arc::new(CpuDevice::new::<NativeKernel>(Self, options)?))
     }
 }
 

@@ -1,8 +1,8 @@
 //! Expressions. Each has exactly its IR type, and binds as tightly as a cast.
 
 use vicugna_ir::{
-    Address, AtomicOp, BinaryOp, Constant, Expr, MathFn, Operand, ParamKind, Position, Scalar,
-    UnaryOp, VariableId,
+    Address, BinaryOp, Buffer, Collective, Constant, Expr, MathFn, Operand, ParamKind, Position,
+    Scalar, UnaryOp, VariableId,
 };
 
 use super::{Grids, Writer};
@@ -26,7 +26,7 @@ pub fn type_name(ty: Scalar) -> &'static str {
 
 /// The unsigned type of the same size.
 pub fn bits_type(ty: Scalar) -> &'static str {
-    ["u8", "u16", "u32", "u64"][ty.bytes().ilog2() as usize]
+    type_name(ty.unsigned())
 }
 
 /// A constant as a literal of its [`bits_type`].
@@ -34,11 +34,36 @@ pub fn bits(constant: Constant) -> String {
     format!("{:#x}", constant.bits())
 }
 
-fn from_bits(ty: Scalar, bits: &str) -> String {
+pub fn from_bits(ty: Scalar, bits: &str) -> String {
     match ty {
         Scalar::F32 => format!("__uint_as_float({bits})"),
         Scalar::F64 => format!("__longlong_as_double({bits})"),
         _ => format!("({}){bits}", type_name(ty)),
+    }
+}
+
+pub fn to_bits(ty: Scalar, value: &str) -> String {
+    match ty {
+        Scalar::F32 => format!("__float_as_uint({value})"),
+        Scalar::F64 => format!("(u64)__double_as_longlong({value})"),
+        _ => format!("({}){value}", bits_type(ty)),
+    }
+}
+
+fn unary(op: UnaryOp, from: Scalar, to: Scalar, a: &str) -> String {
+    let (suffix, unused) = if from.bytes() == 8 { ("ll", 0) } else { ("", 32 - from.bits()) };
+    let bits = to_bits(from, a);
+    match op {
+        UnaryOp::Neg if to.is_float() => format!("(-{a})"),
+        UnaryOp::Neg => wrapping(to, "0", "-", a),
+        UnaryOp::Not if to == Scalar::Bool => format!("!{a}"),
+        UnaryOp::Not => format!("({})~{a}", type_name(to)),
+        UnaryOp::ReverseBits => format!("({})(__brev{suffix}({bits}) >> {unused})", type_name(to)),
+        UnaryOp::CountOnes => format!("(u32)__popc{suffix}({bits})"),
+        UnaryOp::LeadingZeros => format!("(u32)(__clz{suffix}({bits}) - {unused})"),
+        UnaryOp::Bitcast => from_bits(to, &bits),
+        UnaryOp::FromF16 => format!("from_f16({a})"),
+        UnaryOp::ToF16 => format!("to_f16({a})"),
     }
 }
 
@@ -91,6 +116,9 @@ fn binary(op: BinaryOp, ty: Scalar, a: &str, b: &str) -> String {
         BinaryOp::Max if ty.is_float() => call("fmax"),
         BinaryOp::Min => call("lesser"),
         BinaryOp::Max => call("greater"),
+        BinaryOp::AddOverflows => call("add_overflows"),
+        BinaryOp::SubOverflows => call("sub_overflows"),
+        BinaryOp::MulOverflows => call("mul_overflows"),
         BinaryOp::Div => infix("/", b),
         BinaryOp::Rem => infix("%", b),
         BinaryOp::And => infix("&", b),
@@ -114,6 +142,29 @@ fn math_name(function: MathFn) -> &'static str {
         MathFn::Floor => "floor",
         MathFn::Ceil => "ceil",
         MathFn::RoundTiesEven => "rint",
+        MathFn::Round => "round",
+        MathFn::Trunc => "trunc",
+        MathFn::Rsqrt => "rsqrt",
+        MathFn::Cbrt => "cbrt",
+        MathFn::Hypot => "hypot",
+        MathFn::Exp => "exp",
+        MathFn::Exp2 => "exp2",
+        MathFn::ExpM1 => "expm1",
+        MathFn::Ln => "log",
+        MathFn::Log2 => "log2",
+        MathFn::Log10 => "log10",
+        MathFn::Ln1p => "log1p",
+        MathFn::Powf => "pow",
+        MathFn::Asin => "asin",
+        MathFn::Acos => "acos",
+        MathFn::Atan2 => "atan2",
+        MathFn::Sinh => "sinh",
+        MathFn::Cosh => "cosh",
+        MathFn::Tanh => "tanh",
+        MathFn::Asinh => "asinh",
+        MathFn::Acosh => "acosh",
+        MathFn::Atanh => "atanh",
+        MathFn::Erf => "erf",
         MathFn::Sin => "sin",
         MathFn::Cos => "cos",
         MathFn::Tan => "tan",
@@ -121,21 +172,21 @@ fn math_name(function: MathFn) -> &'static str {
     }
 }
 
-fn position(position: Position, grids: Grids) -> String {
-    let (name, axis) = match position {
-        Position::Block(0 | 1) | Position::Thread(0 | 1) if grids.flat => {
-            return "0ull".to_owned();
-        }
-        Position::Blocks(0 | 1) | Position::Threads(0 | 1) | Position::Elements if grids.flat => {
-            return "1ull".to_owned();
-        }
-        Position::Elements => return "elements".to_owned(),
-        Position::Blocks(axis) => ("gridDim", axis),
-        Position::Block(axis) => ("blockIdx", axis),
-        Position::Threads(axis) => ("blockDim", axis),
-        Position::Thread(axis) => ("threadIdx", axis),
-    };
-    format!("(u64){name}.{}", ["z", "y", "x"][axis])
+fn position(position: Position, Grids { flat, threads }: Grids) -> String {
+    let number = |number: usize| constant(number.into());
+    let built_in = |name, axis: usize| format!("(u64){name}.{}", ["z", "y", "x"][axis]);
+    match position {
+        Position::Block(0 | 1) if flat => number(0),
+        Position::Blocks(0 | 1) | Position::Elements if flat => number(1),
+        Position::Thread(axis) if threads[axis] == 1 => number(0),
+        Position::Threads(axis) => number(threads[axis]),
+        Position::Blocks(axis) => built_in("gridDim", axis),
+        Position::Block(axis) => built_in("blockIdx", axis),
+        Position::Thread(axis) => built_in("threadIdx", axis),
+        Position::Elements => "elements".to_owned(),
+        Position::WarpSize => number(32),
+        Position::DynamicSharedBytes => "shared_bytes".to_owned(),
+    }
 }
 
 impl Writer<'_> {
@@ -146,7 +197,7 @@ impl Writer<'_> {
         }
     }
 
-    fn list(&self, operands: &[Operand]) -> String {
+    pub(super) fn list(&self, operands: &[Operand]) -> String {
         operands.iter().map(|operand| self.operand(*operand)).collect::<Vec<_>>().join(", ")
     }
 
@@ -160,8 +211,12 @@ impl Writer<'_> {
     }
 
     pub(super) fn pointer(&self, pointee: &str, address: Address) -> String {
-        let (buffer, base) =
-            (names::param(self.module, address.buffer), self.operand(address.base));
+        let buffer = match address.buffer {
+            Buffer::Param(id) => names::param(self.module, id),
+            Buffer::Shared(id) => format!("shared{id}"),
+            Buffer::DynamicShared => "dynamic_shared".to_owned(),
+        };
+        let base = self.operand(address.base);
         match address.offset {
             0 => format!("({pointee}*)({buffer} + {base})"),
             offset => format!("({pointee}*)({buffer} + {base} + {offset})"),
@@ -173,12 +228,7 @@ impl Writer<'_> {
         match expr {
             Expr::Param(id) => names::param(self.module, *id),
             Expr::Position(which) => position(*which, self.grids),
-            Expr::Unary(op, a) => match (op, self.operand(*a)) {
-                (UnaryOp::Neg, a) if ty.is_float() => format!("(-{a})"),
-                (UnaryOp::Neg, a) => wrapping(ty, "0", "-", &a),
-                (UnaryOp::Not, a) if ty == Scalar::Bool => format!("!{a}"),
-                (UnaryOp::Not, a) => format!("({name})~{a}"),
-            },
+            Expr::Unary(op, a) => unary(*op, self.module.type_of(*a), ty, &self.operand(*a)),
             Expr::Binary(op, a, b) => binary(*op, ty, &self.operand(*a), &self.operand(*b)),
             Expr::Math(function, operands) => {
                 format!("{}({})", function_name(math_name(*function), ty), self.list(operands))
@@ -203,24 +253,27 @@ impl Writer<'_> {
             Expr::Load(variable, index) => self.element(*variable, *index),
             Expr::Read(address) => {
                 let pointer = self.pointer(&format!("const {name}"), *address);
-                match self.module.params[address.buffer.0].kind {
-                    ParamKind::ReadOnly => format!("__ldg({pointer})"),
+                match address.buffer {
+                    Buffer::Param(id) if self.module.params[id.0].kind == ParamKind::ReadOnly => {
+                        format!("__ldg({pointer})")
+                    }
                     _ => format!("*{pointer}"),
                 }
             }
             Expr::Atomic(op, address, operands) => self.atomic(*op, ty, *address, operands),
+            Expr::Collective(op, operands, _) => self.collective(*op, ty, operands),
         }
     }
 
-    fn atomic(&self, op: AtomicOp, ty: Scalar, address: Address, operands: &[Operand]) -> String {
-        let (name, operands) = (type_name(ty), self.list(operands));
+    fn collective(&self, op: Collective, ty: Scalar, operands: &[Operand]) -> String {
+        let ([z, y, x], operands) = (self.grids.threads, self.list(operands));
+        let lanes = format!("warp_lanes<{z}, {y}, {x}>()");
         match op {
-            AtomicOp::Load => format!("*{}", self.pointer(&format!("volatile {name}"), address)),
-            AtomicOp::Store => format!("atomic_store({}, {operands})", self.pointer(name, address)),
-            AtomicOp::Add => {
-                let raw = if ty.is_float() { name } else { bits_type(ty) };
-                format!("({name})atomicAdd({}, ({raw}){operands})", self.pointer(raw, address))
-            }
+            Collective::Barrier => "__syncthreads()".to_owned(),
+            Collective::BarrierCount => format!("(u32)__syncthreads_count({operands})"),
+            Collective::WarpBarrier => format!("__syncwarp({lanes})"),
+            Collective::Ballot => format!("(u64)__ballot_sync({lanes}, {operands})"),
+            Collective::Shuffle => format!("({})__shfl_sync({lanes}, {operands})", type_name(ty)),
         }
     }
 }

@@ -2,16 +2,20 @@
 //!
 //! # The kernel's parameters
 //!
-//! After one parameter for each of the module's come four more:
+//! After one parameter for each of the module's come six more:
 //!
 //! 1. `elements`, the consecutive elements per thread;
-//! 2. `launch`, a number above that of every earlier launch with the same `claim`;
-//! 3. `claim`, a word in device memory that the first thread to fail raises to `launch`;
-//! 4. `record`, where that thread writes [`RECORD_WORDS`] words: the index of its site plus one,
-//!    and the site's details.
+//! 2. `shared_bytes`, the size of the dynamic shared memory;
+//! 3. `launch`, a number above that of every earlier launch with the same `claim`;
+//! 4. `claim`, two words in device memory. The first thread to fail raises the first to `launch`,
+//!    and the second counts printed messages from zero;
+//! 5. `failure`, where that thread writes a record;
+//! 6. `log`, room for [`LOG_RECORDS`] printed records.
 //!
+//! A record is [`RECORD_WORDS`] words: the index of its site plus one, and the message's values.
 //! A failure does not trap, since a trap destroys the context.
 
+mod atomic;
 mod expr;
 mod stmt;
 
@@ -19,15 +23,22 @@ use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write;
 
 use vicugna_ir::{
-    Expr, Module, Operand, ParamId, ParamKind, Stmt, ValidModule, ValueId, VariableId, walk,
+    Expr, MAX_MESSAGE_VALUES, Module, Operand, ParamId, ParamKind, Stmt, ValidModule, ValueId,
+    VariableId, walk,
 };
 
 use vicugna_workdiv::Grid;
 
 use crate::names;
+use crate::taint::Taint;
 
-/// The 64-bit words in a failure's record.
-pub const RECORD_WORDS: usize = 3;
+/// The 64-bit words in a record.
+pub const RECORD_WORDS: usize = 1 + MAX_MESSAGE_VALUES;
+/// The messages that one launch can print.
+pub const LOG_RECORDS: usize = 16_384;
+
+/// The line in the source of a kernel that is to be compiled with fast math.
+pub const FAST_MATH: &str = "// Compile with --use_fast_math.";
 
 /// The name of the kernel in the compiled source.
 pub fn entry_name(module: &ValidModule) -> String {
@@ -37,25 +48,21 @@ pub fn entry_name(module: &ValidModule) -> String {
 /// The grids that generated code can run. The narrower they are, the better the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Grids {
-    /// They have one dimension, and one element per thread.
+    /// They have blocks along one axis, and one element per thread.
     pub flat: bool,
-    /// The most threads in a block.
-    pub threads: usize,
+    /// The threads in a block.
+    pub threads: [usize; 3],
 }
 
 impl Grids {
     /// Those of `WorkDiv::covering`. Small blocks fill a multiprocessor evenly.
-    pub const COVERING: Self = Self { flat: true, threads: 128 };
+    pub const COVERING: Self = Self { flat: true, threads: [1, 1, 128] };
 
-    /// The class of a grid, one of eight.
+    /// The class of a grid.
     pub fn of(grid: &Grid) -> Self {
-        let threads = grid.threads.count().unwrap_or(usize::MAX);
         Self {
-            flat: matches!(
-                (grid.blocks.0, grid.threads.0, grid.elements),
-                ([1, 1, _], [1, 1, _], 1)
-            ),
-            threads: threads.clamp(Self::COVERING.threads, 1024).next_power_of_two(),
+            flat: matches!((grid.blocks.0, grid.elements), ([1, 1, _], 1)),
+            threads: grid.threads.0,
         }
     }
 }
@@ -70,6 +77,7 @@ pub fn write(module: &ValidModule, grids: Grids) -> String {
         uses: HashMap::new(),
         values: HashMap::new(),
         declared: 0,
+        taint: Taint::find(module),
     };
     let mut variables = BTreeSet::new();
     walk(&module.body, &mut |stmt| {
@@ -83,6 +91,12 @@ pub fn write(module: &ValidModule, grids: Grids) -> String {
         }
     });
     writer.text.push_str(include_str!("prelude.cuh"));
+    writer
+        .line(format!("constexpr u64 RECORD_WORDS = {RECORD_WORDS}, LOG_RECORDS = {LOG_RECORDS};"));
+    writer.text.push_str(include_str!("report.cuh"));
+    if module.fast_math {
+        writer.line(FAST_MATH);
+    }
     writer.tables();
     writer.kernel(&entry_name(module), &variables);
     writer.text
@@ -98,6 +112,7 @@ struct Writer<'a> {
     /// The name of each value, or its whole expression if it is written where it is used.
     values: HashMap<ValueId, String>,
     declared: usize,
+    taint: Taint,
 }
 
 impl Writer<'_> {
@@ -123,7 +138,7 @@ impl Writer<'_> {
         let module = self.module;
         self.line(format!(
             "\nextern \"C\" __global__ void __launch_bounds__({}) {name}(",
-            self.grids.threads
+            self.grids.threads.iter().product::<usize>()
         ));
         for (id, param) in module.params.iter().enumerate() {
             let ty = match param.kind {
@@ -134,8 +149,11 @@ impl Writer<'_> {
             };
             self.line(format!("    {ty} {},", names::param(module, ParamId(id))));
         }
-        self.line("    u64 elements, u64 launch, u64* claim, u64* record) {");
+        self.line(
+            "    u64 elements, u64 shared_bytes, u64 launch, u64* claim, u64* failure, u64* log) {",
+        );
         self.indented(|writer| {
+            writer.block_state();
             for &id in variables {
                 let (variable, name) =
                     (&module.variables[id], names::variable(module, VariableId(id)));
@@ -146,14 +164,44 @@ impl Writer<'_> {
                     len => writer.line(format!("{ty} {name}[{len}];")),
                 }
             }
-            if module.sites.is_empty() {
-                return writer.body(&module.body);
-            }
-            writer.line("Failure failure;");
-            writer.block("", &module.body);
-            writer.line("return;");
-            writer.line("failed: report(failure, launch, claim, record);");
+            writer.body_with_failures();
         });
         self.line("}");
+    }
+
+    fn block_state(&mut self) {
+        // What the compiler knows about a thread's position removes bounds checks.
+        for (axis, threads) in
+            ["z", "y", "x"].into_iter().zip(self.grids.threads).filter(|axis| axis.1 > 1)
+        {
+            self.line(format!("__builtin_assume(threadIdx.{axis} < {threads});"));
+        }
+        for (id, bytes) in self.module.shared.iter().enumerate() {
+            self.line(format!("__shared__ __align__(16) u8 shared{id}[{}];", bytes.max(&1)));
+        }
+    }
+
+    fn body_with_failures(&mut self) {
+        let (body, mut words, mut can_strand) = (&self.module.body, None, false);
+        walk(body, &mut |stmt| match stmt {
+            Stmt::Fail(_, values) => words = words.max(Some(1 + values.len())),
+            Stmt::Loop(body) => can_strand |= self.taint.can_strand(body),
+            _ => {}
+        });
+        let Some(words) = words else {
+            self.taint = Taint::default();
+            return self.body(body);
+        };
+        self.line(format!("Record<{words}> record;"));
+        if can_strand {
+            self.line("__shared__ volatile bool block_failed;");
+            self.line("block_failed = false; __syncthreads();");
+        }
+        self.block("", body);
+        self.line("return;");
+        self.line("failed: report(record, launch, claim, failure);");
+        if can_strand {
+            self.line("block_failed = true;");
+        }
     }
 }

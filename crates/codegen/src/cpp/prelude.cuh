@@ -10,15 +10,7 @@ typedef long long i64;
 typedef float f32;
 typedef double f64;
 
-struct Failure { u64 site, first, second; };
-
-__device__ inline void report(Failure failure, u64 launch, u64* claim, u64* record) {
-  if (atomicMax(claim, launch) < launch) {
-    record[0] = failure.site + 1;
-    record[1] = failure.first;
-    record[2] = failure.second;
-  }
-}
+extern __shared__ __align__(16) u8 dynamic_shared[];
 
 // Rust's cast from a float to an integer.
 template <class Int, class Float> __device__ inline Int saturate(Float x, Int least, Int most) {
@@ -27,8 +19,42 @@ template <class Int, class Float> __device__ inline Int saturate(Float x, Int le
 
 template <class Int> __device__ inline Int lesser(Int a, Int b) { return a < b ? a : b; }
 template <class Int> __device__ inline Int greater(Int a, Int b) { return a < b ? b : a; }
+
+template <class Int> __device__ inline bool add_overflows(Int a, Int b) {
+  const Int sum = (Int)((u64)a + (u64)b);
+  return (Int)-1 < (Int)1 ? (Int)((sum ^ a) & (sum ^ b)) >> (8 * sizeof(Int) - 1) : sum < a;
+}
+template <class Int> __device__ inline bool sub_overflows(Int a, Int b) {
+  const Int rest = (Int)((u64)a - (u64)b);
+  return (Int)-1 < (Int)1 ? (Int)((a ^ b) & (a ^ rest)) >> (8 * sizeof(Int) - 1) : a < b;
+}
+template <class Int> __device__ inline bool mul_overflows(Int a, Int b) {
+  const u64 product = (u64)a * (u64)b;
+  return (u64)(Int)product != product;
+}
+__device__ inline bool mul_overflows(u64 a, u64 b) { return __umul64hi(a, b) != 0; }
+__device__ inline bool mul_overflows(i64 a, i64 b) { return __mul64hi(a, b) != (i64)((u64)a * (u64)b) >> 63; }
+
+__device__ inline f32 from_f16(u16 bits) { f32 x; asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits)); return x; }
+__device__ inline u16 to_f16(f32 x) { u16 bits; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x)); return bits; }
+__device__ inline void prefetch(const u8* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+
+// The lanes that this thread's warp has.
+template <u32 Z, u32 Y, u32 X> __device__ inline u32 warp_lanes() {
+  constexpr u32 threads = Z * Y * X;
+  const u32 thread = (threadIdx.z * Y + threadIdx.y) * X + threadIdx.x;
+  return threads % 32 == 0 || thread < threads / 32 * 32 ? ~0u : (1u << threads % 32) - 1;
+}
+
 template <class T> __device__ inline T atomic_store(T* at, T value) {
   *(volatile T*)at = value;
   return value;
 }
-__device__ inline void prefetch(const u8* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+template <class Bits, class Update> __device__ inline Bits atomic_update(Bits* at, Update update) {
+  for (Bits old = *(volatile Bits*)at;;) {
+    const Bits next = update(old), found = next == old ? old : atomicCAS(at, old, next);
+    if (found == old) return old;
+    old = found;
+  }
+}
+

@@ -1,6 +1,6 @@
 //! Statements.
 
-use vicugna_ir::{Expr, MathFn, Stmt, ValueId};
+use vicugna_ir::{Expr, Fence, MathFn, Operand, Stmt, ValueId};
 
 use super::Writer;
 use super::expr::{function_name, type_name};
@@ -74,13 +74,29 @@ impl Writer<'_> {
                 self.block("", body);
                 self.line(format!("end{}:;", label.0));
             }
+            Stmt::Loop(body) if self.taint.can_strand(body) => {
+                self.block("while (!block_failed) ", body);
+                self.line("return;");
+            }
             Stmt::Loop(body) => self.block("for (;;) ", body),
+            Stmt::Fence(Fence::Block) => self.line("__threadfence_block();"),
+            Stmt::Fence(Fence::Device) => self.line("__threadfence();"),
+            Stmt::Print(site, values) => {
+                self.line(format!(
+                    "print(Record<{}>{}, claim + 1, log);",
+                    1 + values.len(),
+                    self.record(*site, values)
+                ));
+            }
             Stmt::Break(label) => self.line(format!("goto end{};", label.0)),
-            Stmt::Fail(site, details) => {
-                let [first, second] = details.map(|detail| self.operand(detail));
-                self.line(format!("failure = {{{site}, {first}, {second}}}; goto failed;"));
+            Stmt::Fail(site, values) => {
+                self.line(format!("record = {}; goto failed;", self.record(*site, values)))
             }
         }
+    }
+
+    fn record(&self, site: usize, values: &[Operand]) -> String {
+        format!("{{{}}}", self.list(&[&[(site + 1).into()], values].concat()))
     }
 
     fn definition(&mut self, id: ValueId, expr: &Expr) {

@@ -2,7 +2,7 @@
 
 use super::value::Repr;
 use super::{Traced, Tracer, Value};
-use crate::{BinaryOp, Constant, Expr, Failure, MathFn, Operand, Scalar, UnaryOp, fold};
+use crate::{BinaryOp, Constant, Expr, MathFn, Operand, Scalar, UnaryOp, fold};
 
 impl Tracer {
     /// The scalar that `value` is, or refers to.
@@ -18,23 +18,38 @@ impl Tracer {
         self.module.type_of(operand)
     }
 
-    /// `op a`.
-    pub fn unary(&mut self, op: UnaryOp, a: Operand) -> Operand {
+    /// `op a`, which has the type `ty`.
+    pub fn unary(&mut self, op: UnaryOp, a: Operand, ty: Scalar) -> Operand {
         match a {
-            Operand::Constant(a) => fold::unary(op, a).into(),
-            Operand::Value(_) => self.define(self.type_of(a), Expr::Unary(op, a)),
+            Operand::Constant(a) => fold::unary(op, a, ty).into(),
+            Operand::Value(_) => self.define(ty, Expr::Unary(op, a)),
         }
     }
 
-    /// `a op b`, which fails as Rust's does if it is an integer division.
+    /// `-a`, with Rust's checks.
+    pub fn negate(&mut self, a: Operand) -> Traced<Operand> {
+        let ty = self.type_of(a);
+        if self.checks_overflow && ty.is_integer() {
+            let wraps = self.unchecked(BinaryOp::SubOverflows, Constant::integer(ty, 0).into(), a);
+            self.panic_if(wraps, "attempt to negate with overflow")?;
+        }
+        Ok(self.unary(UnaryOp::Neg, a, ty))
+    }
+
+    /// `a op b`, with Rust's checks.
     pub fn binary(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Traced<Operand> {
-        if matches!(op, BinaryOp::Div | BinaryOp::Rem) && self.type_of(a).is_integer() {
-            self.check_division(op, a, b)?;
+        if self.type_of(a).is_integer() {
+            match op {
+                BinaryOp::Div | BinaryOp::Rem => self.check_division(op, a, b)?,
+                _ if self.checks_overflow => self.check_overflow(op, a, b)?,
+                _ => {}
+            }
         }
         Ok(self.unchecked(op, a, b))
     }
 
-    pub(super) fn unchecked(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Operand {
+    /// `a op b`, which wraps, and is no integer division that could fail.
+    pub fn unchecked(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Operand {
         if let (Operand::Constant(a), Operand::Constant(b)) = (a, b)
             && let Some(result) = fold::binary(op, a, b)
         {
@@ -82,6 +97,7 @@ impl Tracer {
 
     /// `if condition { a } else { b }`, scalar by scalar and without a branch.
     pub fn select(&mut self, condition: Operand, a: &Value, b: &Value) -> Traced<Value> {
+        let (a, b) = (&self.expanded(a)?, &self.expanded(b)?);
         match (condition.known(), &a.0, &b.0) {
             (Some(0), ..) | (None, Repr::Absent, _) => Ok(b.clone()),
             (Some(_), ..) | (None, _, Repr::Absent) => Ok(a.clone()),
@@ -100,13 +116,21 @@ impl Tracer {
         }
     }
 
-    /// Fails unless `index < len`.
-    pub fn check_index(&mut self, index: Operand, len: Operand) -> Traced<()> {
-        let outside = match len.known() {
-            Some(0) => true.into(),
-            _ => self.unchecked(BinaryOp::Ge, index, len),
+    fn check_overflow(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Traced<()> {
+        let (test, message) = match op {
+            BinaryOp::Add => (BinaryOp::AddOverflows, "attempt to add with overflow"),
+            BinaryOp::Sub => (BinaryOp::SubOverflows, "attempt to subtract with overflow"),
+            BinaryOp::Mul => (BinaryOp::MulOverflows, "attempt to multiply with overflow"),
+            BinaryOp::Shl => (BinaryOp::Ge, "attempt to shift left with overflow"),
+            BinaryOp::Shr => (BinaryOp::Ge, "attempt to shift right with overflow"),
+            _ => return Ok(()),
         };
-        self.fail_if(outside, Failure::OutOfBounds, [index, len])
+        let (a, b) = match test {
+            BinaryOp::Ge => (self.cast(b, Scalar::U64), (self.type_of(a).bits() as usize).into()),
+            _ => (a, b),
+        };
+        let wraps = self.unchecked(test, a, b);
+        self.panic_if(wraps, message)
     }
 
     fn check_division(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Traced<()> {
@@ -120,21 +144,13 @@ impl Tracer {
         let ty = self.type_of(a);
         let constant = |value| Operand::from(Constant::integer(ty, value));
         let is_zero = self.unchecked(BinaryOp::Eq, b, constant(0));
-        self.fail_if(is_zero, Failure::Panic(by_zero), [0usize.into(); 2])?;
+        self.panic_if(is_zero, by_zero)?;
         if ty.is_signed() {
             let is_min = self.unchecked(BinaryOp::Eq, a, constant(ty.range().0));
             let is_minus_one = self.unchecked(BinaryOp::Eq, b, constant(-1));
             let both = self.unchecked(BinaryOp::And, is_min, is_minus_one);
-            self.fail_if(both, Failure::Panic(overflow), [0usize.into(); 2])?;
+            self.panic_if(both, overflow)?;
         }
         Ok(())
-    }
-
-    fn fail_if(&mut self, condition: Operand, how: Failure, details: [Operand; 2]) -> Traced<()> {
-        self.branch(
-            condition,
-            |t, taken| if taken { t.fail(how, details) } else { Ok(Value::unit()) },
-        )
-        .map(drop)
     }
 }

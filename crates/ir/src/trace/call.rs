@@ -71,19 +71,26 @@ impl Tracer {
         let place = self.peel_to(place, function.self_depth)?;
         match function.receiver {
             Receiver::Value => self.load(&place),
-            Receiver::Shared => Ok(place.borrow()),
-            Receiver::Exclusive => Ok(self.thaw(place)?.borrow()),
+            Receiver::Shared => self.borrow(place),
+            Receiver::Exclusive => self.borrow_mut(place),
         }
     }
 
     pub(super) fn closure(&mut self, frame: &Frame, closure: &'static Closure) -> Traced<Value> {
         let captures = closure.captures.iter().map(|slot| {
             let place = &frame.locals[*slot];
-            if closure.by_value { self.load(place) } else { Ok(place.clone().borrow()) }
+            if closure.by_value { self.load(place) } else { self.borrow(place.clone()) }
         });
         let captures = captures.collect::<Traced<Vec<_>>>()?;
         let code = Code { closure, source: frame.source, hooks: frame.hooks.clone() };
         Ok(Value::node(Kind::Closure(code), captures))
+    }
+
+    /// Calls a closure once for each of `arguments`, and returns the results as an array.
+    pub fn map(&mut self, closure: &Value, arguments: &[Value]) -> Traced<Value> {
+        let closure = self.variable("closure", closure)?;
+        let results = arguments.chunks(1).map(|argument| self.invoke(closure.clone(), argument));
+        results.collect::<Traced<Vec<_>>>().map(Value::array)
     }
 
     pub(super) fn invoke(&mut self, callee: Place, arguments: &[Value]) -> Traced<Value> {

@@ -4,8 +4,8 @@ use super::call::Frame;
 use super::place::Place;
 use super::syntax::{Expr, HookId};
 use super::value::Kind;
-use super::{Body, Function, Hook, Traced, Tracer, Value};
-use crate::Failure;
+use super::{Function, Hook, Traced, Tracer, Value};
+use crate::{Location, Message, Operand};
 
 impl Tracer {
     /// Evaluates `expr` as a value: a copy that later assignments leave alone.
@@ -20,17 +20,18 @@ impl Tracer {
                 Hook::Constant(value) => Ok(value.clone()),
                 _ => unreachable!("the hook of a constant"),
             },
-            Expr::Borrow(place) => Ok(self.place(frame, place)?.borrow()),
+            Expr::Borrow(place) => self.place(frame, place).and_then(|place| self.borrow(place)),
             Expr::BorrowMut(place) => {
-                let place = self.place(frame, place)?;
-                Ok(self.thaw(place)?.borrow())
+                self.place(frame, place).and_then(|place| self.borrow_mut(place))
             }
             Expr::Assign(place, value) => {
                 let value = self.eval(frame, value)?;
                 let place = self.place(frame, place)?;
                 self.store(&place, &value).map(|()| Value::unit())
             }
-            Expr::Compound(hook, place, value) => self.compound(frame, *hook, place, value),
+            Expr::Compound(op, order, place, value) => {
+                self.compound(frame, &callee(frame, *op), count(frame, *order) == 1, place, value)
+            }
             Expr::Cast(hook, value) => {
                 let Hook::Type(ty) = frame.hooks[*hook] else { unreachable!("the hook of a cast") };
                 let value = self.eval(frame, value)?;
@@ -101,7 +102,20 @@ impl Tracer {
                 let iterator = self.eval(frame, iterator)?;
                 self.for_loop(frame, *hook, pat, &iterator, body)
             }
-            Expr::Panic(message) => self.fail(Failure::Panic(message), [0usize.into(); 2]),
+            Expr::Panic(hook, values) => {
+                let (message, values) = self.message(frame, *hook, values)?;
+                self.fail(message, &values)
+            }
+            Expr::Print(hook, values) => {
+                let (message, values) = self.message(frame, *hook, values)?;
+                Ok(self.print(message, &values))
+            }
+            Expr::Shared(hook) => {
+                let Hook::Shared(ty, bytes) = frame.hooks[*hook] else {
+                    unreachable!("the hook of a shared array")
+                };
+                Ok(self.shared((std::ptr::from_ref(frame.source).addr(), *hook, ty), bytes))
+            }
         }
     }
 
@@ -143,7 +157,7 @@ impl Tracer {
     ) -> Traced<T> {
         let outer = self.location;
         if !frame.source.track_caller {
-            self.location = (frame.source.file, line);
+            self.location = Location { file: frame.source.file, line };
         }
         let result = body(self, frame);
         self.location = outer;
@@ -166,22 +180,33 @@ impl Tracer {
         self.call(function, &all)
     }
 
-    /// On numbers Rust evaluates the right side first, and on other types the left.
+    /// Where both sides are known to be numbers, Rust evaluates the right one first.
     fn compound(
         &mut self,
         frame: &mut Frame,
-        op: HookId,
+        op: &Function,
+        right_first: bool,
         place: &Expr,
         value: &Expr,
     ) -> Traced<Value> {
-        let function = callee(frame, op);
-        if let Body::Builtin(_) = function.body {
-            let value = self.eval(frame, value)?;
-            let place = self.place(frame, place)?;
-            return self.call(&function, &[place.borrow(), value]);
-        }
+        let early = right_first.then(|| self.eval(frame, value)).transpose()?;
         let place = self.place(frame, place)?;
-        self.method(frame, &function, place, std::slice::from_ref(value))
+        let value = early.map_or_else(|| self.eval(frame, value), Ok)?;
+        let target = self.borrow_mut(place)?;
+        self.call(op, &[target, value])
+    }
+
+    fn message(
+        &mut self,
+        frame: &mut Frame,
+        hook: HookId,
+        values: &[Expr],
+    ) -> Traced<(Message, Vec<Operand>)> {
+        let Hook::Message(message) = frame.hooks[hook].clone() else {
+            unreachable!("the hook of a message")
+        };
+        let values = self.eval_all(frame, values)?;
+        Ok((message, values.iter().map(|value| self.operand(value)).collect::<Traced<_>>()?))
     }
 
     fn structure(

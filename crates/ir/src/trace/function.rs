@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use super::syntax::Source;
 use super::{Traced, Tracer, Value};
-use crate::Scalar;
+use crate::{Message, Scalar};
 
 /// A function that emits its IR itself.
 pub type Builtin = fn(&mut Tracer, &[Value]) -> Traced<Value>;
@@ -58,8 +58,12 @@ pub enum Hook {
     Native,
     /// The target of a cast.
     Type(Scalar),
-    /// The length of an array, or the number of `&` at the start of a type.
+    /// The length of an array, the number of `&` at the start of a type, or 0 or 1 for a `bool`.
     Count(usize),
     /// The inclusive bounds of a pattern.
     Range(i128, i128),
+    /// The text of a `panic!` or a `print!`.
+    Message(Message),
+    /// The name of a shared array's type, and its size in bytes.
+    Shared(&'static str, usize),
 }

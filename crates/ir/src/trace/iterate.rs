@@ -1,17 +1,65 @@
 //! `for` loops.
+//!
+//! Ranges, arrays and their adaptors are *sequences*: their length is known when the loop starts,
+//! and item `k` can be computed directly. Any other iterator is asked for its `next`.
 
 use super::call::Frame;
 use super::place::Place;
 use super::syntax::{Expr, HookId, Pat};
+use super::value::{Kind, Repr};
 use super::{Function, Traced, Tracer, Value};
-use crate::{BinaryOp, Constant, Operand};
+use crate::{BinaryOp, Constant, Operand, Scalar};
 
-/// A constant range of up to this length is unrolled, which keeps small matrices in registers.
+/// A sequence of a known length up to this is unrolled, which keeps small matrices in registers.
 const MAX_UNROLLED: i128 = 32;
+
+/// An iterator over another, named after std's method.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "named after std's methods")]
+pub enum Adaptor {
+    Copied,
+    Enumerate,
+    Rev,
+    Skip,
+    StepBy,
+    Take,
+    Zip,
+}
+
+/// Whether a sequence has items, and the index of its last. Its length could overflow.
+#[derive(Clone, Copy)]
+struct Span {
+    any: Operand,
+    last: Operand,
+}
+
+enum Sequence {
+    /// `start..end`, or `start..=end` if the flag is set.
+    Range(Operand, Operand, bool),
+    /// An array, its length, and whether the items are references.
+    Array(Place, usize, bool),
+    /// What it adapts, with the span of that, and its argument if it is a number.
+    Adapted(Adaptor, Vec<(Sequence, Span)>, Operand),
+}
 
 type Round<'a> = &'a mut dyn FnMut(&mut Tracer, Place) -> Traced<()>;
 
 impl Tracer {
+    /// `arguments[0].adaptor(arguments[1..])`.
+    pub fn adapt(&mut self, adaptor: Adaptor, arguments: &[Value]) -> Traced<Value> {
+        if adaptor == Adaptor::StepBy {
+            let step = self.operand(&arguments[1])?;
+            let is_zero = self.unchecked(BinaryOp::Eq, step, 0usize.into());
+            self.panic_if(is_zero, "assertion failed: step != 0")?;
+        }
+        Ok(Value::node(Kind::Adaptor(adaptor), arguments.iter().cloned()))
+    }
+
+    /// The elements of an array.
+    pub fn elements(&mut self, array: &Value) -> Traced<Vec<Value>> {
+        Ok(self.expanded(array)?.children().to_vec())
+    }
+
     pub(super) fn for_loop(
         &mut self,
         frame: &mut Frame,
@@ -27,60 +75,215 @@ impl Tracer {
             tracer.check_budget()
         };
         match next {
-            Some(next) => self.over_iterator(&next, iterator, round),
-            None => self.over_range(iterator, round),
+            Some(next) => self.over_iterator(&next, iterator, round)?,
+            None => self.over_sequence(iterator, round)?,
         }
+        Ok(Value::unit())
     }
 
-    fn over_range(&mut self, range: &Value, round: Round) -> Traced<Value> {
-        let (first, end) = (self.field(range, "start")?, self.field(range, "end")?);
-        let end = self.operand(&end)?;
-        let ty = self.type_of(end);
-        if let (Some(first), Some(end)) = (self.operand(&first)?.known(), end.known())
-            && end - first <= MAX_UNROLLED
-        {
-            for i in first..end {
-                round(self, Place::Frozen(Value::scalar(Constant::integer(ty, i))))?;
-            }
-            return Ok(Value::unit());
-        }
-        let counter = self.variable("counter", &first)?;
-        self.while_some(round, |tracer| {
-            let item = tracer.load(&counter)?;
-            let i = tracer.operand(&item)?;
-            let next = tracer.unchecked(BinaryOp::Add, i, Constant::integer(ty, 1).into());
-            tracer.store(&counter, &Value::scalar(next))?;
-            Ok((tracer.unchecked(BinaryOp::Lt, i, end), Place::Frozen(item)))
+    /// A loop over `0..len` that is never unrolled.
+    pub(super) fn for_each_index(
+        &mut self,
+        len: usize,
+        mut body: impl FnMut(&mut Self, Operand) -> Traced<()>,
+    ) -> Traced<()> {
+        self.over_range(0usize.into(), len.into(), None, &mut |tracer, index| {
+            let index = tracer.load_operand(&index)?;
+            body(tracer, index)
         })
     }
 
-    fn over_iterator(&mut self, next: &Function, iterator: &Value, round: Round) -> Traced<Value> {
+    fn sequence(&mut self, value: &Value) -> Traced<(Sequence, Span)> {
+        let sequence = match &value.0 {
+            Repr::Node(Kind::Struct(fields), bounds) => {
+                // The fields are sorted: `end` or `last`, and then `start`.
+                Sequence::Range(
+                    self.operand(&bounds[1])?,
+                    self.operand(&bounds[0])?,
+                    fields[0] == "last",
+                )
+            }
+            Repr::Node(Kind::Adaptor(adaptor), children) => {
+                let (inner, argument) =
+                    children.split_at(if *adaptor == Adaptor::Zip { 2 } else { 1 });
+                let inner =
+                    inner.iter().map(|inner| self.sequence(inner)).collect::<Traced<_>>()?;
+                let argument = argument
+                    .first()
+                    .map_or(Ok(0usize.into()), |argument| self.operand(argument))?;
+                Sequence::Adapted(*adaptor, inner, argument)
+            }
+            Repr::Node(kind, _) => {
+                let array = self.peel(Place::Frozen(value.clone()))?;
+                let Some(len) = self.len(&array) else { return self.unexpected("an array") };
+                Sequence::Array(array, len, kind.is_reference())
+            }
+            _ => return self.unexpected("a range or an array"),
+        };
+        let span = self.span(&sequence);
+        Ok((sequence, span))
+    }
+
+    fn span(&mut self, sequence: &Sequence) -> Span {
+        use BinaryOp::{And, Div, Ge, Gt, Le, Lt, Min, Sub};
+        let (any, last) = match *sequence {
+            Sequence::Range(start, end, inclusive) => {
+                let (from, to) = (self.cast(start, Scalar::U64), self.cast(end, Scalar::U64));
+                let distance = self.unchecked(Sub, to, from);
+                (
+                    self.unchecked(if inclusive { Le } else { Lt }, start, end),
+                    self.unchecked(Sub, distance, usize::from(!inclusive).into()),
+                )
+            }
+            Sequence::Array(_, len, _) => ((len > 0).into(), len.wrapping_sub(1).into()),
+            Sequence::Adapted(adaptor, ref inner, n) => {
+                let Span { any, last } = inner[0].1;
+                let (more, last) = match adaptor {
+                    Adaptor::Copied | Adaptor::Enumerate | Adaptor::Rev => (true.into(), last),
+                    Adaptor::StepBy => (true.into(), self.unchecked(Div, last, n)),
+                    Adaptor::Skip => (self.unchecked(Ge, last, n), self.unchecked(Sub, last, n)),
+                    Adaptor::Take => {
+                        let own_last = self.unchecked(Sub, n, 1usize.into());
+                        (self.unchecked(Gt, n, 0usize.into()), self.unchecked(Min, last, own_last))
+                    }
+                    Adaptor::Zip => (inner[1].1.any, self.unchecked(Min, last, inner[1].1.last)),
+                };
+                (self.unchecked(And, any, more), last)
+            }
+        };
+        Span { any, last }
+    }
+
+    fn item(&mut self, sequence: &Sequence, k: Operand) -> Traced<Value> {
+        match *sequence {
+            Sequence::Range(start, ..) => {
+                let k = self.cast(k, self.type_of(start));
+                Ok(Value::scalar(self.unchecked(BinaryOp::Add, start, k)))
+            }
+            Sequence::Array(ref array, len, by_reference) => {
+                let element = self.element_place(array.clone(), len, k)?;
+                if by_reference { self.borrow(element) } else { self.load(&element) }
+            }
+            Sequence::Adapted(adaptor, ref inner, n) => {
+                let index = match adaptor {
+                    Adaptor::Rev => self.unchecked(BinaryOp::Sub, inner[0].1.last, k),
+                    Adaptor::Skip => self.unchecked(BinaryOp::Add, k, n),
+                    Adaptor::StepBy => self.unchecked(BinaryOp::Mul, k, n),
+                    _ => k,
+                };
+                let item = self.item(&inner[0].0, index)?;
+                match adaptor {
+                    Adaptor::Copied => self.referent(&item),
+                    Adaptor::Enumerate => {
+                        Ok(Value::structure([("0", Value::scalar(k)), ("1", item)]))
+                    }
+                    Adaptor::Zip => {
+                        Ok(Value::structure([("0", item), ("1", self.item(&inner[1].0, k)?)]))
+                    }
+                    _ => Ok(item),
+                }
+            }
+        }
+    }
+
+    fn over_sequence(&mut self, value: &Value, round: Round) -> Traced<()> {
+        let (sequence, Span { any, last }) = self.sequence(value)?;
+        let mut round_at = |tracer: &mut Self, k| {
+            let item = tracer.item(&sequence, k)?;
+            round(tracer, Place::Frozen(item))
+        };
+        match (any.known(), last.known(), &sequence) {
+            (Some(0), ..) => Ok(()),
+            (Some(_), Some(last), _) if last < MAX_UNROLLED => {
+                (0..=last as usize).try_for_each(|k| round_at(self, k.into()))
+            }
+            // These two are the common loops, and need neither a division nor a wider counter.
+            (.., &Sequence::Range(start, end, false)) => self.over_range(start, end, None, round),
+            (.., Sequence::Adapted(Adaptor::StepBy, inner, step))
+                if let Sequence::Range(start, end, false) = inner[0].0 =>
+            {
+                self.over_range(start, end, Some(*step), round)
+            }
+            _ => {
+                let (counter, more) = (
+                    self.variable("counter", &Value::scalar(0usize))?,
+                    self.variable("more", &Value::scalar(any))?,
+                );
+                self.repeat_while(
+                    |tracer| tracer.load_operand(&more),
+                    |tracer| {
+                        let k = tracer.load_operand(&counter)?;
+                        let (next, again) = (
+                            tracer.unchecked(BinaryOp::Add, k, 1usize.into()),
+                            tracer.unchecked(BinaryOp::Ne, k, last),
+                        );
+                        tracer.store(&counter, &Value::scalar(next))?;
+                        tracer.store(&more, &Value::scalar(again))?;
+                        round_at(tracer, k)
+                    },
+                )
+            }
+        }
+    }
+
+    fn over_range(
+        &mut self,
+        start: Operand,
+        end: Operand,
+        step: Option<Operand>,
+        round: Round,
+    ) -> Traced<()> {
+        let (ty, counter) = (self.type_of(end), self.variable("counter", &Value::scalar(start))?);
+        let more = |tracer: &mut Self| {
+            let i = tracer.load_operand(&counter)?;
+            Ok(tracer.unchecked(BinaryOp::Lt, i, end))
+        };
+        self.repeat_while(more, |tracer| {
+            let i = tracer.load_operand(&counter)?;
+            let stride = step.map_or(Constant::integer(ty, 1).into(), |step| {
+                // The last step stops at the end, so that the counter cannot overflow.
+                let left = tracer.unchecked(BinaryOp::Sub, end, i);
+                let left = tracer.cast(left, ty.unsigned());
+                let left = tracer.cast(left, Scalar::U64);
+                let stride = tracer.unchecked(BinaryOp::Min, left, step);
+                tracer.cast(stride, ty)
+            });
+            let next = tracer.unchecked(BinaryOp::Add, i, stride);
+            tracer.store(&counter, &Value::scalar(next))?;
+            round(tracer, Place::Frozen(Value::scalar(i)))
+        })
+    }
+
+    fn over_iterator(&mut self, next: &Function, iterator: &Value, round: Round) -> Traced<()> {
         let iterator = self.variable("iterator", iterator)?;
-        self.while_some(round, |tracer| {
+        let item = std::cell::Cell::new(None);
+        let more = |tracer: &mut Self| {
             let receiver = tracer.receiver(next, iterator.clone())?;
             let option = Place::Frozen(tracer.call(next, &[receiver])?);
-            let (is_some, item) = (option.child(0).borrow(), option.child(1));
-            Ok((
-                if tracer.is_absent(&item) { false.into() } else { tracer.operand(&is_some)? },
-                item,
-            ))
-        })
+            item.set(Some(option.child(1)));
+            if tracer.is_absent(&option.child(1)) {
+                Ok(false.into())
+            } else {
+                tracer.load_operand(&option.child(0))
+            }
+        };
+        self.repeat_while(more, |tracer| round(tracer, item.take().expect("the test comes first")))
     }
 
-    /// A loop whose `next` gives whether there is an item, and the item.
-    fn while_some(
+    fn repeat_while(
         &mut self,
-        round: Round,
-        mut next: impl FnMut(&mut Self) -> Traced<(Operand, Place)>,
-    ) -> Traced<Value> {
-        self.scope(|tracer, done| {
+        mut more: impl FnMut(&mut Self) -> Traced<Operand>,
+        mut body: impl FnMut(&mut Self) -> Traced<()>,
+    ) -> Traced<()> {
+        let result = self.scope(|tracer, done| {
             tracer.repeat(|tracer| {
-                let (more, item) = next(tracer)?;
+                let more = more(tracer)?;
                 tracer.branch(more, |tracer, more| {
                     if more { Ok(Value::unit()) } else { tracer.exit(done, Value::unit()) }
                 })?;
-                round(tracer, item)
+                body(tracer)
             })
-        })
+        });
+        result.map(drop)
     }
 }

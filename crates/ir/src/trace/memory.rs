@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::place::Place;
 use super::value::{Kind, Repr};
 use super::{Traced, Tracer, Value};
-use crate::{Address, AtomicOp, BinaryOp, Expr, Scalar, Stmt};
+use crate::{Address, AtomicOp, BinaryOp, Buffer, Expr, Scalar, Stmt};
 
 /// Where the scalars of a type lie in memory.
 #[derive(Clone, Debug, PartialEq)]
@@ -34,19 +34,41 @@ pub(super) fn shifted(address: Address, bytes: usize) -> Address {
     Address { offset: address.offset + bytes, ..address }
 }
 
+/// What makes a shared array the same as another: its function's source, its hook and its type.
+pub(super) type Declaration = (usize, usize, &'static str);
+
 impl Tracer {
+    pub(super) fn shared(&mut self, declaration: Declaration, bytes: usize) -> Value {
+        let id =
+            self.declarations.iter().position(|known| *known == declaration).unwrap_or_else(|| {
+                self.declarations.push(declaration);
+                self.module.shared.push(bytes);
+                self.declarations.len() - 1
+            });
+        Value::node(Kind::Buffer(Buffer::Shared(id)), [])
+    }
+
+    /// The block-shared memory whose size the launch gives.
+    pub fn dynamic_shared(&mut self) -> Value {
+        Value::node(Kind::Buffer(Buffer::DynamicShared), [])
+    }
+
     fn address(&mut self, buffer: &Value, bytes: &Value) -> Traced<Address> {
         match self.referent(buffer)?.0 {
-            Repr::Node(Kind::Buffer(buffer), _) => {
-                Ok(Address { buffer, base: self.operand(bytes)?, offset: 0 })
-            }
+            Repr::Node(Kind::Buffer(buffer), _) => Ok(Address {
+                buffer,
+                base: self.operand(bytes)?,
+                offset: 0,
+                location: self.location,
+            }),
             _ => self.unexpected("a buffer"),
         }
     }
 
     /// A reference to what lies `bytes` into `buffer`. Nothing is checked.
     pub fn element_at(&mut self, buffer: &Value, bytes: &Value, layout: Layout) -> Traced<Value> {
-        Ok(Place::Memory(self.address(buffer, bytes)?, layout).borrow())
+        let address = self.address(buffer, bytes)?;
+        self.borrow(Place::Memory(address, layout))
     }
 
     /// A hint that what lies at an offset in a buffer, the two arguments, will soon be read.
@@ -128,7 +150,7 @@ impl Tracer {
                 }
             }
             Layout::Array { stride, element, .. } => {
-                for (i, child) in value.children().iter().enumerate() {
+                for (i, child) in self.expanded(value)?.children().iter().enumerate() {
                     self.write(element, at + i * stride, locate, child)?;
                 }
             }

@@ -7,6 +7,7 @@
 
 mod arithmetic;
 mod call;
+mod collective;
 mod eval;
 mod flow;
 mod function;
@@ -14,12 +15,15 @@ mod iterate;
 mod memory;
 mod pattern;
 mod place;
+mod report;
 mod storage;
 pub mod syntax;
+mod tables;
 mod tracer;
 mod value;
 
 pub use function::{Body, Builtin, Function, Hook, Receiver};
+pub use iterate::Adaptor;
 pub use memory::Layout;
-pub use tracer::{Stop, TraceError, Traced, Tracer, trace};
+pub use tracer::{Entry, Overflow, Stop, TraceError, Traced, Tracer, trace};
 pub use value::Value;

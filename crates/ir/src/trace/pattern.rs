@@ -4,7 +4,7 @@ use super::call::Frame;
 use super::place::Place;
 use super::syntax::{Arm, Pat};
 use super::{Hook, Traced, Tracer, Value};
-use crate::{BinaryOp, Constant, Operand, UnaryOp};
+use crate::{BinaryOp, Constant, Operand, Scalar, UnaryOp};
 
 impl Tracer {
     /// Whether `place` matches. If that is possible, the pattern's variables are bound.
@@ -56,6 +56,7 @@ impl Tracer {
                 elements.iter().enumerate().map(element).collect()
             }
             Pat::Option(Some(payload)) => Ok(vec![(payload, place.child(1))]),
+            Pat::Both(a, b) => Ok(vec![(a, place.clone()), (b, place)]),
             Pat::Deref(pat) => Ok(vec![(pat, place)]),
             _ => Ok(Vec::new()),
         }
@@ -68,12 +69,16 @@ impl Tracer {
                 if self.is_absent(&place.child(1)) {
                     return Ok(payload.is_none().into());
                 }
-                let is_some = self.operand(&place.child(0).borrow())?;
-                if payload.is_some() { is_some } else { self.unary(UnaryOp::Not, is_some) }
+                let is_some = self.load_operand(&place.child(0))?;
+                if payload.is_some() {
+                    is_some
+                } else {
+                    self.unary(UnaryOp::Not, is_some, Scalar::Bool)
+                }
             }
             Pat::Range(hook) => {
                 let Hook::Range(first, last) = frame.hooks[*hook] else { unreachable!("a range") };
-                let value = self.operand(&place.clone().borrow())?;
+                let value = self.load_operand(&place)?;
                 self.within(value, first, last)
             }
             Pat::Or(cases) => cases.iter().try_fold(false.into(), |any, case| {
@@ -111,13 +116,17 @@ impl Tracer {
     ) -> Traced<()> {
         match pat {
             Pat::Bind(slot, name) => {
-                let value = if by_reference { place.borrow() } else { self.load(&place)? };
+                let value = if by_reference { self.borrow(place)? } else { self.load(&place)? };
                 self.name(&value, name);
                 frame.locals[*slot] = Place::Frozen(value);
             }
             Pat::BindMut(slot, name) => {
                 let value = self.load(&place)?;
                 frame.locals[*slot] = self.variable(name, &value)?;
+            }
+            Pat::Both(a, b) => {
+                self.bind(frame, a, place.clone(), by_reference)?;
+                self.bind(frame, b, place, by_reference)?;
             }
             _ => {
                 let is_reference = self.kind(&place).is_some_and(|kind| kind.is_reference());

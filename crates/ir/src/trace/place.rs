@@ -4,7 +4,7 @@ use super::memory::shifted;
 use super::storage::{Local, Shape};
 use super::value::{Kind, Repr, Step};
 use super::{Layout, Traced, Tracer, Value};
-use crate::{Address, BinaryOp, Constant, Expr, Operand};
+use crate::{Address, BinaryOp, Operand};
 
 /// What a place expression denotes.
 #[derive(Clone, Debug)]
@@ -13,21 +13,11 @@ pub(super) enum Place {
     Frozen(Value),
     Local(Local),
     Memory(Address, Layout),
+    /// One of some immutable values, by an index that is not known while tracing.
+    OneOf(Vec<Value>, Operand),
 }
 
 impl Place {
-    pub fn borrow(self) -> Value {
-        match self {
-            Self::Frozen(value) => value.reference(),
-            Self::Local(Local { cell, path, indices }) => {
-                Value::node(Kind::Local(cell, path), indices.into_iter().map(Value::scalar))
-            }
-            Self::Memory(Address { buffer, base, offset }, layout) => {
-                Value::node(Kind::Memory(buffer, offset, layout), [Value::scalar(base)])
-            }
-        }
-    }
-
     /// A field of a struct, a part of an `Option` or a capture, by its position.
     pub fn child(&self, child: usize) -> Self {
         match self {
@@ -35,6 +25,9 @@ impl Place {
             Self::Local(local) => {
                 let path = [&local.path[..], &[Step::Child(child)]].concat();
                 Self::Local(Local { path, ..local.clone() })
+            }
+            Self::OneOf(all, index) => {
+                Self::OneOf(all.iter().map(|one| one.children()[child].clone()).collect(), *index)
             }
             Self::Memory(..) => {
                 unreachable!("memory has no kind, so nothing asks for its children")
@@ -44,6 +37,28 @@ impl Place {
 }
 
 impl Tracer {
+    pub(super) fn borrow(&mut self, place: Place) -> Traced<Value> {
+        Ok(match place {
+            Place::Frozen(_) | Place::OneOf(..) => self.load(&place)?.reference(),
+            Place::Local(Local { cell, path, indices }) => {
+                Value::node(Kind::Local(cell, path), indices.into_iter().map(Value::scalar))
+            }
+            Place::Memory(Address { buffer, base, offset, .. }, layout) => {
+                Value::node(Kind::Memory(buffer, offset, layout), [Value::scalar(base)])
+            }
+        })
+    }
+
+    pub(super) fn borrow_mut(&mut self, place: Place) -> Traced<Value> {
+        let place = self.thaw(place)?;
+        self.borrow(place)
+    }
+
+    pub(super) fn load_operand(&mut self, place: &Place) -> Traced<Operand> {
+        let value = self.load(place)?;
+        self.operand(&value)
+    }
+
     /// What `value` refers to through any number of references, or else itself.
     pub fn referent(&mut self, value: &Value) -> Traced<Value> {
         let place = self.peel(Place::Frozen(value.clone()))?;
@@ -72,18 +87,23 @@ impl Tracer {
         match place {
             Place::Frozen(value) => Ok(value.clone()),
             Place::Local(local) => self.load_local(local),
+            Place::OneOf(all, index) => self.gather(all, *index),
             Place::Memory(address, layout) => {
-                Ok(self.read(layout, 0, &|at, _| shifted(*address, at)))
+                let address = Address { location: self.location, ..*address };
+                Ok(self.read(layout, 0, &|at, _| shifted(address, at)))
             }
         }
     }
 
     pub(super) fn store(&mut self, place: &Place, value: &Value) -> Traced<()> {
         match place {
-            Place::Frozen(_) => self.error("cannot assign to a temporary; give it a name"),
+            Place::Frozen(_) | Place::OneOf(..) => {
+                self.error("cannot assign to a temporary; give it a name")
+            }
             Place::Local(local) => self.store_local(local, value),
             Place::Memory(address, layout) => {
-                self.write(layout, 0, &|at, _| shifted(*address, at), value)
+                let address = Address { location: self.location, ..*address };
+                self.write(layout, 0, &|at, _| shifted(address, at), value)
             }
         }
     }
@@ -98,7 +118,10 @@ impl Tracer {
     /// `place`, made writable. Rust has checked that a frozen one is a temporary.
     pub(super) fn thaw(&mut self, place: Place) -> Traced<Place> {
         match place {
-            Place::Frozen(value) => self.variable("temporary", &value),
+            Place::Frozen(_) | Place::OneOf(..) => {
+                let value = self.load(&place)?;
+                self.variable("temporary", &value)
+            }
             place => Ok(place),
         }
     }
@@ -106,6 +129,7 @@ impl Tracer {
     pub(super) fn kind(&self, place: &Place) -> Option<Kind> {
         match place {
             Place::Frozen(Value(Repr::Node(kind, _))) => Some(kind.clone()),
+            Place::OneOf(all, _) => self.kind(&Place::Frozen(all[0].clone())),
             Place::Local(local) => match self.shape(local) {
                 Shape::Node(kind, _) => Some(kind.clone()),
                 _ => None,
@@ -119,7 +143,7 @@ impl Tracer {
         match place {
             Place::Frozen(value) => value.0 == Repr::Absent,
             Place::Local(local) => matches!(self.shape(local), Shape::Unset),
-            Place::Memory(..) => false,
+            Place::Memory(..) | Place::OneOf(..) => false,
         }
     }
 
@@ -133,9 +157,15 @@ impl Tracer {
                 let indices = children.iter().map(|c| self.operand(c)).collect::<Traced<_>>()?;
                 Place::Local(Local { cell, path, indices })
             }
-            Kind::Memory(buffer, offset, layout) => {
-                Place::Memory(Address { buffer, base: self.operand(&children[0])?, offset }, layout)
-            }
+            Kind::Memory(buffer, offset, layout) => Place::Memory(
+                Address {
+                    buffer,
+                    base: self.operand(&children[0])?,
+                    offset,
+                    location: self.location,
+                },
+                layout,
+            ),
             _ => Place::Frozen(children[0].clone()),
         }))
     }
@@ -148,7 +178,12 @@ impl Tracer {
         while let Some(next) = self.follow(&chain[chain.len() - 1])? {
             chain.push(next);
         }
-        Ok(chain.swap_remove(chain.len().saturating_sub(depth + 1)))
+        Ok(match chain.swap_remove(chain.len().saturating_sub(depth + 1)) {
+            Place::Frozen(Value(Repr::Node(Kind::Stored(cell), _))) => {
+                Place::Local(Local::whole(cell))
+            }
+            place => place,
+        })
     }
 
     pub(super) fn peel(&mut self, place: Place) -> Traced<Place> {
@@ -173,6 +208,7 @@ impl Tracer {
     pub(super) fn len(&self, array: &Place) -> Option<usize> {
         match array {
             Place::Frozen(Value(Repr::Node(Kind::Array, elements))) => Some(elements.len()),
+            Place::OneOf(all, _) => Some(all[0].children().len()),
             Place::Memory(_, Layout::Array { len, .. }) => Some(*len),
             Place::Local(local) => match self.shape(local) {
                 Shape::Array(len, _) => Some(*len),
@@ -187,11 +223,26 @@ impl Tracer {
         let base = self.peel(base)?;
         let Some(len) = self.len(&base) else { return self.unexpected("an array") };
         self.check_index(index, len.into())?;
+        self.element_place(base, len, index)
+    }
+
+    /// `base[index]` of an array of `len` elements, among which the index is known to be.
+    pub(super) fn element_place(
+        &mut self,
+        base: Place,
+        len: usize,
+        index: Operand,
+    ) -> Traced<Place> {
         match base {
-            Place::Frozen(array) => Ok(Place::Frozen(match index.known() {
-                Some(index) => array.children()[index as usize].clone(),
-                None => self.gather(array.children(), index)?,
-            })),
+            Place::Frozen(array) => match index.known() {
+                Some(index) => Ok(Place::Frozen(array.children()[index as usize].clone())),
+                None => self.one_of(array.children().to_vec(), index),
+            },
+            Place::OneOf(rows, row) => {
+                let first = self.unchecked(BinaryOp::Mul, row, len.into());
+                let index = self.unchecked(BinaryOp::Add, first, index);
+                self.one_of(rows.iter().flat_map(Value::children).cloned().collect(), index)
+            }
             Place::Local(mut local) => {
                 local.path.push(Step::Index);
                 local.indices.push(index);
@@ -204,29 +255,5 @@ impl Tracer {
             }
             Place::Memory(..) => self.unexpected("an array"),
         }
-    }
-
-    /// `elements[index]`, where the index is not known.
-    fn gather(&mut self, elements: &[Value], index: Operand) -> Traced<Value> {
-        let constant = |element: &Value| match element.0 {
-            Repr::Scalar(Operand::Constant(constant)) => Some(constant),
-            _ => None,
-        };
-        if let Some(table) = elements.iter().map(constant).collect::<Option<Vec<Constant>>>() {
-            let ty = table[0].ty();
-            let tables = &mut self.module.tables;
-            let id = tables.iter().position(|known| *known == table).unwrap_or_else(|| {
-                tables.push(table);
-                tables.len() - 1
-            });
-            return Ok(Value::scalar(self.define(ty, Expr::Table(id, index))));
-        }
-        // Selects keep the array in registers, where an indexed variable would go to memory.
-        let mut chosen = elements[0].clone();
-        for (i, element) in elements.iter().enumerate().skip(1) {
-            let is_this = self.unchecked(BinaryOp::Eq, index, i.into());
-            chosen = self.select(is_this, element, &chosen)?;
-        }
-        Ok(chosen)
     }
 }

@@ -3,6 +3,7 @@
 //! The tracer sees no types, so a cell takes its shape from the values stored in it. Every store is
 //! emitted, and also remembered, so that a load that follows it costs nothing.
 
+use super::place::Place;
 use super::value::{Kind, Repr, Step};
 use super::{Traced, Tracer, Value};
 use crate::{BinaryOp, Expr, Operand, Stmt, Variable, VariableId};
@@ -31,6 +32,15 @@ pub(super) struct Local {
     pub indices: Vec<Operand>,
 }
 
+impl Local {
+    pub fn whole(cell: usize) -> Self {
+        Self { cell, path: Vec::new(), indices: Vec::new() }
+    }
+}
+
+/// A longer array is filled and copied by a loop.
+const MAX_UNROLLED_ARRAY: usize = 64;
+
 /// Where a part of a cell lies in its IR variables.
 #[derive(Clone, Copy)]
 struct Element {
@@ -42,7 +52,7 @@ struct Element {
 impl Tracer {
     pub(super) fn new_cell(&mut self, name: &'static str) -> Local {
         self.cells.push(Cell { name, shape: Shape::Unset });
-        Local { cell: self.cells.len() - 1, path: Vec::new(), indices: Vec::new() }
+        Local::whole(self.cells.len() - 1)
     }
 
     pub(super) fn shape(&self, local: &Local) -> &Shape {
@@ -84,21 +94,74 @@ impl Tracer {
     }
 
     pub(super) fn load_local(&mut self, local: &Local) -> Traced<Value> {
-        self.with_part(local, |tracer, shape, at| Ok(tracer.load_shape(shape, at)))
+        self.with_part(local, |tracer, shape, at| tracer.load_shape(shape, at, MAX_UNROLLED_ARRAY))
     }
 
-    fn load_shape(&mut self, shape: &Shape, at: Element) -> Value {
-        match shape {
+    /// An array that is longer than `longest` becomes a snapshot.
+    fn load_shape(&mut self, shape: &Shape, at: Element, longest: usize) -> Traced<Value> {
+        Ok(match shape {
             Shape::Unset => Value::ABSENT,
             Shape::Scalar(variable) => Value::scalar(self.load_scalar(*variable, at.index)),
             Shape::Node(kind, children) => {
-                Value::node(kind.clone(), children.iter().map(|child| self.load_shape(child, at)))
+                let children = children.iter().map(|child| self.load_shape(child, at, longest));
+                Value::node(kind.clone(), children.collect::<Traced<Vec<_>>>()?)
             }
-            Shape::Array(len, element) => Value::array((0..*len).map(|index| {
-                let at = self.element(at, *len, index.into());
-                self.load_shape(element, at)
-            })),
+            Shape::Array(len, element) if *len > longest => {
+                let snapshot = self.new_cell("copy");
+                self.for_each_index(*len, |tracer, index| {
+                    let at = tracer.element(at, *len, index);
+                    let value = tracer.load_shape(element, at, longest)?;
+                    tracer.store_element(&snapshot, *len, index, &value)
+                })?;
+                Value::node(Kind::Stored(snapshot.cell), [])
+            }
+            Shape::Array(len, element) => {
+                let elements = (0..*len).map(|index| {
+                    let at = self.element(at, *len, index.into());
+                    self.load_shape(element, at, longest)
+                });
+                Value::array(elements.collect::<Traced<Vec<_>>>()?)
+            }
+        })
+    }
+
+    fn store_element(
+        &mut self,
+        array: &Local,
+        len: usize,
+        index: Operand,
+        value: &Value,
+    ) -> Traced<()> {
+        if let shape @ Shape::Unset = &mut self.cells[array.cell].shape {
+            *shape = Shape::Array(len, Box::default());
         }
+        self.store_local(
+            &Local { cell: array.cell, path: vec![Step::Index], indices: vec![index] },
+            value,
+        )
+    }
+
+    /// `value`, with a child for each element if it is a snapshot.
+    pub(super) fn expanded(&mut self, value: &Value) -> Traced<Value> {
+        match value.0 {
+            Repr::Node(Kind::Stored(cell), _) => self
+                .with_part(&Local::whole(cell), |tracer, shape, at| {
+                    tracer.load_shape(shape, at, usize::MAX)
+                }),
+            _ => Ok(value.clone()),
+        }
+    }
+
+    /// The length of an array and a sample of its elements, from which their shape can be told.
+    fn sample(&mut self, array: &Value) -> Traced<Option<(usize, Vec<Value>)>> {
+        let place = match &array.0 {
+            Repr::Node(Kind::Array, all) => return Ok(Some((all.len(), all.to_vec()))),
+            Repr::Node(Kind::Stored(cell), _) => Place::Local(Local::whole(*cell)),
+            _ => return Ok(None),
+        };
+        let len = self.len(&place).unwrap_or(0);
+        let first = self.element_place(place, len, 0usize.into())?;
+        Ok(Some((len, vec![self.load(&first)?])))
     }
 
     fn load_scalar(&mut self, variable: VariableId, index: Operand) -> Operand {
@@ -129,7 +192,7 @@ impl Tracer {
         copies: usize,
         name: &str,
     ) -> Traced<bool> {
-        let mut grew = false;
+        let (mut grew, array) = (false, self.sample(value)?);
         if let Shape::Unset = shape {
             grew = true;
             *shape = match &value.0 {
@@ -139,14 +202,17 @@ impl Tracer {
                     self.module.variables.push(Variable { ty, len: copies, name: name.to_owned() });
                     Shape::Scalar(VariableId(self.module.variables.len() - 1))
                 }
-                Repr::Node(Kind::Array, all) => Shape::Array(all.len(), Box::default()),
+                _ if let Some((len, _)) = array => Shape::Array(len, Box::default()),
                 Repr::Node(kind, all) => Shape::Node(kind.clone(), vec![Shape::Unset; all.len()]),
             };
         }
         match (shape, &value.0) {
             (_, Repr::Absent) | (Shape::Scalar(_), Repr::Scalar(_)) => {}
-            (Shape::Array(len, shape), Repr::Node(Kind::Array, all)) if *len == all.len() => {
-                for element in all.iter() {
+            (Shape::Array(len, shape), _)
+                if let Some((found, sample)) = &array
+                    && found == len =>
+            {
+                for element in sample {
                     grew |= self.grow(shape, element, copies * *len, name)?;
                 }
             }
@@ -178,6 +244,21 @@ impl Tracer {
                 for (shape, child) in shapes.iter().zip(children.iter()) {
                     self.store_shape(shape, at, child)?;
                 }
+            }
+            (Shape::Array(len, shape), Repr::Node(kind, elements))
+                if *len > MAX_UNROLLED_ARRAY
+                    && elements.iter().all(|element| *element == elements[0]) =>
+            {
+                self.for_each_index(*len, |tracer, index| {
+                    let element = match kind {
+                        Kind::Stored(cell) => {
+                            tracer.element_place(Place::Local(Local::whole(*cell)), *len, index)?
+                        }
+                        _ => Place::Frozen(elements[0].clone()),
+                    };
+                    let (element, at) = (tracer.load(&element)?, tracer.element(at, *len, index));
+                    tracer.store_shape(shape, at, &element)
+                })?;
             }
             (Shape::Array(len, shape), Repr::Node(_, elements)) => {
                 for (index, element) in elements.iter().enumerate() {

@@ -65,8 +65,8 @@ pub enum Expr {
     BorrowMut(Sub),
     /// `place = value`.
     Assign(Sub, Sub),
-    /// `place += value` and the like.
-    Compound(HookId, Sub, Sub),
+    /// `place += value` and the like. The second hook tells whether the right side goes first.
+    Compound(HookId, HookId, Sub, Sub),
     /// `value as T`.
     Cast(HookId, Sub),
     /// A struct or a tuple, and the base of a functional update.
@@ -105,8 +105,12 @@ pub enum Expr {
     Loop(Sub),
     /// `for pattern in iterator { body }`.
     For(HookId, &'static Pat, Sub, Sub),
-    /// `panic!(message)`.
-    Panic(&'static str),
+    /// `panic!(message, values)`.
+    Panic(HookId, List),
+    /// `print!(message, values)`.
+    Print(HookId, List),
+    /// The memory of a `shared!` array.
+    Shared(HookId),
 }
 
 /// A pattern.
@@ -118,6 +122,8 @@ pub enum Pat {
     Bind(Slot, &'static str),
     /// `mut name`.
     BindMut(Slot, &'static str),
+    /// `name @ pattern`: both match.
+    Both(&'static Pat, &'static Pat),
     /// A struct or a tuple; fields left out match anything.
     Fields(&'static [(&'static str, Pat)]),
     /// `[a, b, c]`.

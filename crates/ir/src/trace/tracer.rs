@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 
 use super::flow::Region;
+use super::memory::Declaration;
 use super::storage::Cell;
 use super::value::{Kind, Repr};
 use super::{Function, Value};
 use crate::{
-    Expr, Failure, Module, Operand, Param, ParamId, ParamKind, Position, Scalar, Site, Stmt,
+    Buffer, Expr, Location, Module, Operand, Param, ParamId, ParamKind, Position, Scalar, Stmt,
     ValidModule, ValueId, ValueInfo, VariableId, prune::prune,
 };
 
@@ -55,18 +56,31 @@ pub struct Tracer {
     pub(super) grown: Vec<usize>,
     pub(super) labels: usize,
     pub(super) calls: usize,
-    pub(super) location: (&'static str, u32),
+    pub(super) location: Location,
+    /// The declaration of each of the module's shared arrays.
+    pub(super) declarations: Vec<Declaration>,
+    pub(super) checks_overflow: bool,
     statements: usize,
 }
 
-/// Traces a kernel. `entry` declares its parameters, and returns it with its arguments.
-pub fn trace(
-    name: &str,
-    entry: fn(&mut Tracer) -> (Function, Vec<Value>),
-) -> Result<ValidModule, TraceError> {
+/// Declares a kernel's parameters, and returns it with its arguments.
+pub type Entry = fn(&mut Tracer) -> (Function, Vec<Value>);
+
+/// What integer overflow in an operator does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Overflow {
+    /// As in a release build.
+    Wraps,
+    /// As in a debug build.
+    Fails,
+}
+
+/// Traces a kernel.
+pub fn trace(name: &str, entry: Entry, overflow: Overflow) -> Result<ValidModule, TraceError> {
     let internal = |message| TraceError { file: file!(), line: line!(), message };
     let run = || {
-        let mut tracer = Tracer::default();
+        let mut tracer =
+            Tracer { checks_overflow: overflow == Overflow::Fails, ..Tracer::default() };
         tracer.module.name = name.to_owned();
         let (function, arguments) = entry(&mut tracer);
         if let Err(Stop::Error(error)) = tracer.call(&function, &arguments) {
@@ -91,7 +105,7 @@ impl Tracer {
         self.module.params.push(Param { name: name.to_owned(), kind });
         match kind {
             ParamKind::Scalar(ty) => Value::scalar(self.define(ty, Expr::Param(id))),
-            _ => Value::node(Kind::Buffer(id), []),
+            _ => Value::node(Kind::Buffer(Buffer::Param(id)), []),
         }
     }
 
@@ -102,7 +116,7 @@ impl Tracer {
 
     /// Abandons the trace with a message about the current line.
     pub fn error<T>(&self, message: impl Into<String>) -> Traced<T> {
-        let (file, line) = self.location;
+        let Location { file, line } = self.location;
         Err(Stop::Error(Box::new(TraceError { file, line, message: message.into() })))
     }
 
@@ -111,16 +125,9 @@ impl Tracer {
         self.error(format!("expected {wanted}; is it reached through `Deref`? Name the field"))
     }
 
-    /// Ends the thread with a failure.
-    pub(super) fn fail<T>(&mut self, failure: Failure, details: [Operand; 2]) -> Traced<T> {
-        let site = Site { file: self.location.0, line: self.location.1, failure };
-        let sites = &mut self.module.sites;
-        let index = sites.iter().position(|known| *known == site).unwrap_or_else(|| {
-            sites.push(site);
-            sites.len() - 1
-        });
-        self.emit(Stmt::Fail(index, details));
-        Err(Stop::Diverged)
+    /// Lets the device's compiler trade accuracy for speed.
+    pub fn allow_fast_math(&mut self) {
+        self.module.fast_math = true;
     }
 
     pub(super) fn emit(&mut self, stmt: Stmt) {

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::syntax::{Closure, Source};
-use super::{Hook, Layout};
-use crate::{Operand, ParamId};
+use super::{Adaptor, Hook, Layout};
+use crate::{Buffer, Operand};
 
 /// A Rust value while tracing.
 #[derive(Clone, Debug, PartialEq)]
@@ -32,9 +32,12 @@ pub(super) enum Kind {
     /// A reference into a cell. The children are the indices that its path needs.
     Local(usize, Vec<Step>),
     /// A reference into a buffer, with a fixed offset. The child is the computed one.
-    Memory(ParamId, usize, Layout),
-    /// A buffer parameter.
-    Buffer(ParamId),
+    Memory(Buffer, usize, Layout),
+    Buffer(Buffer),
+    /// A long array, as a snapshot in this cell rather than a child for each element.
+    Stored(usize),
+    /// An iterator. The children are what it adapts, and its argument.
+    Adaptor(Adaptor),
     /// The children are the captures.
     Closure(Code),
 }

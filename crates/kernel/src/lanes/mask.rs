@@ -11,7 +11,7 @@ use crate::__private::builtin::identity;
 use crate::unroll::from_fn;
 
 /// A condition per lane; with one lane, a `bool`.
-#[device]
+#[device(sealed)]
 pub trait Mask:
     Copy
     + Primitive

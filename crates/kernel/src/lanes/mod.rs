@@ -10,6 +10,7 @@ use vicugna_macros::device;
 use vicugna_simd::{FloatRegister, Floats, IntegerMask, Integers, Register};
 
 pub use mask::{Mask, Select};
+pub(crate) use real::with_formulas;
 pub use real::{Float, Real};
 
 use crate::__private::builtin::{binary, identity};
@@ -17,7 +18,7 @@ use crate::__private::{Lift, Primitive, Value};
 use crate::Number;
 
 /// A number per lane. Comparisons give a [`Mask`], since lanes can disagree.
-#[device]
+#[device(sealed)]
 pub trait Lanes:
     Copy
     + Primitive

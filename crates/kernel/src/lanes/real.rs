@@ -3,11 +3,13 @@
 use std::fmt::{Debug, Display, LowerExp};
 use std::ops::{Div, DivAssign, Neg};
 
+use vicugna_ir::MathFn;
 use vicugna_macros::device;
 use vicugna_simd::{FloatRegister, Floats, IntegerMask, Integers};
 
 use super::{Lanes, inherent};
-use crate::__private::Value;
+use crate::__private::Printable;
+use crate::__private::builtin::cast;
 use crate::__private::methods::FloatMethods;
 use crate::{Acc, Number};
 
@@ -29,8 +31,69 @@ macro_rules! with_functions {
             sin_cos() -> (Self, Self);
             tan() -> Self;
             atan() -> Self;
+            round() -> Self;
+            trunc() -> Self;
+            fract() -> Self;
+            signum() -> Self;
+            cbrt() -> Self;
+            exp() -> Self;
+            exp2() -> Self;
+            exp_m1() -> Self;
+            ln() -> Self;
+            log2() -> Self;
+            log10() -> Self;
+            ln_1p() -> Self;
+            asin() -> Self;
+            acos() -> Self;
+            sinh() -> Self;
+            cosh() -> Self;
+            tanh() -> Self;
+            hypot(other: Self) -> Self;
+            powf(exponent: Self) -> Self;
+            atan2(x: Self) -> Self;
+            is_sign_negative() -> Self::Mask;
         }
     };
+}
+
+/// The functions that are formulas over the others, for CPUs and for twins alike.
+macro_rules! with_formulas {
+    ($then:ident) => {
+        $then! {
+            fn recip(x) -> Self { Self::of(1.0) / x }
+            fn is_finite(x) -> Self::Mask { x.abs().less_than(Self::of(f64::INFINITY)) }
+            fn is_infinite(x) -> Self::Mask { x.abs().equals(Self::of(f64::INFINITY)) }
+            fn is_nan(x) -> Self::Mask { !x.equals(x) }
+            fn is_sign_positive(x) -> Self::Mask { !x.is_sign_negative() }
+            fn log(x, base: Self) -> Self { x.ln() / base.ln() }
+            fn to_degrees(x) -> Self { x * Self::of(180.0 / std::f64::consts::PI) }
+            fn to_radians(x) -> Self { x * (Self::of(std::f64::consts::PI) / Self::of(180.0)) }
+            fn powi(x, exponent: i32) -> Self {
+                let (mut power, mut square, mut rest) = (Self::of(1.0), x, exponent.unsigned_abs());
+                while rest != 0 {
+                    if rest % 2 == 1 {
+                        power *= square;
+                    }
+                    square *= square;
+                    rest /= 2;
+                }
+                if exponent < 0 { power.recip() } else { power }
+            }
+        }
+    };
+}
+
+pub(crate) use with_formulas;
+
+macro_rules! provide {
+    ($(fn $method:ident($x:ident $(, $name:ident: $ty:ty)*) -> $out:ty $body:block)*) => {$(
+        #[doc = concat!("As [`f32::", stringify!($method), "`], lane by lane.")]
+        #[inline(always)]
+        fn $method(self $(, $name: $ty)*) -> $out {
+            let $x = self;
+            $body
+        }
+    )*};
 }
 
 macro_rules! declare {
@@ -50,7 +113,7 @@ macro_rules! declare {
 ///
 /// assert_eq!([clamped_root(9.0f32), clamped_root(-1.0)], [3.0, 0.0]);
 /// ```
-#[device]
+#[device(sealed)]
 pub trait Real: Lanes + FloatMethods + Div<Output = Self> + Neg<Output = Self> + DivAssign {
     /// A `u32` for each of these lanes.
     type U32: Lanes<Scalar = u32, Mask = Self::Mask>;
@@ -58,40 +121,32 @@ pub trait Real: Lanes + FloatMethods + Div<Output = Self> + Neg<Output = Self> +
     const MANTISSA_DIGITS: u32;
 
     /// `value`, rounded to this precision, in every lane.
-    #[builtin(|tracer, arguments| {
-        let value = tracer.operand(&arguments[0])?;
-        Ok(Value::scalar(tracer.cast(value, Self::Scalar::TYPE)))
-    })]
+    #[builtin(|t, a| cast(t, Self::Scalar::TYPE, a))]
     fn of(value: f64) -> Self;
 
     with_functions!(declare);
-
-    /// `1 / self`.
-    #[host]
-    #[inline(always)]
-    fn recip(self) -> Self {
-        Self::of(1.0) / self
+    declare! {
+        asinh() -> Self;
+        acosh() -> Self;
+        atanh() -> Self;
     }
 
-    /// Where `self` is neither infinite nor NaN.
-    #[host]
-    #[inline(always)]
-    fn is_finite(self) -> Self::Mask {
-        self.abs().less_than(Self::of(f64::INFINITY))
-    }
+    /// The error function.
+    #[builtin(|t, a| t.math(MathFn::Erf, a))]
+    fn erf(self) -> Self;
 
-    /// Where `self` is NaN.
-    #[host]
-    #[inline(always)]
-    fn is_nan(self) -> Self::Mask {
-        !self.equals(self)
-    }
+    /// `1 / sqrt(self)`.
+    #[builtin(|t, a| t.math(MathFn::Rsqrt, a))]
+    fn rsqrt(self) -> Self;
+
+    with_formulas!(provide);
 }
 
 /// `f32` or `f64`: the precision in which a buffer stores what a kernel loads as lanes.
 pub trait Float:
     Real<Scalar = Self, Mask = bool, U32 = u32>
     + Number
+    + Printable<Plain = Self>
     + PartialOrd
     + Into<f64>
     + Debug
@@ -114,6 +169,28 @@ macro_rules! float {
             fn of(value: f64) -> $ty {
                 value as $ty
             }
+
+            // std's inverse hyperbolic functions lose many digits near the ends of their domains.
+            fn asinh(self) -> $ty {
+                libm::Libm::<$ty>::asinh(self)
+            }
+
+            fn acosh(self) -> $ty {
+                if self < 1.0 { $ty::NAN } else { libm::Libm::<$ty>::acosh(self) }
+            }
+
+            fn atanh(self) -> $ty {
+                libm::Libm::<$ty>::atanh(self)
+            }
+
+            fn erf(self) -> $ty {
+                libm::Libm::<$ty>::erf(self)
+            }
+
+            #[inline(always)]
+            fn rsqrt(self) -> $ty {
+                self.sqrt().recip()
+            }
         }
 
         impl Float for $ty {
@@ -133,6 +210,13 @@ where
     const MANTISSA_DIGITS: u32 = R::Scalar::MANTISSA_DIGITS;
 
     with_functions!(inherent);
+    inherent! {
+        asinh() -> Self;
+        acosh() -> Self;
+        atanh() -> Self;
+        erf() -> Self;
+        rsqrt() -> Self;
+    }
 
     #[inline(always)]
     fn of(value: f64) -> Self {

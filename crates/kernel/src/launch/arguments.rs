@@ -3,15 +3,15 @@
 use std::any::TypeId;
 use std::slice;
 
-use vicugna_ir::ParamKind;
-use vicugna_ir::trace::{Tracer, Value};
+use vicugna_ir::trace::{Layout, Tracer, Value};
+use vicugna_ir::{ParamKind, Scalar};
 
-use crate::Number;
+use crate::Element;
 
 /// A type that a kernel can take as a parameter.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot take `{Self}`",
-    note = "parameters are numbers and views, such as `View<f32>` or `ViewMut<f32>`"
+    note = "parameters are numbers, `bool`, structs with `#[derive(Element)]`, and views such as `View<f32>`"
 )]
 pub trait Param {
     /// `Self` with the lifetime of a thread.
@@ -36,17 +36,43 @@ pub trait Param {
 #[derive(Debug)]
 pub struct ByValue<T>(T);
 
-impl<T: Number> Param for T {
+impl<T: Element> Param for T {
     type For<'a> = T;
     type Static = ByValue<T>;
 
     #[inline(always)]
     unsafe fn from_words<'a>(mut next: impl FnMut() -> u64) -> Self::For<'a> {
-        T::from_word(next())
+        T::from_words(&mut next)
     }
 
     fn declare(tracer: &mut Tracer, name: &str) -> Value {
-        tracer.param(name, ParamKind::Scalar(T::TYPE))
+        declare_scalars(tracer, name, &T::layout())
+    }
+}
+
+fn declare_scalars(tracer: &mut Tracer, name: &str, layout: &Layout) -> Value {
+    match layout {
+        Layout::Scalar(ty) => tracer.param(name, ParamKind::Scalar(*ty)),
+        Layout::Array { len, element, .. } => {
+            Value::array((0..*len).map(|_| declare_scalars(tracer, name, element)))
+        }
+        Layout::Struct(fields) => Value::structure(fields.iter().map(|(field, _, part)| {
+            (*field, declare_scalars(tracer, &format!("{name}_{field}"), part))
+        })),
+    }
+}
+
+impl Param for bool {
+    type For<'a> = bool;
+    type Static = bool;
+
+    #[inline(always)]
+    unsafe fn from_words<'a>(mut next: impl FnMut() -> u64) -> Self::For<'a> {
+        next() != 0
+    }
+
+    fn declare(tracer: &mut Tracer, name: &str) -> Value {
+        tracer.param(name, ParamKind::Scalar(Scalar::Bool))
     }
 }
 
@@ -62,6 +88,12 @@ impl RawArguments {
     pub fn push<P: Param>(&mut self, words: &[u64]) {
         self.words.extend_from_slice(words);
         self.types.push(TypeId::of::<P::Static>());
+    }
+
+    /// Appends an argument that is passed by value.
+    pub fn push_value<T: Element>(&mut self, value: T) {
+        value.to_words(&mut |word| self.words.push(word));
+        self.types.push(TypeId::of::<ByValue<T>>());
     }
 
     /// The words of all arguments. A number fills the low end of its word.

@@ -1,12 +1,14 @@
 //! The interface between a kernel and the backends that run it.
 
 mod arguments;
+pub(crate) mod block;
 mod native;
+mod scheduler;
 
 use std::any::TypeId;
 
 use vicugna_ir::ValidModule;
-use vicugna_ir::trace::{Function, TraceError, Tracer, Value};
+use vicugna_ir::trace::{Entry, Function, Overflow, TraceError, Tracer, Value};
 
 pub use arguments::{Arguments, ByValue, Param, RawArguments};
 pub use native::{Blocks, NativeKernel};
@@ -31,7 +33,7 @@ pub trait Kernel: 'static {
 pub struct TracedKernel {
     id: TypeId,
     name: &'static str,
-    entry: fn(&mut Tracer) -> (Function, Vec<Value>),
+    entry: Entry,
 }
 
 impl TracedKernel {
@@ -46,7 +48,7 @@ impl TracedKernel {
     }
 
     /// Records the IR. Its parameters are the words of [`RawArguments`], in order.
-    pub fn trace(&self) -> Result<ValidModule, TraceError> {
-        vicugna_ir::trace::trace(self.name, self.entry)
+    pub fn trace(&self, overflow: Overflow) -> Result<ValidModule, TraceError> {
+        vicugna_ir::trace::trace(self.name, self.entry, overflow)
     }
 }

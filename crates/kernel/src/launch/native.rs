@@ -6,6 +6,7 @@ use std::ops::Range;
 use vicugna_simd::{Isa, Job, Supported};
 use vicugna_workdiv::Grid;
 
+use super::block::{Block, Member};
 use super::{Kernel, RawArguments};
 use crate::acc::{CpuThread, Thread};
 
@@ -16,18 +17,22 @@ pub struct Blocks<'a> {
     pub grid: &'a Grid,
     /// The flat indices of the blocks to run.
     pub range: Range<usize>,
+    /// Threads per warp: a power of two, up to 64.
+    pub warp_size: usize,
     /// The launch's arguments.
     pub arguments: &'a RawArguments,
 }
 
 /// A kernel as compiled by rustc, for every instruction set.
 #[derive(Clone, Copy, Debug)]
-pub struct NativeKernel(fn(Supported, Blocks<'_>));
+pub struct NativeKernel(fn(Supported, &Blocks<'_>, [usize; 3], Member));
 
 impl NativeKernel {
     /// The native form of `K`.
     pub fn of<K: Kernel>() -> Self {
-        Self(|simd, blocks| simd.run(Run::<K>(blocks, PhantomData)))
+        Self(|simd, blocks, block, member| {
+            simd.run(Run::<K> { blocks, block, member, kernel: PhantomData })
+        })
     }
 
     /// Runs the blocks on this thread. A failure in the kernel is a panic.
@@ -36,28 +41,45 @@ impl NativeKernel {
     /// The grid has passed `Grid::check`, and no block of it runs twice. The arguments describe
     /// live host memory that nothing else writes, nor reads where the kernel may write.
     pub unsafe fn run(self, simd: Supported, blocks: Blocks<'_>) {
-        self.0(simd, blocks);
+        let grid = blocks.grid;
+        let state =
+            Block::new(grid.threads.0.iter().product(), blocks.warp_size, grid.shared_bytes);
+        for block in blocks.range.clone() {
+            let block = grid.blocks.unflatten(block);
+            state.run(&|member| self.0(simd, &blocks, block, member));
+        }
     }
 }
 
-struct Run<'a, K>(Blocks<'a>, PhantomData<K>);
+/// Runs the threads of one block that nothing has started, one after another.
+struct Run<'a, K> {
+    blocks: &'a Blocks<'a>,
+    block: [usize; 3],
+    member: Member,
+    kernel: PhantomData<K>,
+}
 
 impl<K: Kernel> Job for Run<'_, K> {
     type Output = ();
 
     #[inline(always)]
     fn run<I: Isa>(self) {
-        let Blocks { grid: &Grid { blocks, threads, elements }, range, arguments } = self.0;
-        let thread_count = threads.0.iter().product();
-        for block in range {
-            let block = blocks.unflatten(block);
-            for thread in 0..thread_count {
-                let thread = threads.unflatten(thread);
-                let thread =
-                    Thread { blocks: blocks.0, block, threads: threads.0, thread, elements };
-                // SAFETY: only `NativeKernel::run` gets here, and each thread is run once.
-                K::run(&CpuThread::<I>(thread, PhantomData), unsafe { arguments.for_thread() });
-            }
+        let Self { blocks: &Blocks { grid, warp_size, arguments, .. }, block, mut member, .. } =
+            self;
+        let (blocks, threads, elements) = (grid.blocks.0, grid.threads.0, grid.elements);
+        while let Some(thread) = member.start_thread() {
+            let thread = Thread {
+                blocks,
+                block,
+                threads,
+                thread: grid.threads.unflatten(thread),
+                elements,
+                warp_size,
+                member,
+            };
+            // SAFETY: only `NativeKernel::run` gets here, and each thread is started once.
+            K::run(&CpuThread::<I>(thread, PhantomData), unsafe { arguments.for_thread() });
+            member.end_thread();
         }
     }
 }

@@ -1,10 +1,11 @@
 //! From the types that probes have seen to the tracer's hooks.
 
 use std::any::type_name;
+use std::sync::Arc;
 
 use vicugna_ir::trace::{Body, Function, Hook, Receiver};
 
-use super::{Discrete, Lift, Op, Probe, Resolve};
+use super::{Discrete, Lift, Message, Op, Probe, Resolve, Twin};
 use crate::Number;
 
 /// The number of `&` at the start of a type. Generic code can learn it only from the name.
@@ -55,6 +56,59 @@ impl<T: ?Sized> Reference for &mut T {}
 
 pub fn deref<T: Reference>(_: Probe<T>) -> Hook {
     Hook::Count(depth::<T>() - 1)
+}
+
+/// The twin of the free device function that `F` holds, as a hook.
+pub fn free_function<F: Twin<0, ()>>() -> Hook {
+    Hook::Call(F::function)
+}
+
+#[diagnostic::on_unimplemented(
+    message = "device code cannot put `{Self}` in a message",
+    note = "messages take numbers, `bool` and device enums; pass the fields one by one"
+)]
+pub trait Printable {
+    type Plain;
+
+    fn decode(bits: u64) -> Self::Plain;
+}
+
+macro_rules! printable {
+    ($($ty:ty),*) => {$(
+        impl Printable for $ty {
+            type Plain = Self;
+
+            fn decode(bits: u64) -> Self {
+                Self::from_word(bits)
+            }
+        }
+    )*};
+}
+
+printable!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64);
+
+impl Printable for bool {
+    type Plain = bool;
+
+    fn decode(bits: u64) -> bool {
+        bits != 0
+    }
+}
+
+impl<T: Printable> Printable for &T {
+    type Plain = T::Plain;
+
+    fn decode(bits: u64) -> T::Plain {
+        T::decode(bits)
+    }
+}
+
+pub fn decoder<T: Printable>(_: Probe<T>) -> fn(u64) -> T::Plain {
+    T::decode
+}
+
+pub fn message(format: impl Fn(&[u64]) -> String + Send + Sync + 'static) -> Hook {
+    Hook::Message(Message::Formatted(Arc::new(format)))
 }
 
 #[cfg(test)]

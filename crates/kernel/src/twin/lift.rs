@@ -1,6 +1,7 @@
 //! Constants, as the tracer holds them.
 
 use std::marker::PhantomData;
+use std::ops::Range;
 
 use vicugna_ir::trace::Value;
 use vicugna_ir::{Constant, Scalar};
@@ -57,6 +58,12 @@ pub fn variant(discriminant: i128, all: &[i128]) -> Value {
 impl Lift for bool {
     fn lift(&self) -> Value {
         Value::scalar(*self)
+    }
+}
+
+impl<T: Lift> Lift for Range<T> {
+    fn lift(&self) -> Value {
+        Value::structure([("start", self.start.lift()), ("end", self.end.lift())])
     }
 }
 

@@ -4,7 +4,9 @@
 #![allow(missing_docs)]
 
 pub mod builtin;
+mod complex;
 pub mod functions;
+mod half;
 mod hooks;
 mod lift;
 pub mod methods;
@@ -19,14 +21,15 @@ pub use std::vec::Vec;
 
 pub use hooks::*;
 pub use lift::*;
-pub use operators::{Op, Primitive, op};
-pub use vicugna_ir::ValidModule;
+pub use operators::{Op, Primitive, Sequence, op, operands};
 pub use vicugna_ir::trace::{Body, Function, Hook, Layout, Receiver, Tracer, Value, syntax};
+pub use vicugna_ir::{Message, ValidModule};
 pub use witness::*;
 
 pub use crate::acc::TracedThread;
 pub use crate::launch::{Arguments, Kernel, Param};
-pub use crate::{Acc, Float, Lanes, Reader, Real, Record, Select, Writer};
+pub use crate::view::shared::{declare_shared, shared_memory, shared_view};
+pub use crate::{Acc, Element, Float, Lanes, Reader, Real, Record, Select, Writer};
 
 /// A field of a record, for [`packed`].
 pub fn column<R: Record>(name: &'static str) -> (&'static str, usize, Layout) {

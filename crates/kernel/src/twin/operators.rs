@@ -1,10 +1,12 @@
 //! Operators, indexing and `for` on the types that the tracer knows itself.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
+use std::{array, iter, slice};
 
 use vicugna_ir::trace::{Builtin, Function, Hook};
 use vicugna_simd::{Floats, Integers, Mask};
 
+use super::Probe;
 use crate::sealed::Sealed;
 
 /// The twin of the operator `O`, with `R` on its right. A unary one has `Self` there.
@@ -73,11 +75,76 @@ macro_rules! indexing {
 
 indexing!(Index, IndexMut);
 
-impl<T> Op<op::Next, Self> for Range<T> {
-    fn hook() -> Hook {
-        Hook::Native
+/// An iterator, or what turns into one, whose items the tracer computes from their numbers.
+#[diagnostic::on_unimplemented(
+    message = "device code can adapt only ranges and arrays, not `{Self}`"
+)]
+pub trait Sequence {}
+
+macro_rules! sequences {
+    ($([$($params:tt)*] $ty:ty,)*) => {$(
+        impl<$($params)*> Sequence for $ty {}
+
+        impl<$($params)*> Op<op::Next, Self> for $ty {
+            fn hook() -> Hook {
+                Hook::Native
+            }
+        }
+    )*};
+}
+
+sequences! {
+    [T] Range<T>,
+    [T] RangeInclusive<T>,
+    [T, const N: usize] [T; N],
+    [T, const N: usize] &[T; N],
+    [T, const N: usize] &mut [T; N],
+    [T, const N: usize] array::IntoIter<T, N>,
+    [T] &[T],
+    [T] &mut [T],
+    [T] slice::Iter<'_, T>,
+    [T] slice::IterMut<'_, T>,
+    [I: Sequence] iter::Copied<I>,
+    [I: Sequence] iter::Enumerate<I>,
+    [I: Sequence] iter::Rev<I>,
+    [I: Sequence] iter::Skip<I>,
+    [I: Sequence] iter::StepBy<I>,
+    [I: Sequence] iter::Take<I>,
+    [I: Sequence, J: Sequence] iter::Zip<I, J>,
+}
+
+/// The types on the two sides of a compound assignment.
+pub struct Operands<L: ?Sized, R>(Probe<L>, Probe<R>);
+
+pub fn operands<L: ?Sized, R>(left: Probe<L>, right: Probe<R>) -> Operands<L, R> {
+    Operands(left, right)
+}
+
+/// Rust evaluates the right side first only if it can see that both sides are primitive. So does
+/// method resolution here: it takes the `impl` for a reference only when the other does not apply.
+pub trait EvaluationOrder {
+    fn __evaluation_order(self) -> Hook;
+}
+
+pub trait Concrete {}
+
+impl<L: Concrete, R: Concrete> EvaluationOrder for Operands<L, R> {
+    fn __evaluation_order(self) -> Hook {
+        Hook::Count(1)
     }
 }
+
+impl<L: ?Sized, R> EvaluationOrder for &Operands<L, R> {
+    fn __evaluation_order(self) -> Hook {
+        Hook::Count(0)
+    }
+}
+
+macro_rules! concrete {
+    ($($ty:ty),*) => {$(impl Concrete for $ty {})*};
+}
+
+concrete!(bool, u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64);
 
 /// A type for each operator, named after std's trait or method.
 pub mod op {

@@ -89,6 +89,19 @@ pub fn method<R, C, A>(_: Probe<C>, _: Probe<A>, called: Called<R, C, A>) -> Cal
     called
 }
 
+#[diagnostic::on_unimplemented(
+    message = "the type has a method of its own with the same name as this one of a device trait",
+    label = "a call would mean the type's own method, which device code may not have",
+    note = "rename one of the two"
+)]
+pub trait SameMethod<F> {}
+
+impl<F> SameMethod<F> for F {}
+
+pub fn same_method<F, G: SameMethod<F>>(of_trait: F, _: G) -> F {
+    of_trait
+}
+
 pub fn phantom<T: ?Sized>(_: &T) -> PhantomData<T> {
     PhantomData
 }

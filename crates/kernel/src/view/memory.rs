@@ -20,7 +20,7 @@ pub fn check_index(index: usize, len: usize) {
     #[inline(never)]
     #[track_caller]
     fn fail(index: usize, len: usize) -> ! {
-        panic!("{}", vicugna_ir::Failure::OutOfBounds.message([index as u64, len as u64]))
+        panic!("{}", vicugna_ir::Message::OutOfBounds.text(&[index as u64, len as u64]))
     }
     if index >= len {
         fail(index, len);

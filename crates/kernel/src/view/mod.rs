@@ -3,13 +3,15 @@
 mod aosoa;
 mod atomic;
 mod jagged;
-mod memory;
+pub(crate) mod memory;
 mod plain;
+pub(crate) mod shared;
 
 pub use aosoa::{AosoaView, AosoaViewMut};
-pub use atomic::{Atomic, AtomicView};
+pub use atomic::{Atomic, AtomicInteger, AtomicView};
 pub use jagged::{JaggedLayout, JaggedRecords, JaggedRows, JaggedView};
 pub use plain::{View, ViewMut};
+pub use shared::Shared;
 
 /// Makes a view, whose fields are `memory`, `len` and `element`, a kernel parameter.
 macro_rules! view_param {

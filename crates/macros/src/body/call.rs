@@ -8,6 +8,7 @@ use syn::{Expr, ExprCall, ExprClosure, ExprMethodCall, ExprPath, Ident, Pat};
 use super::expr::{Access, is_option, tuple_tree};
 use super::{Lowered, Lowering, at, callee_name, split};
 use crate::signature::signature_name;
+use crate::{Options, operators};
 
 /// By Rust's naming conventions, whether this is a type or a constant.
 pub fn is_capitalised(name: &Ident) -> bool {
@@ -24,7 +25,14 @@ fn is_type(name: &Ident) -> bool {
 
 /// What holds the signature of a free function that has no twin of its own.
 pub fn fallback(path: &syn::Path) -> TokenStream {
-    const STD: [(&str, &str); 1] = [("hint", "cold_path")];
+    const STD: [(&str, &str); 6] = [
+        ("hint", "cold_path"),
+        ("mem", "swap"),
+        ("mem", "replace"),
+        ("array", "from_fn"),
+        ("cmp", "min"),
+        ("cmp", "max"),
+    ];
     match path.segments.iter().map(|segment| &segment.ident).collect::<Vec<_>>()[..] {
         [.., module, name] if STD.iter().any(|std| module == std.0 && name == std.1) => {
             quote!(__rt::functions::#module::#name)
@@ -60,6 +68,23 @@ impl Lowering {
                 quote_spanned!(span=> __rt::structure(#path { #(#members: #witnesses),* }));
             return Lowered { witness, tree: tuple_tree(&trees) };
         }
+        if path.path.segments.iter().any(|part| {
+            ["Box", "Vec", "String", "Rc", "Arc", "HashMap"].iter().any(|heap| part.ident == heap)
+        }) {
+            return self.refuse(path, "device code has no heap; use an array");
+        }
+        if path.path.segments.first().is_some_and(|first| first.ident == "std")
+            && path.path.segments.iter().any(|part| {
+                ["io", "fs", "env", "net", "process", "thread", "time"]
+                    .iter()
+                    .any(|io| part.ident == io)
+            })
+        {
+            return self.refuse(
+                path,
+                "device code has no I/O except `print!` and `println!`; pass data as arguments",
+            );
+        }
         let (probe, signature) = (self.probe(), self.signature_of(path));
         let hook = self.hook(quote_spanned!(span=> __rt::callee(#probe)));
         Lowered {
@@ -75,7 +100,13 @@ impl Lowering {
         if function.qself.is_some() || segments.next().is_some_and(|parent| is_type(&parent.ident))
         {
             last.ident = signature_name(&last.ident);
-            return quote!(#path);
+            let (last, mut owner) = (last.clone(), function.path.clone());
+            owner.segments.pop();
+            let twin =
+                operators::twin_trait(&Options { rt: quote!(__rt), ..Options::default() }, &owner);
+            return twin
+                .filter(|_| function.qself.is_none())
+                .map_or(quote!(#path), |twin| quote!(#twin::#last));
         }
         let (span, turbofish) = (last.ident.span(), std::mem::take(&mut last.arguments));
         drop(segments);

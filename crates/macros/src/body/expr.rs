@@ -1,7 +1,7 @@
 //! Expressions without control flow.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, ExprStruct, ExprUnary, Ident, Lit, RangeLimits, UnOp};
 
@@ -214,7 +214,11 @@ impl Lowering {
             self.hook(quote_spanned!(op.span()=> __rt::operator(#name, #left_probe, #right_probe)));
         let ((a, b), (x, y)) = ((left.witness, right.witness), (left.tree, right.tree));
         let tree = match op {
-            _ if assigns => quote!(__E::Compound(#hook, &#x, &#y)),
+            _ if assigns => {
+                let order = self
+                    .hook(quote!(__rt::operands(#left_probe, #right_probe).__evaluation_order()));
+                quote!(__E::Compound(#hook, #order, &#x, &#y))
+            }
             BinOp::Ne(_) => self.not(quote!(__E::Call(#hook, &[#x, #y]))),
             _ => quote!(__E::Call(#hook, &[#x, #y])),
         };
@@ -227,10 +231,23 @@ impl Lowering {
     }
 
     fn assign(&mut self, expr: &syn::ExprAssign) -> Lowered {
-        if let Expr::Tuple(_) | Expr::Array(_) | Expr::Struct(_) | Expr::Call(_) | Expr::Infer(_) =
-            *expr.left
+        if let Expr::Tuple(syn::ExprTuple { elems, .. })
+        | Expr::Array(syn::ExprArray { elems, .. }) = &*expr.left
         {
-            return self.refuse(&expr.left, "assign to one place at a time in device code");
+            let (names, value): (Vec<_>, _) =
+                ((0..elems.len()).map(|i| format_ident!("__part{i}")).collect(), &expr.right);
+            let pat = if let Expr::Tuple(_) = *expr.left {
+                quote!((#(#names,)*))
+            } else {
+                quote!([#(#names),*])
+            };
+            let parts =
+                elems.iter().zip(&names).filter(|(place, _)| !matches!(place, Expr::Infer(_)));
+            let parts = parts.map(|(place, name)| quote!(#place = #name;));
+            return self.value(&syn::parse_quote!({ let #pat = #value; #(#parts)* }));
+        }
+        if let Expr::Struct(_) | Expr::Call(_) | Expr::Infer(_) | Expr::Range(_) = *expr.left {
+            return self.refuse(&expr.left, "device code cannot assign to this; use `let`");
         }
         let Lowered { witness: place, tree: place_tree } = self.expr(&expr.left, &Access::Write);
         let Lowered { witness: value, tree: value_tree } = self.value(&expr.right);
@@ -255,15 +272,14 @@ impl Lowering {
     }
 
     fn range(&mut self, expr: &syn::ExprRange) -> Lowered {
-        let (Some(start), RangeLimits::HalfOpen(_), Some(end)) =
-            (&expr.start, expr.limits, &expr.end)
-        else {
-            return self.refuse(expr, "a range in device code is `start..end`");
+        let (Some(start), limits, Some(end)) = (&expr.start, expr.limits, &expr.end) else {
+            return self.refuse(expr, "a range in device code needs both its ends");
         };
+        let name = if let RangeLimits::HalfOpen(_) = limits { "end" } else { "last" };
         let Lowered { witness: start, tree: start_tree } = self.value(start);
         let Lowered { witness: end, tree: end_tree } = self.value(end);
-        let tree = quote!(__E::Struct(&[("start", #start_tree), ("end", #end_tree)], None));
-        Lowered { witness: quote!(#start..#end), tree }
+        let tree = quote!(__E::Struct(&[("start", #start_tree), (#name, #end_tree)], None));
+        Lowered { witness: quote!(#start #limits #end), tree }
     }
 }
 

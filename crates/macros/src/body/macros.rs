@@ -1,49 +1,144 @@
-//! The macros of std that device code may use.
+//! The macros that device code may use.
 
-use proc_macro2::Span;
-use quote::{ToTokens, quote};
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
-use syn::{Expr, ExprLit, Lit, Macro, Token};
+use syn::{Expr, ExprLit, Lit, LitStr, Macro, Token, Type, parse_quote, parse_quote_spanned};
 
 use super::{Lowered, Lowering, at, unit};
 
 impl Lowering {
     pub(super) fn macro_call(&mut self, call: &Macro) -> Lowered {
+        self.known_macro(call).unwrap_or_else(|error| {
+            self.errors.push(error);
+            Lowered::default()
+        })
+    }
+
+    fn known_macro(&mut self, call: &Macro) -> syn::Result<Lowered> {
         let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
-        let arguments = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
-        let arguments: Vec<Expr> = arguments.into_iter().flatten().collect();
-        match (name.as_str(), &arguments[..]) {
-            ("panic", message) => self.panic(call.span(), "explicit panic", message),
-            ("assert", [condition, message @ ..]) => {
-                let default = format!("assertion failed: {}", condition.to_token_stream());
-                let Lowered { witness, tree } = self.value(condition);
-                let (failure, unit) = (self.panic(call.span(), &default, message).tree, unit());
-                Lowered {
-                    witness: quote!((if #witness {})),
-                    tree: quote!(__E::If(&#tree, &#unit, &#failure)),
-                }
-            }
-            _ => self.refuse(
-                call,
-                format!("device code cannot use `{name}!`; write a `#[device]` function"),
+        let (span, tokens) = (call.span(), &call.tokens);
+        let arguments = || {
+            call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+                .map(Vec::from_iter)
+        };
+        let mut panic =
+            |bare: &str, prefix: &str| Ok(self.panic(span, quote!(#bare), prefix, &arguments()?));
+        match name.as_str() {
+            "panic" => panic("explicit panic", ""),
+            "unreachable" => panic(
+                "internal error: entered unreachable code",
+                "internal error: entered unreachable code: ",
             ),
+            "todo" => panic("not yet implemented", "not yet implemented: "),
+            "unimplemented" => panic("not implemented", "not implemented: "),
+            "assert" => self.assert(span, &arguments()?),
+            "assert_eq" => self.comparison(span, quote!(==), &arguments()?),
+            "assert_ne" => self.comparison(span, quote!(!=), &arguments()?),
+            "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
+                let name = syn::Ident::new(&name["debug_".len()..], span);
+                Ok(self.value(
+                    &parse_quote_spanned!(span=> if cfg!(debug_assertions) { #name!(#tokens); }),
+                ))
+            }
+            "print" | "println" => {
+                let end = if name == "println" { "\n" } else { "" };
+                let Lowered { witness, tree } =
+                    self.message(quote!(#end), ["", end], &arguments()?);
+                Ok(Lowered {
+                    witness: quote!({ #witness }),
+                    tree: at(span, quote!(__E::Print(#tree))),
+                })
+            }
+            "matches" => {
+                let parts = |input: ParseStream| {
+                    Ok((
+                        input.parse::<Expr>()?,
+                        input.parse::<Token![,]>()?,
+                        input.parse::<TokenStream>()?,
+                    ))
+                };
+                let (value, _, pattern) = call.parse_body_with(parts)?;
+                let mut pattern: Vec<_> = pattern.into_iter().collect();
+                pattern.pop_if(|last| last.to_string() == ",");
+                Ok(self.value(&syn::parse2(
+                    quote_spanned!(span=> match #value { #(#pattern)* => true, _ => false }),
+                )?))
+            }
+            "cfg" | "line" => Ok(self.value(&parse_quote!(const { #call }))),
+            "shared" => self.shared(call),
+            "vec" | "format" => Err(syn::Error::new(span, "device code has no heap; use an array")),
+            "eprint" | "eprintln" | "dbg" | "write" | "writeln" => {
+                Err(syn::Error::new(span, "device code has no I/O except `print!` and `println!`"))
+            }
+            _ => Err(syn::Error::new(
+                span,
+                format!("device code cannot use `{name}!`; write a `#[device]` function"),
+            )),
         }
     }
 
-    fn panic(&mut self, span: Span, default: &str, message: &[Expr]) -> Lowered {
-        let message = match message {
-            [] => default.to_owned(),
-            [Expr::Lit(ExprLit { lit: Lit::Str(text), .. })]
-                if !text.value().contains(['{', '}']) =>
-            {
-                text.value()
-            }
-            _ => {
-                return self
-                    .refuse(quote!(#(#message),*), "a message in device code is plain text");
-            }
+    fn shared(&mut self, call: &Macro) -> syn::Result<Lowered> {
+        let parts = |input: ParseStream| {
+            Ok((input.parse::<Expr>()?, input.parse::<Token![,]>()?, input.parse::<Type>()?))
         };
-        Lowered { witness: quote!(__rt::never()), tree: at(span, quote!(__E::Panic(#message))) }
+        let (acc, _, ty) = call.parse_body_with(parts)?;
+        let Lowered { witness, tree } = self.value(&acc);
+        let memory = self.hook(quote!(__rt::shared_memory::<#ty>()));
+        let view = self.hook(quote!(__rt::shared_view::<#ty>()));
+        Ok(Lowered {
+            witness: quote!(__rt::declare_shared::<#ty>(#witness, __rt::any())),
+            tree: quote!(__E::Call(#view, &[#tree, __E::Shared(#memory)])),
+        })
+    }
+
+    fn assert(&mut self, span: Span, arguments: &[Expr]) -> syn::Result<Lowered> {
+        let (condition, message) =
+            arguments.split_first().ok_or_else(|| syn::Error::new(span, "expected a condition"))?;
+        let Lowered { witness, tree } = self.value(condition);
+        let bare = quote!(::core::concat!("assertion failed: ", ::core::stringify!(#condition)));
+        let (Lowered { witness: panic, tree: panic_tree }, unit) =
+            (self.panic(span, bare, "", message), unit());
+        Ok(Lowered {
+            witness: quote!((if #witness {} else { #panic })),
+            tree: quote!(__E::If(&#tree, &#unit, &#panic_tree)),
+        })
+    }
+
+    fn comparison(
+        &mut self,
+        span: Span,
+        op: TokenStream,
+        arguments: &[Expr],
+    ) -> syn::Result<Lowered> {
+        let [left, right, message @ ..] = arguments else {
+            return Err(syn::Error::new(span, "expected two values"));
+        };
+        let (text, values) = match message {
+            [Expr::Lit(ExprLit { lit: Lit::Str(text), .. }), values @ ..] => {
+                (format!(": {}", text.value()), values)
+            }
+            [] => (String::new(), message),
+            [other, ..] => return Err(syn::Error::new_spanned(other, "expected a format string")),
+        };
+        let text = format!(
+            "assertion `left {op} right` failed{text}\n  left: {{__left:?}}\n right: {{__right:?}}"
+        );
+        let text = LitStr::new(&text, message.first().map_or(span, Spanned::span));
+        Ok(self.value(&parse_quote_spanned! {span=>
+            match (#left, #right) {
+                (__left, __right) => assert!(__left #op __right, #text, #(#values,)* __left = __left, __right = __right),
+            }
+        }))
+    }
+
+    fn panic(&mut self, span: Span, bare: TokenStream, prefix: &str, message: &[Expr]) -> Lowered {
+        let Lowered { witness, tree } = self.message(bare, [prefix, ""], message);
+        Lowered {
+            witness: quote!(({ #witness __rt::never() })),
+            tree: at(span, quote!(__E::Panic(#tree))),
+        }
     }
 }

@@ -4,6 +4,7 @@ mod call;
 mod control;
 mod expr;
 mod macros;
+mod message;
 mod pattern;
 
 use std::fmt::Display;
@@ -174,7 +175,13 @@ impl Lowering {
     }
 
     fn lookup(&self, name: &Ident) -> Option<usize> {
-        self.locals.iter().rfind(|local| local.0.unraw() == name.unraw()).map(|local| local.1)
+        // In the output of `macro_rules!`, two variables of one name can differ in hygiene alone.
+        let hygiene = |name: &Ident| format!("{:?}", name.span().located_at(Span::call_site()));
+        let named = || self.locals.iter().rev().filter(|local| local.0.unraw() == name.unraw());
+        named()
+            .find(|local| hygiene(&local.0) == hygiene(name))
+            .or_else(|| named().next())
+            .map(|local| local.1)
     }
 
     /// Runs `lower`, and then forgets the variables that it declared.

@@ -39,7 +39,11 @@ impl Lowering {
             Pat::Paren(inner) => self.pattern(&inner.pat, refutable),
             Pat::Ident(name) if name.ident == "None" => none(),
             Pat::Path(path) if is_option(&path.path, "None") => none(),
-            Pat::Ident(name) if refutable && is_capitalised(&name.ident) => self.equal_to(pat, pat),
+            Pat::Ident(name)
+                if refutable && name.subpat.is_none() && is_capitalised(&name.ident) =>
+            {
+                self.equal_to(pat, pat)
+            }
             Pat::Ident(name) => self.variable(name),
             Pat::Lit(lit) if matches!(lit.lit, Lit::Int(_) | Lit::Bool(_) | Lit::Byte(_)) => {
                 self.equal_to(pat, quote!(#pat as i128))
@@ -115,16 +119,23 @@ impl Lowering {
 
     fn variable(&mut self, pat: &PatIdent) -> Lowered {
         let PatIdent { ident, mutability, .. } = pat;
-        if pat.by_ref.is_some() || pat.subpat.is_some() {
+        if pat.by_ref.is_some() {
             return self.refuse(
                 pat,
-                "bind a plain name in device code; borrow the matched value with `&`",
+                "device code has no `ref` bindings; borrow the matched value with `&`",
             );
         }
         let (slot, name) = (self.declare(ident), ident.unraw().to_string());
         let node = if mutability.is_some() { quote!(BindMut) } else { quote!(Bind) };
-        // With `@ _`, rustc refuses a name that is really a constant.
-        Lowered { witness: quote!(#mutability #ident @ _), tree: quote!(__P::#node(#slot, #name)) }
+        let tree = quote!(__P::#node(#slot, #name));
+        match pat.subpat.as_ref().map(|(_, inner)| self.refutable(inner)) {
+            Some(Lowered { witness, tree: inner }) => Lowered {
+                witness: quote!(#mutability #ident @ (#witness)),
+                tree: quote!(__P::Both(&#tree, &#inner)),
+            },
+            // With `@ _`, rustc refuses a name that is really a constant.
+            None => Lowered { witness: quote!(#mutability #ident @ _), tree },
+        }
     }
 
     fn equal_to(&mut self, pat: &Pat, value: impl ToTokens) -> Lowered {

@@ -1,30 +1,39 @@
 //! Structs and enums.
 
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Error, Fields, ItemEnum, ItemStruct, Path, Token, parse_quote};
+use syn::{Attribute, Error, Fields, Generics, ItemEnum, ItemStruct, Path, Token, parse_quote};
 
 use crate::Options;
 use crate::body::field_name;
 use crate::signature::generated;
 
-pub fn structure(options: &Options, item: &ItemStruct) -> TokenStream {
+pub fn structure(options: &Options, item: &ItemStruct) -> syn::Result<TokenStream> {
     let (rt, name, generated) = (&options.rt, &item.ident, generated());
     let (params, arguments, bounds) = item.generics.split_for_impl();
     let members: Vec<_> = item.fields.members().collect();
     let names = members.iter().map(field_name);
-    // The binder stops rustc from refusing a bound that is false for every instantiation.
-    let mut lift = item.generics.clone();
-    for ty in item.fields.iter().map(|field| &field.ty) {
-        lift.make_where_clause().predicates.push(parse_quote!(for<'__any> #ty: #rt::Lift));
-    }
-    let lift_bounds = &lift.where_clause;
-    quote! {
+    let lift_bounds = with_fields(item, &quote!(#rt::Lift)).where_clause;
+    let derived = derived_twins(options, item)?;
+    Ok(quote! {
         #item
+        #derived
 
         #generated
         impl #params #rt::Struct for #name #arguments #bounds {}
+
+        // The tracer would see neither of these run.
+        #generated
+        const _: () = {
+            trait ADeviceStructCannotImplementDrop {}
+            impl<T: ::core::ops::Drop> ADeviceStructCannotImplementDrop for T {}
+            impl #params ADeviceStructCannotImplementDrop for #name #arguments #bounds {}
+
+            trait ADeviceStructCannotImplementDeref {}
+            impl<T: ::core::ops::Deref> ADeviceStructCannotImplementDeref for T {}
+            impl #params ADeviceStructCannotImplementDeref for #name #arguments #bounds {}
+        };
 
         #generated
         impl #params #rt::Lift for #name #arguments #lift_bounds {
@@ -33,7 +42,47 @@ pub fn structure(options: &Options, item: &ItemStruct) -> TokenStream {
                 #rt::Value::structure([#((#names, #rt::Lift::lift(&self.#members))),*])
             }
         }
+    })
+}
+
+/// The struct's generics, with a bound on each field.
+fn with_fields(item: &ItemStruct, bound: &TokenStream) -> Generics {
+    let mut generics = item.generics.clone();
+    for ty in item.fields.iter().map(|field| &field.ty) {
+        // The binder stops rustc from refusing a bound that is false for every instantiation.
+        generics.make_where_clause().predicates.push(parse_quote!(for<'__any> #ty: #bound));
     }
+    generics
+}
+
+/// The twins of a derived `PartialEq` and `Default`.
+fn derived_twins(options: &Options, item: &ItemStruct) -> syn::Result<TokenStream> {
+    let (rt, name, mut twins) = (&options.rt, &item.ident, TokenStream::new());
+    if derives(&item.attrs, "PartialEq") {
+        let (generics, members) =
+            (with_fields(item, &quote!(::core::cmp::PartialEq)), item.fields.members());
+        let (params, arguments, bounds) = generics.split_for_impl();
+        let equality = parse_quote! {
+            impl #params PartialEq for #name #arguments #bounds {
+                fn eq(&self, other: &Self) -> bool {
+                    true #(&& self.#members == other.#members)*
+                }
+            }
+        };
+        twins.extend(super::traits::implementation(
+            &Options { twins_only: true, ..options.clone() },
+            equality,
+        )?);
+    }
+    if derives(&item.attrs, "Default") {
+        let mut generics = with_fields(item, &quote!(#rt::methods::DefaultMethods));
+        generics.make_where_clause().predicates.push(parse_quote!(Self: Default));
+        let (params, arguments, bounds) = generics.split_for_impl();
+        twins.extend(
+            quote!(impl #params #rt::methods::DefaultMethods for #name #arguments #bounds {}),
+        );
+    }
+    Ok(twins)
 }
 
 /// In device code a variant is its discriminant.
@@ -48,16 +97,14 @@ pub fn enumeration(options: &Options, item: &ItemEnum) -> syn::Result<TokenStrea
     let (rt, name, generated) = (&options.rt, &item.ident, generated());
     let variants: Vec<_> = item.variants.iter().map(|variant| &variant.ident).collect();
     // Only a derived comparison is known to be that of the discriminants.
-    let equality = derives(&item.attrs, "PartialEq").then(|| {
-        quote! {
-            #generated
-            impl #rt::Op<#rt::op::Eq, Self> for #name {
-                fn hook() -> #rt::Hook {
-                    <i64 as #rt::Op<#rt::op::Eq, i64>>::hook()
-                }
-            }
-        }
-    });
+    let ops = [("PartialEq", &["Eq"][..]), ("PartialOrd", &["Lt", "Le", "Gt", "Ge"])];
+    let ops = ops
+        .iter()
+        .filter(|ops| derives(&item.attrs, ops.0))
+        .flat_map(|ops| ops.1)
+        .map(|op| format_ident!("{op}"));
+    let default = derives(&item.attrs, "Default")
+        .then(|| quote!(impl #rt::methods::DefaultMethods for #name {}));
     Ok(quote! {
         #item
 
@@ -75,7 +122,27 @@ pub fn enumeration(options: &Options, item: &ItemEnum) -> syn::Result<TokenStrea
             }
         }
 
-        #equality
+        #generated
+        impl #rt::Printable for #name {
+            type Plain = Self;
+
+            fn decode(bits: u64) -> Self {
+                let mut all = [#(Self::#variants),*].into_iter();
+                let first = all.next().expect("a value of this type exists");
+                all.find(|variant| #rt::Discrete::number(variant) as u64 == bits).unwrap_or(first)
+            }
+        }
+
+        #(
+            #generated
+            impl #rt::Op<#rt::op::#ops, Self> for #name {
+                fn hook() -> #rt::Hook {
+                    <i64 as #rt::Op<#rt::op::#ops, i64>>::hook()
+                }
+            }
+        )*
+
+        #default
     })
 }
 

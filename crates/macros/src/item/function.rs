@@ -1,10 +1,11 @@
 //! Free functions and inherent methods.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
-use syn::{Block, Error, Generics, Ident, ImplItem, ItemFn, ItemImpl, Visibility};
+use syn::visit_mut::{self, VisitMut};
+use syn::{Block, Error, Expr, Generics, Ident, ImplItem, ItemFn, ItemImpl, Signature, Visibility};
 
 use crate::generics::{merged, mirrored};
 use crate::signature::{DeviceFn, generated, signature_name};
@@ -18,12 +19,13 @@ pub fn free(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
             "a function is `#[device]` or `#[host]`, not both",
         ));
     };
+    let recursion = refuse_recursion(&item.sig, &item.block, false);
     let (vis, name, cfg, generated) = (&item.vis, &item.sig.ident, &function.cfg, generated());
     let owner = Owner { options, ty: name.to_token_stream(), generics: Generics::default() };
     let twin = owner.method(&function, vis, &format_ident!("signature"), &item.block);
     let holder = quote!(#cfg #generated #vis enum #name {});
     kept::keep(options, &mut item.attrs, &mut item.block);
-    Ok(quote!(#item #holder #twin))
+    Ok(quote!(#item #holder #twin #recursion))
 }
 
 pub fn inherent(options: &Options, mut item: ItemImpl) -> syn::Result<TokenStream> {
@@ -34,12 +36,39 @@ pub fn inherent(options: &Options, mut item: ItemImpl) -> syn::Result<TokenStrea
         if let ImplItem::Fn(method) = method
             && let Some(function) = DeviceFn::parse(options, &mut method.attrs, &method.sig)?
         {
+            twins.extend(refuse_recursion(&method.sig, &method.block, true));
             let name = signature_name(&method.sig.ident);
             twins.extend(owner.method(&function, &method.vis, &name, &method.block));
             kept::keep(options, &mut method.attrs, &mut method.block);
         }
     }
     Ok(quote!(#item #twins))
+}
+
+/// Finds a function that calls itself. The tracer finds longer cycles.
+fn refuse_recursion(sig: &Signature, block: &Block, is_method: bool) -> Option<TokenStream> {
+    struct Search<'a>(&'a Signature, bool, Option<Error>);
+    impl VisitMut for Search<'_> {
+        fn visit_expr_mut(&mut self, expr: &mut Expr) {
+            let (name, text) = (&self.0.ident, |expr: &Expr| expr.to_token_stream().to_string());
+            let recurses = match expr {
+                Expr::Call(call) if self.1 => text(&call.func) == quote!(Self::#name).to_string(),
+                Expr::Call(call) => *name == text(&call.func),
+                Expr::MethodCall(call) => {
+                    self.1 && call.method == *name && text(&call.receiver) == "self"
+                }
+                _ => false,
+            };
+            if recurses {
+                self.2 =
+                    Some(Error::new_spanned(&*expr, "device code cannot recurse; write a loop"));
+            }
+            visit_mut::visit_expr_mut(self, expr);
+        }
+    }
+    let mut search = Search(sig, is_method, None);
+    search.visit_block_mut(&mut block.clone());
+    search.2.map(Error::into_compile_error)
 }
 
 struct Owner<'a> {
@@ -58,10 +87,13 @@ impl Owner<'_> {
     ) -> TokenStream {
         let (rt, ty, cfg, generated) = (&self.options.rt, &self.ty, &function.cfg, generated());
         // A type's methods may be spread over several blocks, so only their names tell them apart.
-        let mut key = DefaultHasher::new();
-        name.to_string().hash(&mut key);
-        let signature = function.signature(name, &quote!(Self), key.finish(), &[]);
-        let twin_trait = function.twin_trait(key.finish(), &[]);
+        let key = if name == "signature" {
+            0
+        } else {
+            BuildHasherDefault::<DefaultHasher>::new().hash_one(name.to_string())
+        };
+        let signature = function.signature(name, &quote!(Self), key, &[]);
+        let twin_trait = function.twin_trait(key, &[]);
         let twin = function.twin(Some(block), &quote!(Self));
         let (params, _, bounds) = self.generics.split_for_impl();
         let all = merged(&self.generics, &function.generics);

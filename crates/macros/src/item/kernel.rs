@@ -40,6 +40,7 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
     let (params, own, bounds) = instance.split_for_impl();
     let (generic_params, generic_arguments) = (&instance.params, arguments(&instance));
     let markers = markers(options, &instance);
+    let fast_math = options.fast_math.then(|| quote!(tracer.allow_fast_math();));
     let label = name.unraw().to_string();
     let doc = format!("The host's side of the kernel [`{name}()`].");
     let host = quote! {
@@ -63,6 +64,7 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
                 }
 
                 fn entry(tracer: &mut #rt::Tracer) -> (#rt::Function, #rt::Vec<#rt::Value>) {
+                    #fast_math
                     let arguments = [
                         #rt::TracedThread::declare(tracer),
                         #(<#types as #rt::Param>::declare(tracer, #labels)),*

@@ -3,6 +3,8 @@
 mod data;
 mod function;
 mod kernel;
+mod shadowing;
+mod std_traits;
 mod traits;
 
 use proc_macro2::TokenStream;
@@ -11,12 +13,18 @@ use syn::{Error, Item};
 use crate::Options;
 
 pub fn device(options: &Options, item: Item) -> syn::Result<TokenStream> {
+    if options.fast_math {
+        return Err(Error::new(
+            proc_macro2::Span::call_site(),
+            "`fast_math` is a choice for a whole kernel; put it on `#[kernel]`",
+        ));
+    }
     match item {
         Item::Fn(item) => function::free(options, item),
         Item::Impl(item) if item.trait_.is_none() => function::inherent(options, item),
         Item::Impl(item) => traits::implementation(options, item),
         Item::Trait(item) => traits::definition(options, item),
-        Item::Struct(item) => Ok(data::structure(options, &item)),
+        Item::Struct(item) => data::structure(options, &item),
         Item::Enum(item) => data::enumeration(options, &item),
         item => Err(Error::new_spanned(
             item,

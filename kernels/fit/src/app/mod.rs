@@ -47,8 +47,10 @@ fn dispatch<G: Geometry, F: Float>(options: &Options) -> anyhow::Result<String> 
 fn run<G: Geometry, F: Float, B: Backend>(options: &Options) -> anyhow::Result<String> {
     let start = Instant::now();
     let threads = options.nthreads.and_then(|threads| usize::from(threads).try_into().ok());
-    let device =
-        Platform::<B>::device_with(options.device, &DeviceOptions { threads, simd: None })?;
+    let device = Platform::<B>::device_with(
+        options.device,
+        &DeviceOptions { threads, ..DeviceOptions::default() },
+    )?;
     if options.backend.eq_ignore_ascii_case("auto") {
         eprintln!("{}: using {device:?}", G::NAME);
     }

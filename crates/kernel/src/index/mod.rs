@@ -3,9 +3,15 @@
 //! Index `i` belongs to thread `(i / run) % threads`, whichever loop reaches it and however long
 //! that loop is. No two threads hold tokens for one index, which is what makes `ViewMut` sound.
 
+mod groups;
+mod points;
+
 use std::marker::PhantomData;
 
 use vicugna_macros::device;
+
+pub use groups::{Group, GroupElements, Groups};
+pub use points::ElementsIn;
 
 use crate::Acc;
 

@@ -1,0 +1,90 @@
+//! The backend that interprets the IR, and so runs a kernel as a GPU would, but on the host.
+//!
+//! Beside the failures of every backend it reports data races, integer overflow, reads of shared
+//! memory that nothing wrote, and barriers or warp operations that only some threads reach.
+
+mod block;
+mod memory;
+mod program;
+mod races;
+mod thread;
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use vicugna_cpu::{CpuDevice, HostProgram};
+use vicugna_ir::Location;
+use vicugna_ir::trace::Overflow;
+use vicugna_kernel::launch::{Blocks, Kernel, TracedKernel};
+use vicugna_runtime::backend::DeviceDriver;
+use vicugna_runtime::{Accelerator, Backend, DeviceOptions, Error, Fault, QueueKind, lock};
+use vicugna_serial::Serial;
+use vicugna_simd::Supported;
+use vicugna_workdiv::Grid;
+
+use program::Program;
+
+/// The sanitizer.
+#[derive(Clone, Copy, Debug)]
+pub struct Checked;
+
+// SAFETY: the device is `vicugna-cpu`'s.
+unsafe impl Backend for Checked {
+    const NAME: &'static str = "checked";
+    const QUEUE: QueueKind = QueueKind::Blocking;
+    type Program = Interpreted;
+
+    fn program<K: Kernel>() -> Interpreted {
+        Interpreted(TracedKernel::of::<K>())
+    }
+
+    fn device_count() -> Result<usize, Error> {
+        Ok(1)
+    }
+
+    fn open(_: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver<Self>>, Error> {
+        Ok(Arc::new(CpuDevice::new::<Interpreted>(Serial, options)?))
+    }
+}
+
+/// A kernel for the interpreter.
+#[derive(Clone, Copy, Debug)]
+pub struct Interpreted(TracedKernel);
+
+impl HostProgram for Interpreted {
+    type Prepared = Arc<Program>;
+
+    fn describe(accelerator: Accelerator) -> Accelerator {
+        Accelerator { simd: None, lanes: 1, sanitizes: true, ..accelerator }
+    }
+
+    /// A GPU's division, in which races show that one thread to a block would hide.
+    fn cover(len: usize, _: Grid) -> Grid {
+        Grid::covering(len, 128, 1, usize::MAX)
+    }
+
+    fn prepare(self, name: &'static str) -> Result<Arc<Program>, Error> {
+        static PROGRAMS: Mutex<BTreeMap<TypeId, Arc<Program>>> = Mutex::new(BTreeMap::new());
+        if let Some(program) = lock(&PROGRAMS).get(&self.0.id()) {
+            return Ok(program.clone());
+        }
+        let module =
+            self.0.trace(Overflow::Fails).map_err(|cause| Error::Trace { kernel: name, cause })?;
+        Ok(lock(&PROGRAMS)
+            .entry(self.0.id())
+            .or_insert(Arc::new(Program::new(name, module)))
+            .clone())
+    }
+
+    unsafe fn run(program: &Arc<Program>, _: Supported, blocks: Blocks<'_>) -> Result<(), Error> {
+        // SAFETY: the caller's.
+        let outcome = unsafe { block::run_all(program, &blocks) };
+        outcome.map_err(|Finding(location, message)| {
+            Error::Kernel(Fault::at(program.name, location, message))
+        })
+    }
+}
+
+/// A fault, and its place in the user's source.
+struct Finding(Location, String);

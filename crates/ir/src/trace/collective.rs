@@ -1,0 +1,28 @@
+//! What threads do together.
+
+use super::{Traced, Tracer, Value};
+use crate::{Collective, Expr, Fence, Scalar, Stmt};
+
+impl Tracer {
+    /// A barrier, a vote or a shuffle.
+    pub fn collective(&mut self, op: Collective, arguments: &[Value]) -> Traced<Value> {
+        let operands: Vec<_> = arguments.iter().map(|a| self.operand(a)).collect::<Traced<_>>()?;
+        let ty = match op {
+            Collective::Shuffle => self.type_of(operands[0]),
+            Collective::Ballot => Scalar::U64,
+            _ => Scalar::U32,
+        };
+        let result = Value::scalar(self.define(ty, Expr::Collective(op, operands, self.location)));
+        Ok(if matches!(op, Collective::Barrier | Collective::WarpBarrier) {
+            Value::unit()
+        } else {
+            result
+        })
+    }
+
+    /// A memory fence.
+    pub fn fence(&mut self, fence: Fence) -> Traced<Value> {
+        self.emit(Stmt::Fence(fence));
+        Ok(Value::unit())
+    }
+}

@@ -1,0 +1,223 @@
+//! A block on a CPU: its threads take turns on one thread of the operating system.
+//!
+//! They run one after another on the caller's stack, until one has to wait for the others. Only
+//! then do those become coroutines, so a kernel that never waits pays nothing.
+
+use std::any::TypeId;
+use std::cell::{Cell, RefCell};
+use std::ptr;
+
+use corosensei::stack::DefaultStack;
+use corosensei::{Coroutine, CoroutineResult, Yielder};
+
+use super::scheduler::{Scheduler, Worker};
+
+/// Address space that a thread which waits may use; only the pages that it touches take memory.
+const STACK_BYTES: usize = 1 << 20;
+
+thread_local! {
+    /// A fresh stack costs a thousand times as much as a barrier.
+    static STACKS: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
+}
+
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Line {
+    _bytes: [u8; 64],
+}
+
+/// Zeroed memory that is only ever used through its address.
+struct SharedMemory {
+    _lines: Vec<Line>,
+    address: u64,
+}
+
+impl SharedMemory {
+    fn new(bytes: usize) -> Self {
+        let mut lines = vec![Line { _bytes: [0; 64] }; bytes.div_ceil(64)];
+        Self { address: lines.as_mut_ptr().expose_provenance() as u64, _lines: lines }
+    }
+}
+
+/// A place in the source, and the type that it declares.
+type Declaration = (usize, TypeId);
+type Body<'a> = &'a dyn Fn(Member);
+
+/// The state of the block that is running, which the next one reuses.
+pub struct Block {
+    /// Dropped first, since a suspended thread refers to the rest. Worker `n` is at `n - 1`.
+    coroutines: RefCell<Vec<Option<Coroutine<(), (), ()>>>>,
+    threads: usize,
+    started: Cell<usize>,
+    /// Whether some thread has waited, so that the scheduler is in use.
+    cooperates: Cell<bool>,
+    scheduler: RefCell<Scheduler>,
+    /// Points at the `Body` of [`Self::run`], while that runs.
+    body: Cell<*const ()>,
+    arrays: RefCell<Vec<(Declaration, SharedMemory)>>,
+    dynamic: (SharedMemory, usize),
+}
+
+impl Block {
+    pub fn new(threads: usize, warp_size: usize, shared_bytes: usize) -> Self {
+        Self {
+            coroutines: RefCell::default(),
+            threads,
+            started: Cell::new(0),
+            cooperates: Cell::new(false),
+            scheduler: RefCell::new(Scheduler::new(threads, warp_size)),
+            body: Cell::new(ptr::null()),
+            arrays: RefCell::default(),
+            dynamic: (SharedMemory::new(shared_bytes), shared_bytes),
+        }
+    }
+
+    /// Runs one block. `body` runs threads for as long as its member can start one.
+    #[inline]
+    pub fn run(&self, body: Body<'_>) {
+        self.started.set(0);
+        self.body.set(ptr::from_ref(&body).cast());
+        body(Member { block: self, yielder: ptr::null(), worker: 0, thread: 0 });
+        if self.cooperates.take() {
+            self.schedule(false);
+            self.coroutines.borrow_mut().clear();
+        }
+    }
+
+    /// Runs the other workers until it is the turn of the one on this stack, or, if that one is
+    /// not waiting, until all have ended.
+    #[track_caller]
+    fn schedule(&self, is_waiting: bool) {
+        loop {
+            let next = self.scheduler.borrow_mut().next();
+            let worker = match next {
+                Some(0) => return,
+                Some(worker) => worker,
+                None if self.started.get() < self.threads => self.spawn(),
+                None if !is_waiting && self.scheduler.borrow().is_done() => return,
+                None => panic!(
+                    "deadlock: some threads of a warp wait at a barrier, and others in a warp operation"
+                ),
+            };
+            // A coroutine never touches this list, so the borrow may last while it runs.
+            let slot = &mut self.coroutines.borrow_mut()[worker - 1];
+            if let Some(done) =
+                slot.take_if(|coroutine| coroutine.resume(()) == CoroutineResult::Return(()))
+            {
+                STACKS.with_borrow_mut(|stacks| stacks.push(done.into_stack()));
+            }
+        }
+    }
+
+    #[track_caller]
+    fn spawn(&self) -> Worker {
+        let stack = match STACKS
+            .with_borrow_mut(Vec::pop)
+            .map_or_else(|| DefaultStack::new(STACK_BYTES), Ok)
+        {
+            Ok(stack) => stack,
+            Err(error) => panic!(
+                "no stack for a waiting thread ({error}); use smaller blocks or fewer workers"
+            ),
+        };
+        let mut coroutines = self.coroutines.borrow_mut();
+        let (block, body, worker) = (ptr::from_ref(self), self.body.get(), coroutines.len() + 1);
+        coroutines.push(Some(Coroutine::with_stack(
+            stack,
+            move |yielder: &Yielder<(), ()>, ()| {
+                // SAFETY: a coroutine is resumed only inside the `run` that set this pointer.
+                let body = unsafe { *body.cast::<Body<'_>>() };
+                body(Member { block, yielder, worker, thread: 0 });
+            },
+        )));
+        worker
+    }
+}
+
+/// A thread's handle on its block. It lives in an accelerator, and so only while the thread runs.
+#[derive(Clone, Copy)]
+pub struct Member {
+    block: *const Block,
+    /// Null on the stack of [`Block::run`], which is worker 0.
+    yielder: *const Yielder<(), ()>,
+    worker: Worker,
+    thread: usize,
+}
+
+impl Member {
+    #[inline(always)]
+    fn block(&self) -> &Block {
+        // SAFETY: members exist only inside `Block::run`, which borrows the block.
+        unsafe { &*self.block }
+    }
+
+    /// Becomes the next thread that nothing has started, if there is one.
+    #[inline(always)]
+    pub(super) fn start_thread(&mut self) -> Option<usize> {
+        self.thread = self.block().started.get();
+        (self.thread < self.block().threads).then(|| self.block().started.replace(self.thread + 1))
+    }
+
+    #[inline(always)]
+    pub(super) fn end_thread(self) {
+        if self.block().cooperates.get() {
+            self.block().scheduler.borrow_mut().end(self.thread);
+        }
+    }
+
+    /// Tells the scheduler what this thread waits for, and returns when that has happened.
+    #[inline(always)]
+    #[track_caller]
+    fn wait(self, arrive: impl FnOnce(&mut Scheduler)) {
+        let block = self.block();
+        {
+            let mut scheduler = block.scheduler.borrow_mut();
+            if !block.cooperates.replace(true) {
+                scheduler.start(self.thread);
+            }
+            arrive(&mut scheduler);
+        }
+        // SAFETY: a yielder lives as long as the coroutine on whose stack this thread runs.
+        match unsafe { self.yielder.as_ref() } {
+            Some(yielder) => yielder.suspend(()),
+            None => block.schedule(true),
+        }
+    }
+
+    /// Waits for the block, and returns the number of votes.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn barrier(self, vote: bool) -> u32 {
+        if self.block().threads == 1 {
+            return vote.into();
+        }
+        self.wait(|scheduler| scheduler.arrive_at_barrier(self.worker, vote));
+        self.block().scheduler.borrow().votes()
+    }
+
+    /// Waits for the warp. Returns a bit for each lane that gave a value other than zero, and the
+    /// value that `lane` gave.
+    #[inline]
+    #[track_caller]
+    pub(crate) fn exchange(self, value: u64, lane: usize) -> (u64, u64) {
+        self.wait(|scheduler| scheduler.arrive_in_warp(self.worker, self.thread, value));
+        self.block().scheduler.borrow().exchanged(self.thread, lane)
+    }
+
+    /// The address of a static shared array.
+    #[inline]
+    pub(crate) fn shared(self, declaration: Declaration, bytes: usize) -> u64 {
+        let mut arrays = self.block().arrays.borrow_mut();
+        match arrays.iter().find(|array| array.0 == declaration) {
+            Some(array) => array.1.address,
+            None => arrays.push_mut((declaration, SharedMemory::new(bytes))).1.address,
+        }
+    }
+
+    /// The address and size of the dynamic shared memory.
+    #[inline]
+    pub(crate) fn dynamic_shared(self) -> (u64, usize) {
+        let (memory, bytes) = &self.block().dynamic;
+        (memory.address, *bytes)
+    }
+}

@@ -1,0 +1,129 @@
+//! `f16` and `bf16`. To the tracer each is its bits, and arithmetic goes through `f32`, as in `half`.
+
+use half::{bf16, f16};
+use vicugna_ir::trace::{Hook, Value};
+use vicugna_ir::{Scalar, UnaryOp};
+use vicugna_macros::device;
+
+use super::builtin::{convert, identity};
+use super::methods::{DefaultMethods, FromMethods};
+use super::{Lift, Op, Printable, free_function, op};
+
+#[device(twins_only)]
+pub trait HalfMethods: Sized {
+    #[builtin(identity)]
+    fn from_bits(bits: u16) -> Self;
+    #[builtin(identity)]
+    fn to_bits(self) -> u16;
+    fn from_f32(value: f32) -> Self;
+    fn to_f32(self) -> f32;
+
+    fn to_f64(self) -> f64 {
+        self.to_f32() as f64
+    }
+
+    fn is_nan(self) -> bool {
+        self.to_f32().is_nan()
+    }
+
+    fn is_finite(self) -> bool {
+        self.to_f32().is_finite()
+    }
+}
+
+#[device(twins_only)]
+impl HalfMethods for f16 {
+    #[builtin(|t, a| convert(t, UnaryOp::ToF16, Scalar::U16, a))]
+    fn from_f32(value: f32) -> Self {}
+
+    #[builtin(|t, a| convert(t, UnaryOp::FromF16, Scalar::F32, a))]
+    fn to_f32(self) -> f32 {}
+}
+
+#[device(twins_only)]
+impl HalfMethods for bf16 {
+    fn from_f32(value: f32) -> Self {
+        let bits = value.to_bits();
+        let rounded =
+            if value.is_nan() { bits | 0x40_0000 } else { bits + 0x7fff + (bits >> 16) % 2 };
+        Self::from_bits((rounded >> 16) as u16)
+    }
+
+    fn to_f32(self) -> f32 {
+        f32::from_bits((self.to_bits() as u32) << 16)
+    }
+}
+
+macro_rules! half_operators {
+    ($ty:ident: $($trait:ident, $assign:ident: $op:tt),*; $($compare:ident, $name:ident: $test:tt),*) => {
+        $(
+            #[device(twins_only)]
+            impl $trait for $ty {
+                fn apply(self, other: Self) -> Self {
+                    Self::from_f32(self.to_f32() $op other.to_f32())
+                }
+            }
+
+            #[device(twins_only)]
+            impl $assign for $ty {
+                fn apply(&mut self, other: Self) {
+                    *self = *self $op other;
+                }
+            }
+        )*
+
+        $(
+            impl Op<op::$compare, $ty> for $ty {
+                fn hook() -> Hook {
+                    #[device]
+                    #[expect(dead_code, reason = "CPUs run the operator of `half`")]
+                    fn $name(a: $ty, b: $ty) -> bool {
+                        a.to_f32() $test b.to_f32()
+                    }
+                    free_function::<$name>()
+                }
+            }
+        )*
+    };
+}
+
+macro_rules! halves {
+    ($($ty:ident),*) => {$(
+        half_operators! { $ty:
+            Add, AddAssign: +, Sub, SubAssign: -, Mul, MulAssign: *, Div, DivAssign: /;
+            Eq, equal: ==, Lt, less: <, Le, at_most: <=, Gt, greater: >, Ge, at_least: >=
+        }
+
+        #[device(twins_only)]
+        impl Neg for $ty {
+            fn neg(self) -> Self {
+                Self::from_bits(self.to_bits() ^ 0x8000)
+            }
+        }
+
+        #[device(twins_only)]
+        impl FromMethods<$ty> for f32 {
+            fn from(value: $ty) -> f32 {
+                value.to_f32()
+            }
+        }
+
+        impl DefaultMethods for $ty {}
+
+        impl Lift for $ty {
+            fn lift(&self) -> Value {
+                self.to_bits().lift()
+            }
+        }
+
+        impl Printable for $ty {
+            type Plain = Self;
+
+            fn decode(bits: u64) -> Self {
+                Self::from_bits(bits as u16)
+            }
+        }
+    )*};
+}
+
+halves!(f16, bf16);

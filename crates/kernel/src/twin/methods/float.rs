@@ -1,0 +1,150 @@
+//! The methods of `f32` and `f64`.
+
+use vicugna_ir::{BinaryOp, MathFn, UnaryOp};
+use vicugna_macros::device;
+use vicugna_simd::{FloatRegister, Floats, IntegerMask};
+
+use crate::__private::builtin::{binary, convert};
+use crate::lanes::with_formulas;
+use crate::{Float, Lanes, Mask, Number, Real};
+
+/// Declares the trait, given the formulas of [`Real`].
+macro_rules! with_twins {
+    ($($formulas:tt)*) => {
+        float_methods! {
+            [$($formulas)*]
+            abs() = Abs;
+            floor() = Floor;
+            ceil() = Ceil;
+            round() = Round;
+            round_ties_even() = RoundTiesEven;
+            trunc() = Trunc;
+            sqrt() = Sqrt;
+            cbrt() = Cbrt;
+            exp() = Exp;
+            exp2() = Exp2;
+            exp_m1() = ExpM1;
+            ln() = Ln;
+            log2() = Log2;
+            log10() = Log10;
+            ln_1p() = Ln1p;
+            sin() = Sin;
+            cos() = Cos;
+            tan() = Tan;
+            asin() = Asin;
+            acos() = Acos;
+            atan() = Atan;
+            sinh() = Sinh;
+            cosh() = Cosh;
+            tanh() = Tanh;
+            asinh() = Asinh;
+            acosh() = Acosh;
+            atanh() = Atanh;
+            copysign(other) = Copysign;
+            hypot(other) = Hypot;
+            powf(other) = Powf;
+            atan2(other) = Atan2;
+            mul_add(factor, term) = MulAdd;
+        }
+    };
+}
+
+macro_rules! float_methods {
+    (
+        [$(fn $formula:ident($x:ident $(, $argument:ident: $ty:ty)*) -> $out:ty $body:block)*]
+        $($method:ident($($name:ident),*) = $function:ident;)*
+    ) => {
+        /// The methods that floats share with [`Real`].
+        #[device(twins_only)]
+        pub trait FloatMethods: Lanes {
+            $(
+                #[builtin(|t, a| t.math(MathFn::$function, a))]
+                fn $method(self $(, $name: Self)*) -> Self;
+            )*
+
+            $(
+                fn $formula(self $(, $argument: $ty)*) -> $out where Self: Real {
+                    let $x = self;
+                    $body
+                }
+            )*
+
+            #[builtin(|t, a| binary(t, BinaryOp::Min, a))]
+            fn min(self, other: Self) -> Self;
+
+            #[builtin(|t, a| binary(t, BinaryOp::Max, a))]
+            fn max(self, other: Self) -> Self;
+
+            fn sin_cos(self) -> (Self, Self) {
+                (self.sin(), self.cos())
+            }
+
+            fn fract(self) -> Self {
+                self - self.trunc()
+            }
+
+            fn signum(self) -> Self where Self: Real {
+                self.is_nan().select(self, Self::of(1.0).copysign(self))
+            }
+
+            fn is_sign_negative(self) -> Self::Mask where Self: Real {
+                Self::of(1.0).copysign(self).less_than(Self::of(0.0))
+            }
+        }
+    };
+}
+
+with_formulas!(with_twins);
+
+impl FloatMethods for f32 {}
+impl FloatMethods for f64 {}
+
+impl<R: FloatRegister> FloatMethods for Floats<R>
+where
+    R::Scalar: Float,
+    R::Mask: IntegerMask,
+{
+}
+
+/// The methods that lanes lack.
+#[device(twins_only)]
+pub trait ScalarFloatMethods: Float + std::ops::Rem<Output = Self> {
+    type Bits: Number;
+
+    #[builtin(|t, a| convert(t, UnaryOp::Bitcast, Self::Bits::TYPE, a))]
+    fn to_bits(self) -> Self::Bits;
+
+    #[builtin(|t, a| convert(t, UnaryOp::Bitcast, Self::TYPE, a))]
+    fn from_bits(bits: Self::Bits) -> Self;
+
+    #[track_caller]
+    fn clamp(self, least: Self, most: Self) -> Self {
+        assert!(least <= most, "min > max, or either was NaN. min = {least:?}, max = {most:?}");
+        if self < least {
+            least
+        } else if self > most {
+            most
+        } else {
+            self
+        }
+    }
+
+    fn rem_euclid(self, divisor: Self) -> Self {
+        let rest = self % divisor;
+        if rest < Self::of(0.0) { rest + divisor.abs() } else { rest }
+    }
+
+    fn div_euclid(self, divisor: Self) -> Self {
+        let (quotient, zero) = ((self / divisor).trunc(), Self::of(0.0));
+        let step = Self::of(if divisor > zero { -1.0 } else { 1.0 });
+        if self % divisor < zero { quotient + step } else { quotient }
+    }
+}
+
+impl ScalarFloatMethods for f32 {
+    type Bits = u32;
+}
+
+impl ScalarFloatMethods for f64 {
+    type Bits = u64;
+}

@@ -1,0 +1,133 @@
+//! The methods of arrays, slices, ranges and their iterators.
+
+use std::ops::{Range, RangeInclusive};
+use std::{iter, slice};
+
+use vicugna_ir::trace::{Adaptor, Value};
+use vicugna_macros::device;
+
+use crate::__private::builtin::identity;
+use crate::__private::{Op, Sequence, op};
+
+#[device(twins_only)]
+pub trait SliceMethods<T> {
+    #[builtin(|t, a| t.array_len(&a[0]).map(Value::scalar))]
+    fn len(&self) -> usize;
+    #[builtin(identity)]
+    fn iter(&self) -> slice::Iter<'_, T>;
+    #[builtin(identity)]
+    fn iter_mut(&mut self) -> slice::IterMut<'_, T>;
+    fn is_empty(&self) -> bool;
+    fn swap(&mut self, a: usize, b: usize);
+    fn fill(&mut self, value: T)
+    where
+        T: Copy;
+}
+
+#[device(twins_only)]
+impl<T> SliceMethods<T> for [T] {
+    fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    #[track_caller]
+    fn swap(&mut self, a: usize, b: usize) {
+        (self[a], self[b]) = (self[b], self[a]);
+    }
+
+    fn fill(&mut self, value: T)
+    where
+        T: Copy,
+    {
+        for element in self {
+            *element = value;
+        }
+    }
+}
+
+#[device(twins_only)]
+pub trait ArrayMethods<T, const N: usize>: Sized {
+    #[builtin(identity)]
+    fn into_iter(self) -> std::array::IntoIter<T, N>;
+
+    #[builtin(|tracer, arguments| {
+        let elements = tracer.elements(&arguments[0])?;
+        tracer.map(&arguments[1], &elements)
+    })]
+    fn map<F: FnMut(T) -> U, U>(self, map: F) -> [U; N];
+}
+
+impl<T, const N: usize> ArrayMethods<T, N> for [T; N] {}
+
+#[device(twins_only)]
+impl<T: PartialEq, const N: usize> PartialEq for [T; N] {
+    fn eq(&self, other: &Self) -> bool {
+        (0..N).fold(true, |equal, i| equal && self[i] == other[i])
+    }
+}
+
+#[device(twins_only)]
+pub trait RangeMethods<T> {
+    fn contains(&self, value: &T) -> bool;
+}
+
+#[device(twins_only)]
+impl<T: PartialOrd> RangeMethods<T> for Range<T> {
+    fn contains(&self, value: &T) -> bool {
+        self.start <= *value && *value < self.end
+    }
+}
+
+/// An inclusive range as the tracer holds it.
+struct Inclusive<T> {
+    start: T,
+    last: T,
+}
+
+#[device(twins_only)]
+trait Bounds<T> {
+    #[builtin(identity)]
+    fn bounds(&self) -> &Inclusive<T>;
+}
+
+impl<T> Bounds<T> for RangeInclusive<T> {}
+
+#[device(twins_only)]
+impl<T: PartialOrd> RangeMethods<T> for RangeInclusive<T> {
+    fn contains(&self, value: &T) -> bool {
+        self.bounds().start <= *value && *value <= self.bounds().last
+    }
+}
+
+#[device(twins_only)]
+pub trait SequenceMethods: Iterator + Sequence + Sized {
+    #[builtin(|t, a| t.adapt(Adaptor::Copied, a))]
+    fn copied(self) -> iter::Copied<Self>;
+    #[builtin(|t, a| t.adapt(Adaptor::Enumerate, a))]
+    fn enumerate(self) -> iter::Enumerate<Self>;
+    #[builtin(|t, a| t.adapt(Adaptor::Rev, a))]
+    fn rev(self) -> iter::Rev<Self>;
+    #[builtin(|t, a| t.adapt(Adaptor::Skip, a))]
+    fn skip(self, count: usize) -> iter::Skip<Self>;
+    #[builtin(|t, a| t.adapt(Adaptor::StepBy, a))]
+    fn step_by(self, step: usize) -> iter::StepBy<Self>;
+    #[builtin(|t, a| t.adapt(Adaptor::Take, a))]
+    fn take(self, count: usize) -> iter::Take<Self>;
+    #[builtin(|t, a| t.adapt(Adaptor::Zip, a))]
+    fn zip<U: IntoIterator + Sequence>(self, other: U) -> iter::Zip<Self, U::IntoIter>;
+
+    fn fold<B, F: FnMut(B, Self::Item) -> B>(self, mut total: B, mut step: F) -> B {
+        for item in self {
+            total = step(total, item);
+        }
+        total
+    }
+
+    fn for_each<F: FnMut(Self::Item)>(self, mut body: F) {
+        for item in self {
+            body(item);
+        }
+    }
+}
+
+impl<I: Iterator + Sequence + Op<op::Next, I>> SequenceMethods for I {}
