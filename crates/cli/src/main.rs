@@ -1,19 +1,32 @@
 //! The `vicugna` command.
 #![forbid(unsafe_code)]
 
+mod check;
 mod ls;
 
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 
-/// Inspects Vicugna's backends on this machine.
+/// Lists and checks Vicugna's backends on this machine.
 #[derive(Parser)]
 #[command(name = "vicugna", version)]
 enum Command {
     /// List each backend's devices, or why it has none
     Ls {
         /// How to print them
+        #[arg(long, default_value = "text")]
+        format: Format,
+    },
+    /// Run the conformance suite on a backend; exits with 1 if a case fails
+    Check {
+        /// A backend that `vicugna ls` lists, or auto
+        #[arg(long, default_value = "auto")]
+        backend: String,
+        /// The backend's device
+        #[arg(long, value_name = "N", default_value_t = 0)]
+        device: usize,
+        /// How to print the results
         #[arg(long, default_value = "text")]
         format: Format,
     },
@@ -26,9 +39,12 @@ enum Format {
 }
 
 fn main() -> ExitCode {
-    let mut out = std::io::stdout().lock();
+    let mut out = std::io::stdout();
     let outcome = match Command::parse() {
         Command::Ls { format } => ls::run(format, &mut out),
+        Command::Check { backend, device, format } => {
+            check::run(&backend, device, format, &mut out)
+        }
     };
     outcome.unwrap_or_else(|error| {
         eprintln!("vicugna: {error:#}");

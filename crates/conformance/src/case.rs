@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 use std::panic::{AssertUnwindSafe, Location, catch_unwind};
 
-use vicugna::{Backend, Device, Error, Fault, Queue, QueueKind};
+use vicugna::{Backend, Device, DeviceOptions, Error, Fault, Platform, Queue, QueueKind};
 
 /// One check of a backend.
 pub struct Case<B: Backend> {
@@ -93,4 +93,10 @@ pub fn fault<B: Backend>(queue: &Queue<B>, launched: Result<(), Error>) -> Outco
 /// Another queue on the same device, which does not block.
 pub fn sibling<B: Backend>(queue: &Queue<B>) -> Result<Queue<B>, Error> {
     Queue::with_kind(queue.device(), QueueKind::NonBlocking)
+}
+
+/// A queue on the same device and instruction set, opened with other options.
+pub fn reopened<B: Backend>(queue: &Queue<B>, options: DeviceOptions) -> Result<Queue<B>, Error> {
+    let options = DeviceOptions { simd: queue.device().info().accelerator.simd, ..options };
+    Queue::new(&Platform::device_with(queue.device().index(), &options)?)
 }

@@ -12,13 +12,21 @@
 
 #[macro_use]
 mod case;
+#[macro_use]
+mod compute;
+mod device;
+mod language;
 mod runtime;
 mod views;
 
 pub use case::{Case, Verdict};
+pub use device::math::{MathError, math_errors};
 use vicugna::Backend;
 
 /// Every case, in the order in which a new backend is best brought up.
 pub fn cases<B: Backend>() -> Vec<Case<B>> {
-    [runtime::cases(), views::cases()].into_iter().flatten().collect()
+    [runtime::cases(), views::cases(), language::cases(), device::cases()]
+        .into_iter()
+        .flatten()
+        .collect()
 }

@@ -24,6 +24,21 @@ impl VisitMut for InlineClosures<'_> {
         // Stable Rust allows an attribute on a closure only where it is an argument.
         let rt = &self.0.rt;
         match expr {
+            // rustc ignores the invisible brackets around a `macro_rules!` fragment once a
+            // procedural macro has passed them on, but the twin keeps them.
+            Expr::Group(group)
+                if matches!(
+                    *group.expr,
+                    Expr::Binary(_)
+                        | Expr::Unary(_)
+                        | Expr::Cast(_)
+                        | Expr::Range(_)
+                        | Expr::Reference(_)
+                ) =>
+            {
+                let inner = &group.expr;
+                *expr = parse_quote!((#inner));
+            }
             Expr::Closure(closure) if closure.attrs.is_empty() => {
                 *expr = parse_quote!(#rt::identity(#closure));
                 return self.visit_expr_mut(expr);

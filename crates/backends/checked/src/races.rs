@@ -84,12 +84,15 @@ pub struct History {
     fences: HashMap<usize, Vec<(Actor, Fence, u64)>>,
     /// The last atomic operation of each thread of the current block, with its time.
     atomics: HashMap<usize, (Actor, u64)>,
+    /// The time of the last one that it has replaced, and that a barrier followed.
+    acquired: u64,
 }
 
 impl History {
     pub fn start_block(&mut self) {
         self.shared.clear();
         self.atomics.clear();
+        self.acquired = 0;
     }
 
     pub fn fence(&mut self, actor: &Actor, fence: Fence) {
@@ -99,7 +102,8 @@ impl History {
 
     fn is_ordered(&self, earlier: &Access, actor: &Actor) -> bool {
         let is_acquired = |since: u64| {
-            self.atomics.values().any(|(by, time)| *time > since && by.precedes(actor))
+            self.acquired > since
+                || self.atomics.values().any(|(by, time)| *time > since && by.precedes(actor))
         };
         let publishes = |&(by, fence, time): &(Actor, Fence, u64)| {
             let reaches = fence == Fence::Device || by.block == actor.block;
@@ -131,8 +135,11 @@ impl History {
                 "{actor} {verb} it here, and {other} {other_verb} it at {location}, with no barrier between"
             ));
         }
-        if matches!(kind, Kind::AtomicRead | Kind::AtomicWrite) {
-            self.atomics.insert(actor.thread, (*actor, self.time));
+        if matches!(kind, Kind::AtomicRead | Kind::AtomicWrite)
+            && let Some((earlier, time)) = self.atomics.insert(actor.thread, (*actor, self.time))
+            && earlier.barriers < actor.barriers
+        {
+            self.acquired = self.acquired.max(time);
         }
 
         // An access stands in for earlier ones of its kind that are ordered before it. Of the rest,

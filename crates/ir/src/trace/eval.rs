@@ -192,7 +192,7 @@ impl Tracer {
         let early = right_first.then(|| self.eval(frame, value)).transpose()?;
         let place = self.place(frame, place)?;
         let value = early.map_or_else(|| self.eval(frame, value), Ok)?;
-        let target = self.borrow_mut(place)?;
+        let target = self.borrow(place)?;
         self.call(op, &[target, value])
     }
 

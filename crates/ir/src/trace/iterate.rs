@@ -19,6 +19,10 @@ const MAX_UNROLLED: i128 = 32;
 pub enum Adaptor {
     Copied,
     Enumerate,
+    /// Holds the reference to an array, which a method call would otherwise follow.
+    Iter,
+    /// Only as the outermost, so that its closure sees every item, in order.
+    Map,
     Rev,
     Skip,
     StepBy,
@@ -139,7 +143,11 @@ impl Tracer {
             Sequence::Adapted(adaptor, ref inner, n) => {
                 let Span { any, last } = inner[0].1;
                 let (more, last) = match adaptor {
-                    Adaptor::Copied | Adaptor::Enumerate | Adaptor::Rev => (true.into(), last),
+                    Adaptor::Copied
+                    | Adaptor::Enumerate
+                    | Adaptor::Iter
+                    | Adaptor::Map
+                    | Adaptor::Rev => (true.into(), last),
                     Adaptor::StepBy => (true.into(), self.unchecked(Div, last, n)),
                     Adaptor::Skip => (self.unchecked(Ge, last, n), self.unchecked(Sub, last, n)),
                     Adaptor::Take => {
@@ -187,6 +195,14 @@ impl Tracer {
     }
 
     fn over_sequence(&mut self, value: &Value, round: Round) -> Traced<()> {
+        if let Repr::Node(Kind::Adaptor(Adaptor::Map), children) = &value.0 {
+            let closure = self.variable("closure", &children[1])?;
+            return self.over_sequence(&children[0], &mut |tracer, item| {
+                let item = tracer.load(&item)?;
+                let mapped = tracer.invoke(closure.clone(), &[item])?;
+                round(tracer, Place::Frozen(mapped))
+            });
+        }
         let (sequence, Span { any, last }) = self.sequence(value)?;
         let mut round_at = |tracer: &mut Self, k| {
             let item = tracer.item(&sequence, k)?;

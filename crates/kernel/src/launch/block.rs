@@ -78,8 +78,9 @@ impl Block {
         self.started.set(0);
         self.body.set(ptr::from_ref(&body).cast());
         body(Member { block: self, yielder: ptr::null(), worker: 0, thread: 0 });
-        if self.cooperates.take() {
+        if self.cooperates.get() {
             self.schedule(false);
+            self.cooperates.set(false);
             self.coroutines.borrow_mut().clear();
         }
     }

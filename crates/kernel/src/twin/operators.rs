@@ -113,6 +113,12 @@ sequences! {
     [I: Sequence, J: Sequence] iter::Zip<I, J>,
 }
 
+impl<I: Op<op::Next, I> + Sequence, F> Op<op::Next, Self> for iter::Map<I, F> {
+    fn hook() -> Hook {
+        Hook::Native
+    }
+}
+
 /// The types on the two sides of a compound assignment.
 pub struct Operands<L: ?Sized, R>(Probe<L>, Probe<R>);
 

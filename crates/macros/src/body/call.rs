@@ -43,7 +43,13 @@ pub fn fallback(path: &syn::Path) -> TokenStream {
 
 impl Lowering {
     pub(super) fn call(&mut self, call: &ExprCall) -> Lowered {
-        let closure = match &*call.func {
+        let mut callee = &*call.func;
+        while let Expr::Group(syn::ExprGroup { expr, .. })
+        | Expr::Paren(syn::ExprParen { expr, .. }) = callee
+        {
+            callee = expr;
+        }
+        let closure = match callee {
             Expr::Path(path) => self.local(path).ok_or(path),
             callee => Ok(self.value(callee)),
         };

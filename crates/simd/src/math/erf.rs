@@ -5,7 +5,7 @@ use crate::{FloatRegister, Floats};
 
 impl<R: FloatRegister> Floats<R> {
     /// The error function, within 2 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn erf(self) -> Self {
         let (x, one) = (self.abs().capped_at(R::Scalar::ERF_SATURATED), Self::of(1.0));
         let inner = x.mul_add((x * x).polynomial(R::Scalar::ERF), x);

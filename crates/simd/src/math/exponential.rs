@@ -15,7 +15,7 @@ impl<R: FloatRegister> Floats<R> {
 
     /// The n, head and tail for which exp(`self` + `low`) is 2ⁿ (1 + head + tail). The head has no
     /// rounding error, and the tail is small.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn reduced_exp(self, low: Self) -> (Self, Self, Self) {
         let n = self.rounded_product(LOG2_E);
         let [ln_2_high, ln_2_low] = R::Scalar::LN_2;
@@ -26,7 +26,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// exp(`self` + `low`), for a tiny `low`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn exp_of_sum(self, low: Self) -> Self {
         // Gaussians underflow all the time, so that must not take a cold path.
         let x = self.raised_to(-Self::EXP_SATURATED).capped_at(Self::EXP_SATURATED);
@@ -35,7 +35,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// exp(`self`) − 1, from −40 to `EXP_FINITE`. A zero may lose its sign.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn finite_exp_m1(self) -> Self {
         let (n, head, tail) = self.reduced_exp(Self::of(-0.0));
         let scale = n.power_of_two();
@@ -43,14 +43,14 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// e to the power of `self`, within 2 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn exp(self) -> Self {
         // Unlike a positive zero, a negative one is a term that the compiler may drop.
         self.exp_of_sum(Self::of(-0.0))
     }
 
     /// 2 to the power of `self`, within 2 ulp, and exact for an integer.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn exp2(self) -> Self {
         let x = self.raised_to(-Self::SATURATING_EXPONENT).capped_at(Self::SATURATING_EXPONENT);
         let n = x.rounded_product(1.0);
@@ -59,7 +59,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// exp(`self`) − 1, within 2 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn exp_m1(self) -> Self {
         // Below −40, it rounds to −1 in either precision.
         let result = self.raised_to(-40.0).finite_exp_m1().copysign(self);

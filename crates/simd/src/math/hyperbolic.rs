@@ -9,7 +9,7 @@ const SQUARABLE: f64 = 1e19;
 
 impl<R: FloatRegister> Floats<R> {
     /// The hyperbolic sine, within 4 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn sinh(self) -> Self {
         let x = self.abs();
         let t = x.finite_exp_m1();
@@ -18,7 +18,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// The hyperbolic cosine, within 4 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn cosh(self) -> Self {
         let (x, half) = (self.abs(), Self::of(0.5));
         let exp = x.exp();
@@ -27,7 +27,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// The hyperbolic tangent, within 4 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn tanh(self) -> Self {
         // Beyond 20, it rounds to 1 in either precision.
         let x = self.abs().capped_at(20.0);
@@ -36,7 +36,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// The inverse hyperbolic sine, within 4 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn asinh(self) -> Self {
         let (x, one) = (self.abs(), Self::of(1.0));
         let result = (x + x * x / (one + x.mul_add(x, one).sqrt())).finite_ln_1p();
@@ -44,7 +44,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// The inverse hyperbolic cosine, within 4 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn acosh(self) -> Self {
         // libm's has finite results for some negative arguments.
         fn scalar(x: f64) -> f64 {
@@ -56,7 +56,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// The inverse hyperbolic tangent, within 4 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn atanh(self) -> Self {
         let (x, one) = (self.abs(), Self::of(1.0));
         let result = Self::of(0.5) * ((x + x) / (one - x)).finite_ln_1p();

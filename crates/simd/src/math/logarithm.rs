@@ -6,7 +6,7 @@ use crate::{FloatRegister, Floats};
 impl<R: FloatRegister> Floats<R> {
     /// The k, head and tail for which the logarithm of a positive normal `self` is
     /// k ln(2) + head + tail. The head has no rounding error, and the tail is small.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn reduced_ln(self) -> (Self, Self, Self) {
         let (m, k) = self.split_exponent();
         let f = m - Self::of(1.0);
@@ -19,7 +19,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// ln(`self`) + `low`, for a positive normal `self` and a tiny `low`.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn ln_plus(self, low: Self) -> Self {
         let (k, head, tail) = self.reduced_ln();
         let [ln_2_high, ln_2_low] = R::Scalar::LN_2;
@@ -27,7 +27,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// The logarithm of a positive normal `self` to any base, given those of 2 and e.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn logarithm(self, of_two: [f64; 2], of_e: [f64; 2]) -> Self {
         let (k, head, tail) = self.reduced_ln();
         let low = head.mul_add(Self::of(of_e[1]), k * Self::of(of_two[1]));
@@ -44,7 +44,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// ln(1 + `self`), for a finite `self` above −1. A zero may lose its sign.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn finite_ln_1p(self) -> Self {
         let sum = self + Self::of(1.0);
         // What the sum rounds away enters through the derivative.
@@ -54,7 +54,7 @@ impl<R: FloatRegister> Floats<R> {
 
     /// The logarithm of a positive normal `self` as a sum of two numbers, which has enough further
     /// bits to be multiplied by any exponent. It needs a fused product.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn extended_ln(self) -> (Self, Self) {
         let (one, two) = (Self::of(1.0), Self::of(2.0));
         let (m, k) = self.split_exponent();
@@ -82,27 +82,27 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// The natural logarithm, within 2 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn ln(self) -> Self {
         self.or_scalar(self.ln_plus(Self::of(-0.0)), !self.is_positive_normal(), f64::ln)
     }
 
     /// The logarithm to base 2, within 2 ulp, and exact for a power of 2.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn log2(self) -> Self {
         let result = self.logarithm([1.0, 0.0], R::Scalar::LOG2_E);
         self.or_scalar(result, !self.is_positive_normal(), f64::log2)
     }
 
     /// The logarithm to base 10, within 2 ulp, and exact for a power of 10.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn log10(self) -> Self {
         let result = self.logarithm(R::Scalar::LOG10_2, R::Scalar::LOG10_E);
         self.or_scalar(result, !self.is_positive_normal(), f64::log10)
     }
 
     /// ln(1 + `self`), within 2 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn ln_1p(self) -> Self {
         let outside = !(self + Self::of(1.0)).is_positive_normal();
         self.or_scalar(self.finite_ln_1p().copysign(self), outside, f64::ln_1p)

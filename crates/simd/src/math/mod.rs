@@ -1,6 +1,8 @@
 //! The methods of std's floats, lane by lane. No lane's result depends on its neighbours.
 //!
 //! Errors are in units in the last place (ulp); `tests/math.rs` measures them.
+//!
+//! A debug build inlines none of them, since it would give each use its own room on the stack.
 
 mod bits;
 mod coefficients;
@@ -18,7 +20,7 @@ use crate::{FloatRegister, Floats, MAX_LANES, Mask, Precision};
 
 impl<R: FloatRegister> Floats<R> {
     /// A polynomial whose coefficients start with the highest power.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn polynomial(self, coefficients: &[f64]) -> Self {
         let mut sum = Self::of(coefficients[0]);
         for &coefficient in &coefficients[1..] {
@@ -28,21 +30,21 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// The sum and its rounding error. `self` must be zero or the larger in magnitude.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn exact_sum(self, other: Self) -> (Self, Self) {
         let sum = self + other;
         (sum, other - (sum - self))
     }
 
     /// The product and its rounding error. It needs a fused product.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn exact_product(self, other: Self) -> (Self, Self) {
         let product = self * other;
         (product, self.mul_add(other, -product))
     }
 
     /// Applies one of std's functions to each lane.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn each(self, function: fn(f64) -> f64) -> Self {
         #[cold]
         #[inline(never)]
@@ -55,7 +57,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// `result`, but std's answer in the lanes that are `outside` the domain of a vector formula.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn or_scalar(self, result: Self, outside: Mask<R::Mask>, function: fn(f64) -> f64) -> Self {
         if !outside.any() {
             return result;
@@ -65,7 +67,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// [`Self::or_scalar`] for a function of two arguments.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn or_scalar_with(
         self,
         other: Self,
@@ -90,19 +92,19 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// Where `low <= self <= high`, which no NaN is.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn is_between(self, low: f64, high: f64) -> Mask<R::Mask> {
         Self::of(low).at_most(self) & self.at_most(Self::of(high))
     }
 
     /// No less than `low`. Unlike `max`, it keeps a NaN.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn raised_to(self, low: f64) -> Self {
         Self::select(self.less_than(Self::of(low)), Self::of(low), self)
     }
 
     /// No more than `high`. Unlike `min`, it keeps a NaN.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn capped_at(self, high: f64) -> Self {
         Self::select(Self::of(high).less_than(self), Self::of(high), self)
     }

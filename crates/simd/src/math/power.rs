@@ -5,7 +5,7 @@ use crate::{FloatRegister, Floats, Mask};
 
 impl<R: FloatRegister> Floats<R> {
     /// `self` to the power of `exponent`, as [`f32::powf`], within 2 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn powf(self, exponent: Self) -> Self {
         if !R::FUSED {
             // The logarithm gets its further bits from fused products.
@@ -32,7 +32,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// The cube root, within 2 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn cbrt(self) -> Self {
         const CBRT_2: f64 = 1.2599210498948732;
         let (x, zero) = (self.abs(), Self::of(0.0));
@@ -55,14 +55,14 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// One step of Newton's method, which doubles the correct bits.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn toward_cbrt(self, cube: Self) -> Self {
         let square = self * self;
         self - square.mul_add(self, -cube) / (square * Self::of(3.0))
     }
 
     /// √(`self`² + `other`²), within 2 ulp even where the squares overflow or underflow.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn hypot(self, other: Self) -> Self {
         let sum = self.mul_add(self, other * other);
         let zero = Self::of(0.0);
@@ -73,7 +73,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// 1/√`self`, within 2 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn rsqrt(self) -> Self {
         Self::of(1.0) / self.sqrt()
     }

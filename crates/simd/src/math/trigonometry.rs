@@ -7,7 +7,7 @@ use crate::{FloatRegister, Floats, Mask};
 
 impl<R: FloatRegister> Floats<R> {
     /// Sine and cosine, and the lanes that are too large for this way of finding them.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn reduced_sin_cos(self) -> (Self, Self, Mask<R::Mask>) {
         let x = self.abs();
         // The sum keeps the nearest number of quarter turns in its last bits.
@@ -36,7 +36,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// Sine and cosine of any angle, each within 2 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn sin_cos(self) -> (Self, Self) {
         let (sin, cos, large) = self.reduced_sin_cos();
         if large.any() {
@@ -47,35 +47,35 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// The sine of any angle, within 2 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn sin(self) -> Self {
         let (sin, _, large) = self.reduced_sin_cos();
         self.or_scalar(sin, large, f64::sin)
     }
 
     /// The cosine of any angle, within 2 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn cos(self) -> Self {
         let (_, cos, large) = self.reduced_sin_cos();
         self.or_scalar(cos, large, f64::cos)
     }
 
     /// The tangent of any angle, within 4 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn tan(self) -> Self {
         let (sin, cos, large) = self.reduced_sin_cos();
         self.or_scalar(sin / cos, large, f64::tan)
     }
 
     /// The arctangent of a number in [0, 1].
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn reduced_atan(self) -> Self {
         let z = self * self;
         (self * z).mul_add(z.polynomial(R::Scalar::ATAN), self)
     }
 
     /// The arctangent, within 2 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn atan(self) -> Self {
         let (x, one) = (self.abs(), Self::of(1.0));
         let steep = one.less_than(x);
@@ -85,7 +85,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// The angle of the point (`other`, `self`), as [`f32::atan2`], within 2 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn atan2(self, other: Self) -> Self {
         let (x, y, zero) = (other.abs(), self.abs(), Self::of(0.0));
         let steep = x.less_than(y);
@@ -104,7 +104,7 @@ impl<R: FloatRegister> Floats<R> {
 
     /// An arcsine as a sum of two terms, and the lanes that are beyond ±½. There it is the arcsine
     /// of √((1 − |x|)/2), which is half of acos(|x|); elsewhere it is that of |x|.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn reduced_asin(self) -> (Self, Self, Mask<R::Mask>) {
         let (x, half) = (self.abs(), Self::of(0.5));
         let outer = half.less_than(x);
@@ -114,7 +114,7 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// π/2 − (`self` + `tail`).
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     fn complement(self, tail: Self) -> Self {
         let [high, low, _] = R::Scalar::HALF_PI;
         let (difference, lost) = Self::of(high).exact_sum(-self);
@@ -122,14 +122,14 @@ impl<R: FloatRegister> Floats<R> {
     }
 
     /// The arcsine, within 2 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn asin(self) -> Self {
         let (head, tail, outer) = self.reduced_asin();
         Self::select(outer, (head + head).complement(tail + tail), head + tail).flip(self.sign())
     }
 
     /// The arccosine, within 2 ulp.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn acos(self) -> Self {
         let (head, tail, outer) = self.reduced_asin();
         let inner = head.flip(self.sign()).complement(tail.flip(self.sign()));

@@ -1,21 +1,22 @@
 //! The methods of arrays, slices, ranges and their iterators.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::{Add, Mul, Range, RangeInclusive};
 use std::{iter, slice};
 
 use vicugna_ir::trace::{Adaptor, Value};
 use vicugna_macros::device;
 
-use crate::__private::builtin::identity;
+use crate::__private::builtin::{cast, identity};
 use crate::__private::{Op, Sequence, op};
+use crate::Number;
 
 #[device(twins_only)]
 pub trait SliceMethods<T> {
     #[builtin(|t, a| t.array_len(&a[0]).map(Value::scalar))]
     fn len(&self) -> usize;
-    #[builtin(identity)]
+    #[builtin(|t, a| t.adapt(Adaptor::Iter, a))]
     fn iter(&self) -> slice::Iter<'_, T>;
-    #[builtin(identity)]
+    #[builtin(|t, a| t.adapt(Adaptor::Iter, a))]
     fn iter_mut(&mut self) -> slice::IterMut<'_, T>;
     fn is_empty(&self) -> bool;
     fn swap(&mut self, a: usize, b: usize);
@@ -115,6 +116,23 @@ pub trait SequenceMethods: Iterator + Sequence + Sized {
     fn take(self, count: usize) -> iter::Take<Self>;
     #[builtin(|t, a| t.adapt(Adaptor::Zip, a))]
     fn zip<U: IntoIterator + Sequence>(self, other: U) -> iter::Zip<Self, U::IntoIter>;
+    #[builtin(|t, a| t.adapt(Adaptor::Map, a))]
+    fn map<B, F: FnMut(Self::Item) -> B>(self, map: F) -> iter::Map<Self, F>;
+}
+
+impl<I: Iterator + Sequence + Op<op::Next, I>> SequenceMethods for I {}
+
+/// What consumes any iterator that a `for` loop can.
+#[device(twins_only)]
+pub trait IteratorMethods: Iterator + Sized {
+    fn sum<S: Number + Add<Self::Item, Output = S>>(self) -> S {
+        // std's float sums start at −0.0, which is the identity.
+        self.fold(constant::<S>(-0.0), |sum, item| sum + item)
+    }
+
+    fn product<S: Number + Mul<Self::Item, Output = S>>(self) -> S {
+        self.fold(constant::<S>(1.0), |product, item| product * item)
+    }
 
     fn fold<B, F: FnMut(B, Self::Item) -> B>(self, mut total: B, mut step: F) -> B {
         for item in self {
@@ -130,4 +148,10 @@ pub trait SequenceMethods: Iterator + Sequence + Sized {
     }
 }
 
-impl<I: Iterator + Sequence + Op<op::Next, I>> SequenceMethods for I {}
+impl<I: Iterator + Op<op::Next, I>> IteratorMethods for I {}
+
+#[device]
+#[builtin(|t, a| cast(t, T::TYPE, a))]
+fn constant<T: Number>(value: f64) -> T {
+    T::from_word(vicugna_ir::Constant::float(T::TYPE, value).bits())
+}

@@ -1,12 +1,21 @@
 //! The suite, on every backend and instruction set.
 
+mod printing;
+mod recording;
+mod sanitizer;
+
 use vicugna::with_backend;
 use vicugna_conformance::{Verdict, cases};
 use vicugna_testing::{Skip, Target, test};
 
-fn main() {
-    let mut tests = Vec::new();
+fn main() -> anyhow::Result<()> {
+    if let Ok(backend) = std::env::var(printing::CHILD) {
+        return printing::child(backend.parse()?);
+    }
+    let mut tests = sanitizer::tests();
+    tests.push(test("nvrtc/suite", recording::compile_suite));
     for target in Target::all() {
+        tests.push(test(format!("{target}/printing"), move || printing::prints_as_rust(target)));
         with_backend!(target.kind, B => tests.extend(cases::<B>().into_iter().map(|case| {
             test(format!("{target}/{}", case.name), move || match case.run(&target.device()?) {
                 Verdict::Passed => Ok(()),

@@ -1,0 +1,17 @@
+//! Cases for the device API.
+
+mod atomics;
+mod blocks;
+mod indices;
+pub mod math;
+mod random;
+mod warps;
+
+cases! {
+    indices::{positions, elements_in_dimensions, groups, independent_groups},
+    blocks::{shared_isolation, shared_identity, wide_block, dynamic_shared, barrier_votes, last_block_fence},
+    atomics::{atomic_wrap, atomic_operations, atomic_contention},
+    warps::{warp_width, warp_votes, warp_shuffles},
+    math::{math_accuracy, fast_math},
+    random::{philox_vectors, random_distributions},
+}

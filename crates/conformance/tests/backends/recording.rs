@@ -1,0 +1,50 @@
+//! A backend from outside Vicugna's own crates. It runs kernels on the CPU, and notes each one.
+
+use std::any::TypeId;
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use vicugna::{Backend, DeviceOptions, Error, Platform, QueueKind};
+use vicugna_conformance::{Verdict, cases};
+use vicugna_cpu::CpuDevice;
+use vicugna_ir::trace::Overflow;
+use vicugna_kernel::launch::{Kernel, NativeKernel, TracedKernel};
+use vicugna_runtime::backend::DeviceDriver;
+use vicugna_runtime::lock;
+use vicugna_testing::compile_with_nvrtc;
+
+static KERNELS: Mutex<BTreeMap<TypeId, TracedKernel>> = Mutex::new(BTreeMap::new());
+
+enum Recording {}
+
+// SAFETY: the device is `vicugna-cpu`'s.
+unsafe impl Backend for Recording {
+    const NAME: &'static str = "recording";
+    const QUEUE: QueueKind = QueueKind::Blocking;
+    type Program = NativeKernel;
+
+    fn program<K: Kernel>() -> NativeKernel {
+        lock(&KERNELS).insert(TypeId::of::<K>(), TracedKernel::of::<K>());
+        NativeKernel::of::<K>()
+    }
+
+    fn device_count() -> Result<usize, Error> {
+        Ok(1)
+    }
+
+    fn open(_: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver<Self>>, Error> {
+        Ok(Arc::new(CpuDevice::new::<NativeKernel>(vicugna_serial::Serial, options)?))
+    }
+}
+
+/// Gives every kernel of the suite to the real compiler.
+pub fn compile_suite() -> anyhow::Result<()> {
+    let device = Platform::<Recording>::device(0)?;
+    for case in cases() {
+        let verdict = case.run(&device);
+        anyhow::ensure!(verdict == Verdict::Passed, "{}: {verdict:?}", case.name);
+    }
+    lock(&KERNELS)
+        .values()
+        .try_for_each(|kernel| compile_with_nvrtc(&kernel.trace(Overflow::Wraps)?))
+}

@@ -1,0 +1,61 @@
+use vicugna::prelude::*;
+
+#[device]
+const LIMIT: u32 = 1;
+
+#[device]
+enum Shape {
+    Circle(f32),
+}
+
+#[device]
+async fn later() {}
+
+#[device]
+fn opaque() -> impl Copy {}
+
+#[device]
+fn nested(_: [impl Copy; 2]) {}
+
+#[device(fast_math)]
+fn fast() {}
+
+#[device(quick)]
+fn unknown() {}
+
+#[device]
+#[derive(PartialEq)]
+struct Pair(f32, f32);
+
+#[device]
+impl Pair {
+    fn boxed(self: Box<Self>) {}
+}
+
+#[device]
+impl PartialOrd for Pair {
+    fn partial_cmp(&self, _: &Self) -> Option<std::cmp::Ordering> {
+        None
+    }
+}
+
+#[device]
+impl Iterator for Pair {
+    type Item = f32;
+    fn next(&mut self) -> Option<f32> {
+        None
+    }
+    fn count(self) -> usize {
+        2
+    }
+}
+
+#[derive(Clone, Copy, Record)]
+struct NotGeneric(f32);
+
+#[derive(Clone, Copy, Element)]
+enum Flag {
+    On,
+}
+
+fn main() {}

@@ -1,0 +1,13 @@
+use vicugna::prelude::*;
+
+#[kernel]
+fn write_anywhere<A: Acc>(_acc: &A, mut y: ViewMut<f32>) {
+    y[0usize] = 1.0;
+}
+
+#[kernel]
+fn narrow_atomic<A: Acc>(_acc: &A, y: AtomicView<u8>) {
+    y.fetch_add(0, 1);
+}
+
+fn main() {}
