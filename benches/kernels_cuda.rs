@@ -1,0 +1,148 @@
+//! Two of the examples on CUDA, each beside the best of several tunings of its twin in `native/`.
+
+#[expect(dead_code, reason = "only the kernel is timed")]
+#[path = "../crates/vicugna/examples/heat_equation.rs"]
+mod heat_equation;
+#[expect(dead_code, reason = "only the kernel is timed")]
+#[path = "../crates/vicugna/examples/matrix_product.rs"]
+mod matrix_product;
+
+use anyhow::{Result, ensure};
+use cudarc::driver::{LaunchConfig, PushKernelArg};
+use vicugna::Philox;
+use vicugna::cuda_async as backend;
+use vicugna::prelude::*;
+use vicugna_benches::{Native, seconds};
+
+fn main() -> Result<()> {
+    let Some(native) = Native::open()? else { return Ok(()) };
+    let queue = backend::Queue::new(&backend::Platform::device(0)?)?;
+    for shape in [[2048; 3], [4096; 3], [3001, 2050, 2999]] {
+        compare_products(&native, &queue, shape)?;
+    }
+    for shape in [[4096; 2], [8191, 8200]] {
+        compare_heat(&native, &queue, shape)?;
+    }
+    Ok(())
+}
+
+fn compare_products(native: &Native, queue: &backend::Queue, shape: [usize; 3]) -> Result<()> {
+    let [rows, inner, columns] = shape;
+    let (a, b) = (random(1, rows * inner), random(2, inner * columns));
+    let (our_a, our_b) = (queue.upload(&a)?, queue.upload(&b)?);
+    let mut c = backend::Buffer::zeroed(queue.device(), rows * columns)?;
+    let ours = seconds(5, |times| {
+        (0..times)
+            .try_for_each(|_| matrix_product::multiply(queue, shape, &our_a, &our_b, &mut c))?;
+        Ok(queue.wait()?)
+    })?;
+    let expected = queue.download(&c)?;
+
+    let stream = &native.stream;
+    let (a, b) = (stream.clone_htod(&a)?, stream.clone_htod(&b)?);
+    let (sizes, mut best) = (shape.map(|size| size as i32), f64::INFINITY);
+    let names = ["THREADS_Y", "THREADS_X", "PATCH_Y", "PATCH_X", "DEPTH", "MIN_BLOCKS"];
+    for tuning @ [y, x, patch_y, patch_x, ..] in [
+        [16, 16, 4, 4, 16, 4],
+        [16, 16, 8, 4, 16, 3],
+        [16, 16, 8, 8, 8, 2],
+        [16, 16, 8, 8, 16, 1],
+        [16, 16, 8, 8, 16, 2],
+        [16, 16, 8, 8, 32, 2],
+        [8, 16, 8, 8, 16, 4],
+    ] {
+        let macros: Vec<_> = names.into_iter().zip(tuning.map(|n: u32| n.to_string())).collect();
+        let kernel = native.compile(include_str!("native/matrix_product.cu"), &macros)?;
+        let config = covering([rows, columns], [y, x], [patch_y, patch_x]);
+        let mut c = stream.alloc_zeros::<f32>(rows * columns)?;
+        let time = native.seconds(5, || {
+            let mut launch = stream.launch_builder(&kernel);
+            launch.arg(&sizes[0]).arg(&sizes[1]).arg(&sizes[2]).arg(&a).arg(&b).arg(&mut c);
+            // SAFETY: these are the kernel's parameters, with the sizes that it assumes.
+            Ok(unsafe { launch.launch(config) }.map(drop)?)
+        })?;
+        // Both fuse the same terms in the same order.
+        check(&stream.clone_dtoh(&c)?, &expected, 0.0)?;
+        println!("  {}: {} registers, {:.1} µs", describe(&macros), kernel.num_regs()?, time * 1e6);
+        best = best.min(time);
+    }
+    let work = 2e-12 * (rows * inner * columns) as f64;
+    report(&format!("matrix product {rows}×{inner}×{columns}, TFLOP/s"), work, ours, best);
+    Ok(())
+}
+
+fn compare_heat(native: &Native, queue: &backend::Queue, shape: [usize; 2]) -> Result<()> {
+    let [rows, columns] = shape;
+    let u = random(3, rows * columns);
+    let (our_u, mut next) = (queue.upload(&u)?, backend::Buffer::zeroed(queue.device(), u.len())?);
+    let ours = seconds(100, |times| {
+        (0..times).try_for_each(|_| heat_equation::step(queue, shape, &our_u, &mut next))?;
+        Ok(queue.wait()?)
+    })?;
+    let expected = queue.download(&next)?;
+
+    let stream = &native.stream;
+    let u = stream.clone_htod(&u)?;
+    let (sizes, mut best) = (shape.map(|size| size as i32), f64::INFINITY);
+    let blocks = [[1, 128], [1, 256], [4, 64], [8, 32]].into_iter();
+    for ([y, x], strip) in blocks.flat_map(|block| [1, 4, 8, 16].map(|strip: u32| (block, strip))) {
+        let macros = [
+            ("THREADS_Y", format!("{y}")),
+            ("THREADS_X", format!("{x}")),
+            ("STRIP", format!("{strip}")),
+            ("RATE", format!("{:?}f", heat_equation::RATE)),
+        ];
+        let kernel = native.compile(include_str!("native/heat_equation.cu"), &macros)?;
+        let config = covering(shape, [y, x], [strip, 1]);
+        let mut next = stream.alloc_zeros::<f32>(rows * columns)?;
+        let time = native.seconds(100, || {
+            let mut launch = stream.launch_builder(&kernel);
+            launch.arg(&sizes[0]).arg(&sizes[1]).arg(&u).arg(&mut next);
+            // SAFETY: these are the kernel's parameters, with the sizes that it assumes.
+            Ok(unsafe { launch.launch(config) }.map(drop)?)
+        })?;
+        check(&stream.clone_dtoh(&next)?, &expected, 1e-6)?;
+        println!(
+            "  {}: {} registers, {:.1} µs",
+            describe(&macros[..3]),
+            kernel.num_regs()?,
+            time * 1e6
+        );
+        best = best.min(time);
+    }
+    // Each cell is read once and written once.
+    let moved = 8e-9 * (rows * columns) as f64;
+    report(&format!("heat equation {rows}×{columns}, GB/s"), moved, ours, best);
+    Ok(())
+}
+
+fn random(seed: u64, len: usize) -> Vec<f32> {
+    let mut rng = Philox::new(seed, 0);
+    (0..len).map(|_| rng.uniform::<f32>() - 0.5).collect()
+}
+
+/// Blocks of `threads` that cover `shape`, with a `patch` to each thread. All are `[y, x]`.
+fn covering(shape: [usize; 2], threads: [u32; 2], patch: [u32; 2]) -> LaunchConfig {
+    let [y, x] = [0, 1].map(|axis| (shape[axis] as u32).div_ceil(threads[axis] * patch[axis]));
+    LaunchConfig {
+        grid_dim: (x, y, 1),
+        block_dim: (threads[1], threads[0], 1),
+        shared_mem_bytes: 0,
+    }
+}
+
+fn check(native: &[f32], ours: &[f32], tolerance: f32) -> Result<()> {
+    for (i, (native, ours)) in native.iter().zip(ours).enumerate() {
+        ensure!((native - ours).abs() <= tolerance, "element {i} is {ours}, but {native} by hand");
+    }
+    Ok(())
+}
+
+fn describe(macros: &[(&str, String)]) -> String {
+    macros.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ")
+}
+
+fn report(title: &str, work: f64, ours: f64, by_hand: f64) {
+    let (our_rate, its_rate) = (work / ours, work / by_hand);
+    println!("{title}: Vicugna {our_rate:.1}, by hand {its_rate:.1}, ratio {:.3}", by_hand / ours);
+}
