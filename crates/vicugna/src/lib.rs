@@ -51,7 +51,8 @@ pub use vicugna_workdiv::{Extent, WorkDiv, WorkDivError};
 pub mod prelude {
     pub use crate::{
         Acc, AosoaView, AosoaViewMut, AtomicView, Backend, Element, Float, JaggedView, Lanes, Mask,
-        Real, Record, Shared, Transfer, View, ViewMut, WorkDiv, device, kernel, shared, unrolled,
+        Philox, Real, Record, Shared, Transfer, View, ViewMut, WorkDiv, device, kernel, shared,
+        unrolled,
     };
 }
 

@@ -34,7 +34,11 @@ pub fn compile(source: &str, name: &str, capability: i32) -> Result<Vec<u8>, Err
     let virtual_target = older.filter(|_| !known.contains(&capability));
     let target =
         virtual_target.map_or(format!("sm_{capability}"), |older| format!("compute_{older}"));
-    let mut options = vec![text(&format!("--gpu-architecture={target}"))?, text("--std=c++17")?];
+    let mut options = vec![
+        text(&format!("--gpu-architecture={target}"))?,
+        text("--std=c++17")?,
+        text("--disable-warnings")?,
+    ];
     if source.lines().any(|line| line == vicugna_codegen::cpp::FAST_MATH) {
         options.push(text("--use_fast_math")?);
     }

@@ -10,7 +10,7 @@
 //! 4. `claim`, two words in device memory. The first thread to fail raises the first to `launch`,
 //!    and the second counts printed messages from zero;
 //! 5. `failure`, where that thread writes a record;
-//! 6. `log`, room for [`LOG_RECORDS`] printed records.
+//! 6. `printed`, room for [`LOG_RECORDS`] printed records.
 //!
 //! A record is [`RECORD_WORDS`] words: the index of its site plus one, and the message's values.
 //! A failure does not trap, since a trap destroys the context.
@@ -150,7 +150,7 @@ impl Writer<'_> {
             self.line(format!("    {ty} {},", names::param(module, ParamId(id))));
         }
         self.line(
-            "    u64 elements, u64 shared_bytes, u64 launch, u64* claim, u64* failure, u64* log) {",
+            "    u64 elements, u64 shared_bytes, u64 launch, u64* claim, u64* failure, u64* printed) {",
         );
         self.indented(|writer| {
             writer.block_state();

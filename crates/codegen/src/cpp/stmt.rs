@@ -83,7 +83,7 @@ impl Writer<'_> {
             Stmt::Fence(Fence::Device) => self.line("__threadfence();"),
             Stmt::Print(site, values) => {
                 self.line(format!(
-                    "print(Record<{}>{}, claim + 1, log);",
+                    "print(Record<{}>{}, claim + 1, printed);",
                     1 + values.len(),
                     self.record(*site, values)
                 ));

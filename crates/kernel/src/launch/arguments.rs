@@ -36,6 +36,7 @@ pub trait Param {
 #[derive(Debug)]
 pub struct ByValue<T>(T);
 
+#[diagnostic::do_not_recommend]
 impl<T: Element> Param for T {
     type For<'a> = T;
     type Static = ByValue<T>;

@@ -107,17 +107,35 @@ pub fn phantom<T: ?Sized>(_: &T) -> PhantomData<T> {
 }
 
 /// Stands in for a function that has no twin, to give a better error than "not found".
-pub struct NoTwin<T>(T);
+pub struct NoTwin<T, const ARITY: usize>(T);
 
 #[diagnostic::on_unimplemented(
     message = "device code can only call device functions",
     label = "this is not a device function",
-    note = "put `#[device]` on its definition"
+    note = "put `#[device]` on its definition; call one of std's with its module, as `mem::swap`"
 )]
 pub trait DeviceFunction {}
 
-impl<T: DeviceFunction> NoTwin<T> {
-    pub fn signature() {}
+macro_rules! no_twins {
+    ($($arity:literal($($argument:ident)*))*) => {$(
+        impl<T> NoTwin<T, $arity> {
+            #[allow(clippy::too_many_arguments)]
+            pub fn signature<R, $($argument),*>($(_: $argument),*) -> Called<R, Self, ()>
+            where
+                T: DeviceFunction,
+            {
+                never()
+            }
+        }
+    )*};
+}
+
+no_twins!(0() 1(A) 2(A B) 3(A B C) 4(A B C D) 5(A B C D E) 6(A B C D E F) 7(A B C D E F G) 8(A B C D E F G H));
+
+impl<T, const ARITY: usize> Resolve for NoTwin<T, ARITY> {
+    fn function() -> Function {
+        never()
+    }
 }
 
 /// Unit structs that carry a const parameter, each named after the parameter's type.

@@ -36,6 +36,14 @@ pub(super) fn offset<T>(index: usize, len: usize) -> usize {
 }
 
 #[device]
+impl<T: Element> View<'_, T> {
+    /// An element, or `None` if the index is out of bounds.
+    pub fn get(&self, index: usize) -> Option<T> {
+        if index < self.len { Some(self[index]) } else { None }
+    }
+}
+
+#[device]
 impl<T: Element> Index<usize> for View<'_, T> {
     type Output = T;
 

@@ -24,7 +24,7 @@ fn is_type(name: &Ident) -> bool {
 }
 
 /// What holds the signature of a free function that has no twin of its own.
-pub fn fallback(path: &syn::Path) -> TokenStream {
+pub fn fallback(path: &syn::Path, arity: usize) -> TokenStream {
     const STD: [(&str, &str); 6] = [
         ("hint", "cold_path"),
         ("mem", "swap"),
@@ -37,7 +37,7 @@ pub fn fallback(path: &syn::Path) -> TokenStream {
         [.., module, name] if STD.iter().any(|std| module == std.0 && name == std.1) => {
             quote!(__rt::functions::#module::#name)
         }
-        _ => quote!(__rt::NoTwin<()>),
+        _ => quote!(__rt::NoTwin<(), #arity>),
     }
 }
 
@@ -91,7 +91,7 @@ impl Lowering {
                 "device code has no I/O except `print!` and `println!`; pass data as arguments",
             );
         }
-        let (probe, signature) = (self.probe(), self.signature_of(path));
+        let (probe, signature) = (self.probe(span), self.signature_of(path, arguments.len()));
         let hook = self.hook(quote_spanned!(span=> __rt::callee(#probe)));
         Lowered {
             witness: quote_spanned!(span=> __rt::call(#probe, #signature(#(#witnesses),*)).0),
@@ -99,7 +99,7 @@ impl Lowering {
         }
     }
 
-    fn signature_of(&mut self, function: &ExprPath) -> TokenStream {
+    fn signature_of(&mut self, function: &ExprPath, arity: usize) -> TokenStream {
         let mut path = function.clone();
         let mut segments = path.path.segments.iter_mut().rev();
         let last = segments.next().expect("a path has a segment");
@@ -120,9 +120,9 @@ impl Lowering {
         let known = self
             .callees
             .iter()
-            .position(|known| quote!(#known).to_string() == quote!(#path).to_string());
+            .position(|(known, _)| quote!(#known).to_string() == quote!(#path).to_string());
         let mut alias = callee_name(known.unwrap_or_else(|| {
-            self.callees.push(path);
+            self.callees.push((path, arity));
             self.callees.len() - 1
         }));
         alias.set_span(alias.span().located_at(span));
@@ -130,7 +130,8 @@ impl Lowering {
     }
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Lowered {
-        let (probe, access, span) = (self.probe(), self.probe(), call.method.span());
+        let span = call.method.span();
+        let (probe, access) = (self.probe(span), self.probe(span));
         let Lowered { witness, tree } =
             self.expr(&call.receiver, &Access::Receiver(access.clone()));
         let arguments = self.values(&call.args);

@@ -80,7 +80,7 @@ impl Lowering {
             Expr::Binary(binary) => self.binary(binary),
             Expr::Assign(assign) => self.assign(assign),
             Expr::Cast(cast) => {
-                let (probe, ty) = (self.probe(), &cast.ty);
+                let (probe, ty) = (self.probe(expr.span()), &cast.ty);
                 let Lowered { witness, tree } = self.value(&cast.expr);
                 let hook = self.hook(quote_spanned!(ty.span()=> __rt::cast(#probe)));
                 Lowered {
@@ -102,7 +102,7 @@ impl Lowering {
                 }
             }
             Expr::Repeat(repeat) => {
-                let (probe, len) = (self.probe(), &repeat.len);
+                let (probe, len) = (self.probe(expr.span()), &repeat.len);
                 let Lowered { witness, tree } = self.value(&repeat.expr);
                 let hook = self.hook(quote!(__rt::length(#probe)));
                 Lowered {
@@ -122,7 +122,7 @@ impl Lowering {
     }
 
     fn constant(&mut self, expr: &impl ToTokens) -> Lowered {
-        let probe = self.probe();
+        let probe = self.probe(expr.span());
         let hook = self.hook(quote_spanned!(expr.span()=> __rt::lift(#probe, &(#expr))));
         Lowered { witness: quote!(__rt::see(#probe, #expr).0), tree: quote!(__E::Constant(#hook)) }
     }
@@ -146,7 +146,7 @@ impl Lowering {
 
     /// Lowers `expr` so that a new probe sees its type.
     pub(super) fn probed(&mut self, expr: &Expr) -> (Ident, Lowered) {
-        let probe = self.probe();
+        let probe = self.probe(expr.span());
         let Lowered { witness, tree } = self.value(expr);
         let witness = quote_spanned!(expr.span()=> __rt::see(#probe, #witness).0);
         (probe, Lowered { witness, tree })
@@ -154,7 +154,7 @@ impl Lowering {
 
     /// The same for an expression that must not be moved.
     fn probed_place(&mut self, expr: &Expr, access: &Access) -> (Ident, Lowered) {
-        let probe = self.probe();
+        let probe = self.probe(expr.span());
         let Lowered { witness, tree } = self.expr(expr, access);
         let witness = quote_spanned!(expr.span()=> (*__rt::place(#probe, &#witness).0));
         (probe, Lowered { witness, tree })

@@ -57,7 +57,8 @@ pub fn lower(
     let Lowering { probes, hooks, callees, slots, .. } = cx;
     let probes = (0..probes).map(probe_name);
     let aliases: Vec<_> = (0..callees.len()).map(callee_name).collect();
-    let fallbacks = callees.iter().map(call::fallback);
+    let fallbacks = callees.iter().map(|(path, arity)| call::fallback(path, *arity));
+    let paths = callees.iter().map(|callee| &callee.0);
     quote!({
         use #rt::{self as __rt, methods::*, syntax::{Arm as __Arm, Expr as __E, Pat as __P}};
         static __SOURCE: __rt::syntax::Source = __rt::syntax::Source {
@@ -71,7 +72,7 @@ pub fn lower(
         // An import hides one of these only if the function has a twin.
         #(type #aliases = #fallbacks;)*
         {
-            #(use #callees as #aliases;)*
+            #(use #paths as #aliases;)*
             #(let #probes = __rt::Probe::new();)*
             let _ = || -> #output {
                 __rt::never();
@@ -132,8 +133,8 @@ struct Lowering {
     errors: Vec<Error>,
     probes: usize,
     hooks: Vec<TokenStream>,
-    /// The free functions that are called.
-    callees: Vec<syn::Path>,
+    /// The free functions that are called, and their numbers of arguments.
+    callees: Vec<(syn::Path, usize)>,
     /// The variables in scope and their slots, innermost last.
     locals: Vec<(Ident, usize)>,
     slots: usize,
@@ -153,9 +154,12 @@ impl Lowering {
         Lowered::default()
     }
 
-    fn probe(&mut self) -> Ident {
+    /// A new probe. Errors about its type point at `span`.
+    fn probe(&mut self, span: Span) -> Ident {
+        let mut name = probe_name(self.probes);
         self.probes += 1;
-        probe_name(self.probes - 1)
+        name.set_span(name.span().located_at(span));
+        name
     }
 
     fn hook(&mut self, hook: TokenStream) -> usize {
