@@ -1,0 +1,117 @@
+//! The types of generated values, and their literals. The named ones are in `src/support.rs`.
+
+use std::fmt;
+
+use crate::random::Random;
+
+#[derive(Clone, PartialEq)]
+pub enum Ty {
+    Bool,
+    Int(&'static str),
+    Float(&'static str),
+    Colour,
+    Pair,
+    Nest,
+    Tuple(Box<Ty>, Box<Ty>),
+    Option(Box<Ty>),
+    Array(Box<Ty>, usize),
+}
+
+pub const U32: Ty = Ty::Int("u32");
+pub const U64: Ty = Ty::Int("u64");
+pub const COLOURS: &str = "Colour::Red Colour::Green Colour::Blue";
+
+impl Ty {
+    pub fn integer(random: &mut Random) -> Self {
+        Self::Int(random.word_of("u8 u16 u32 u64 usize i8 i16 i32 i64 isize u32 i32"))
+    }
+
+    pub fn float(random: &mut Random) -> Self {
+        Self::Float(random.word_of("f32 f64"))
+    }
+
+    pub fn number(random: &mut Random) -> Self {
+        if random.one_in(4) { Self::float(random) } else { Self::integer(random) }
+    }
+
+    pub fn any(random: &mut Random) -> Self {
+        Self::nested(random, 2)
+    }
+
+    fn nested(random: &mut Random, depth: usize) -> Self {
+        let choice = random.below(if depth == 0 { 10 } else { 18 });
+        let mut part = || Box::new(Self::nested(random, depth - 1));
+        match choice {
+            0..=6 => Self::number(random),
+            7 => Self::Bool,
+            8 => Self::Colour,
+            9 => Self::Pair,
+            10 => Self::Nest,
+            11 => Self::Tuple(part(), part()),
+            12 | 13 => Self::Option(part()),
+            14..=16 => Self::Array(part(), 1 + random.below(4)),
+            _ => Self::Array(Box::new(Self::nested(random, 0)), random.pick(&[9, 33, 65, 70])),
+        }
+    }
+
+    pub fn option(&self) -> Self {
+        Self::Option(Box::new(self.clone()))
+    }
+
+    pub fn fields(&self) -> Vec<(&'static str, Self)> {
+        match self {
+            Self::Pair => vec![("a", Self::Int("i16")), ("b", U32)],
+            Self::Nest => vec![
+                ("pair", Self::Pair),
+                ("bytes", Self::Array(Box::new(Self::Int("u8")), 3)),
+                ("maybe", Self::Int("i32").option()),
+                ("real", Self::Float("f32")),
+            ],
+            Self::Tuple(a, b) => vec![("0", (**a).clone()), ("1", (**b).clone())],
+            _ => Vec::new(),
+        }
+    }
+
+    pub fn is_signed(&self) -> bool {
+        matches!(self, Self::Int(name) if name.starts_with('i'))
+    }
+
+    pub fn bits(&self) -> u32 {
+        self.to_string()[1..].parse().unwrap_or(64)
+    }
+
+    /// A number of this type, often one at an edge.
+    pub fn literal(&self, random: &mut Random) -> String {
+        match (self, random.below(8)) {
+            (Self::Float(_), 0) => {
+                format!("{self}::{}", random.word_of("NAN INFINITY NEG_INFINITY MAX MIN"))
+            }
+            // No powers of two: a division by one becomes a product, which a GPU may contract.
+            (Self::Float(_), _) => {
+                format!(
+                    "({}{self})",
+                    random.word_of("0.0 -0.0 1.0 -1.0 0.1 2.5 -3.5 255.5 3e9 1e-40")
+                )
+            }
+            (_, 0) => format!("{self}::{}", random.word_of("MIN MAX")),
+            (_, 1) => format!("{}{self}", random.word() >> (65 - self.bits())),
+            (_, 2 | 3) if self.is_signed() => format!("(-{}{self})", 1 + random.below(3)),
+            _ => format!("{}{self}", random.below(9)),
+        }
+    }
+}
+
+impl fmt::Display for Ty {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool => f.write_str("bool"),
+            Self::Int(name) | Self::Float(name) => f.write_str(name),
+            Self::Colour => f.write_str("Colour"),
+            Self::Pair => f.write_str("Pair"),
+            Self::Nest => f.write_str("Nest"),
+            Self::Tuple(a, b) => write!(f, "({a}, {b})"),
+            Self::Option(inner) => write!(f, "Option<{inner}>"),
+            Self::Array(element, len) => write!(f, "[{element}; {len}]"),
+        }
+    }
+}
