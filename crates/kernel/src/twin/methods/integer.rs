@@ -1,11 +1,13 @@
 //! The methods of integers. A witness may name one that a type lacks, but then the function that
 //! CPUs run does not compile.
 
+use std::fmt::Debug;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Not, Rem, Shl, Shr, Sub};
 
 use vicugna_ir::{BinaryOp, UnaryOp};
 use vicugna_macros::device;
 
+use crate::__private::Printable;
 use crate::__private::builtin::{binary, cast, unary, wrapping};
 use crate::Number;
 
@@ -13,6 +15,8 @@ use crate::Number;
 #[device(sealed)]
 pub trait Integer:
     Number
+    + Printable<Plain = Self>
+    + Debug
     + PartialOrd
     + Add<Output = Self>
     + Sub<Output = Self>
@@ -187,7 +191,7 @@ pub trait IntegerMethods: Integer {
 
     #[track_caller]
     fn clamp(self, least: Self, most: Self) -> Self {
-        assert!(least <= most, "min > max");
+        assert!(least <= most, "min > max. min = {least:?}, max = {most:?}");
         self.max(least).min(most)
     }
 
