@@ -34,7 +34,7 @@ impl Lowering {
             ),
             "todo" => panic("not yet implemented", "not yet implemented: "),
             "unimplemented" => panic("not implemented", "not implemented: "),
-            "assert" => self.assert(span, &arguments()?),
+            "assert" => self.assert(call, &arguments()?),
             "assert_eq" => self.comparison(span, quote!(==), &arguments()?),
             "assert_ne" => self.comparison(span, quote!(!=), &arguments()?),
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
@@ -94,11 +94,13 @@ impl Lowering {
         })
     }
 
-    fn assert(&mut self, span: Span, arguments: &[Expr]) -> syn::Result<Lowered> {
+    fn assert(&mut self, call: &Macro, arguments: &[Expr]) -> syn::Result<Lowered> {
+        let span = call.span();
         let (condition, message) =
             arguments.split_first().ok_or_else(|| syn::Error::new(span, "expected a condition"))?;
         let Lowered { witness, tree } = self.value(condition);
-        let bare = quote!(::core::concat!("assertion failed: ", ::core::stringify!(#condition)));
+        let text = as_written(call).map_or(quote!(::core::stringify!(#condition)), |t| quote!(#t));
+        let bare = quote!(::core::concat!("assertion failed: ", #text));
         let (Lowered { witness: panic, tree: panic_tree }, unit) =
             (self.panic(span, bare, "", message), unit());
         Ok(Lowered {
@@ -141,4 +143,14 @@ impl Lowering {
             tree: at(span, quote!(__E::Panic(#tree))),
         }
     }
+}
+
+/// The arguments of a call on one line. Tokens lose their spacing in a macro, so that `stringify!`
+/// would write `x [0]`. The text must give the same tokens, which in a `macro_rules!` it may not.
+fn as_written(call: &Macro) -> Option<String> {
+    let source = call.delimiter.span().join().source_text()?;
+    let text = source.get(1..source.len().checked_sub(1)?)?.trim();
+    let dense = |text: &str| text.split_whitespace().collect::<String>();
+    (!text.contains('\n') && dense(text) == dense(&call.tokens.to_string()))
+        .then(|| text.trim_end_matches(',').to_owned())
 }
