@@ -41,6 +41,8 @@ pub trait Integer:
 trait Internal: Number {
     #[builtin(|t, a| cast(t, T::TYPE, a))]
     fn cast<T: Number>(self) -> T;
+    #[builtin(|t, a| unary(t, UnaryOp::Neg, a))]
+    fn negated(self) -> Self;
     #[builtin(|t, a| wrapping(t, BinaryOp::AddOverflows, a))]
     fn add_overflows(self, other: Self) -> bool;
     #[builtin(|t, a| wrapping(t, BinaryOp::SubOverflows, a))]
@@ -170,7 +172,7 @@ pub trait IntegerMethods: Integer {
 
     #[track_caller]
     fn abs(self) -> Self {
-        if self.is_negative() { Self::ZERO - self } else { self }
+        if self.is_negative() { self.negated() } else { self }
     }
 
     fn wrapping_abs(self) -> Self {
