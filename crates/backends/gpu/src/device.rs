@@ -120,6 +120,9 @@ impl<B: Backend<Program = TracedKernel>, D: Driver> DeviceDriver<B> for Gpu<D> {
     }
 
     fn allocate(self: Arc<Self>, space: Space, bytes: usize) -> Result<Box<dyn Allocation>, Error> {
+        if space == Space::Device && bytes > self.info.memory {
+            return Err(space.out_of_memory(bytes as u128));
+        }
         Ok(Box::new(Memory::new(self, space, bytes)?))
     }
 

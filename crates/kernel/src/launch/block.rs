@@ -7,18 +7,10 @@ use std::any::TypeId;
 use std::cell::{Cell, RefCell};
 use std::ptr;
 
-use corosensei::stack::DefaultStack;
-use corosensei::{Coroutine, CoroutineResult, Yielder};
+use corosensei::{CoroutineResult, Yielder};
 
 use super::scheduler::{Scheduler, Worker};
-
-/// Address space that a thread which waits may use; only the pages that it touches take memory.
-const STACK_BYTES: usize = 1 << 20;
-
-thread_local! {
-    /// A fresh stack costs a thousand times as much as a barrier.
-    static STACKS: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
-}
+use super::stack::Stack;
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -41,12 +33,13 @@ impl SharedMemory {
 
 /// A place in the source, and the type that it declares.
 type Declaration = (usize, TypeId);
+type Coroutine = corosensei::Coroutine<(), (), (), Stack>;
 type Body<'a> = &'a dyn Fn(Member);
 
 /// The state of the block that is running, which the next one reuses.
 pub struct Block {
     /// Dropped first, since a suspended thread refers to the rest. Worker `n` is at `n - 1`.
-    coroutines: RefCell<Vec<Option<Coroutine<(), (), ()>>>>,
+    coroutines: RefCell<Vec<Option<Coroutine>>>,
     threads: usize,
     started: Cell<usize>,
     /// Whether some thread has waited, so that the scheduler is in use.
@@ -105,17 +98,14 @@ impl Block {
             if let Some(done) =
                 slot.take_if(|coroutine| coroutine.resume(()) == CoroutineResult::Return(()))
             {
-                STACKS.with_borrow_mut(|stacks| stacks.push(done.into_stack()));
+                done.into_stack().recycle();
             }
         }
     }
 
     #[track_caller]
     fn spawn(&self) -> Worker {
-        let stack = match STACKS
-            .with_borrow_mut(Vec::pop)
-            .map_or_else(|| DefaultStack::new(STACK_BYTES), Ok)
-        {
+        let stack = match Stack::take() {
             Ok(stack) => stack,
             Err(error) => panic!(
                 "no stack for a waiting thread ({error}); use smaller blocks or fewer workers"
@@ -186,7 +176,7 @@ impl Member {
     }
 
     /// Waits for the block, and returns the number of votes.
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub(crate) fn barrier(self, vote: bool) -> u32 {
         if self.block().threads == 1 {

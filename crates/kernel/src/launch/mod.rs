@@ -4,6 +4,7 @@ mod arguments;
 pub(crate) mod block;
 mod native;
 mod scheduler;
+mod stack;
 
 use std::any::TypeId;
 
