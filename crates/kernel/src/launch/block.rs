@@ -9,7 +9,7 @@ use std::ptr;
 
 use corosensei::{CoroutineResult, Yielder};
 
-use super::scheduler::{Scheduler, Worker};
+use super::scheduler::{Scheduler, Wait, Worker};
 use super::stack::Stack;
 
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ impl SharedMemory {
 
 /// A place in the source, and the type that it declares.
 type Declaration = (usize, TypeId);
-type Coroutine = corosensei::Coroutine<(), (), (), Stack>;
+type Coroutine = corosensei::Coroutine<(), Wait, (), Stack>;
 type Body<'a> = &'a dyn Fn(Member);
 
 /// The state of the block that is running, which the next one reuses.
@@ -70,7 +70,7 @@ impl Block {
     pub fn run(&self, body: Body<'_>) {
         self.started.set(0);
         self.body.set(ptr::from_ref(&body).cast());
-        body(Member { block: self, yielder: ptr::null(), worker: 0, thread: 0 });
+        body(Member { block: self, yielder: ptr::null(), thread: 0 });
         if self.cooperates.get() {
             self.schedule(false);
             self.cooperates.set(false);
@@ -82,46 +82,50 @@ impl Block {
     /// not waiting, until all have ended.
     #[track_caller]
     fn schedule(&self, is_waiting: bool) {
+        // A coroutine never touches this list, so the borrow may last while one runs.
+        let mut coroutines = self.coroutines.borrow_mut();
+        let mut next = self.scheduler.borrow_mut().next();
         loop {
-            let next = self.scheduler.borrow_mut().next();
             let worker = match next {
                 Some(0) => return,
                 Some(worker) => worker,
-                None if self.started.get() < self.threads => self.spawn(),
+                None if self.started.get() < self.threads => self.spawn(&mut coroutines),
                 None if !is_waiting && self.scheduler.borrow().is_done() => return,
                 None => panic!(
                     "deadlock: some threads of a warp wait at a barrier, and others in a warp operation"
                 ),
             };
-            // A coroutine never touches this list, so the borrow may last while it runs.
-            let slot = &mut self.coroutines.borrow_mut()[worker - 1];
-            if let Some(done) =
-                slot.take_if(|coroutine| coroutine.resume(()) == CoroutineResult::Return(()))
-            {
-                done.into_stack().recycle();
+            // The thread says what it waits for, rather than doing the books itself. The CPU can
+            // then find the next thread without waiting for anything on this one's stack.
+            let slot = &mut coroutines[worker - 1];
+            let outcome = slot.as_mut().map(|coroutine| coroutine.resume(()));
+            let mut scheduler = self.scheduler.borrow_mut();
+            match outcome {
+                Some(CoroutineResult::Yield(wait)) => scheduler.arrive(worker, wait),
+                _ => slot.take().into_iter().for_each(|done| done.into_stack().recycle()),
             }
+            next = scheduler.next();
         }
     }
 
     #[track_caller]
-    fn spawn(&self) -> Worker {
+    fn spawn(&self, coroutines: &mut Vec<Option<Coroutine>>) -> Worker {
         let stack = match Stack::take() {
             Ok(stack) => stack,
             Err(error) => panic!(
                 "no stack for a waiting thread ({error}); use smaller blocks or fewer workers"
             ),
         };
-        let mut coroutines = self.coroutines.borrow_mut();
-        let (block, body, worker) = (ptr::from_ref(self), self.body.get(), coroutines.len() + 1);
+        let (block, body) = (ptr::from_ref(self), self.body.get());
         coroutines.push(Some(Coroutine::with_stack(
             stack,
-            move |yielder: &Yielder<(), ()>, ()| {
+            move |yielder: &Yielder<(), Wait>, ()| {
                 // SAFETY: a coroutine is resumed only inside the `run` that set this pointer.
                 let body = unsafe { *body.cast::<Body<'_>>() };
-                body(Member { block, yielder, worker, thread: 0 });
+                body(Member { block, yielder, thread: 0 });
             },
         )));
-        worker
+        coroutines.len()
     }
 }
 
@@ -130,8 +134,7 @@ impl Block {
 pub struct Member {
     block: *const Block,
     /// Null on the stack of [`Block::run`], which is worker 0.
-    yielder: *const Yielder<(), ()>,
-    worker: Worker,
+    yielder: *const Yielder<(), Wait>,
     thread: usize,
 }
 
@@ -159,20 +162,17 @@ impl Member {
     /// Tells the scheduler what this thread waits for, and returns when that has happened.
     #[inline(always)]
     #[track_caller]
-    fn wait(self, arrive: impl FnOnce(&mut Scheduler)) {
-        let block = self.block();
-        {
-            let mut scheduler = block.scheduler.borrow_mut();
-            if !block.cooperates.replace(true) {
-                scheduler.start(self.thread);
-            }
-            arrive(&mut scheduler);
-        }
+    fn wait(self, wait: Wait) {
         // SAFETY: a yielder lives as long as the coroutine on whose stack this thread runs.
-        match unsafe { self.yielder.as_ref() } {
-            Some(yielder) => yielder.suspend(()),
-            None => block.schedule(true),
+        if let Some(yielder) = unsafe { self.yielder.as_ref() } {
+            return yielder.suspend(wait);
         }
+        let block = self.block();
+        if !block.cooperates.replace(true) {
+            block.scheduler.borrow_mut().start(self.thread);
+        }
+        block.scheduler.borrow_mut().arrive(0, wait);
+        block.schedule(true);
     }
 
     /// Waits for the block, and returns the number of votes.
@@ -182,7 +182,7 @@ impl Member {
         if self.block().threads == 1 {
             return vote.into();
         }
-        self.wait(|scheduler| scheduler.arrive_at_barrier(self.worker, vote));
+        self.wait(Wait::Barrier(vote));
         self.block().scheduler.borrow().votes()
     }
 
@@ -191,7 +191,7 @@ impl Member {
     #[inline]
     #[track_caller]
     pub(crate) fn exchange(self, value: u64, lane: usize) -> (u64, u64) {
-        self.wait(|scheduler| scheduler.arrive_in_warp(self.worker, self.thread, value));
+        self.wait(Wait::Warp(self.thread as u32, value));
         self.block().scheduler.borrow().exchanged(self.thread, lane)
     }
 

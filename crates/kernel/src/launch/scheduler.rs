@@ -5,6 +5,15 @@ use std::collections::VecDeque;
 /// A stack on which threads run, one at a time.
 pub type Worker = usize;
 
+/// What a thread waits for.
+#[derive(Clone, Copy)]
+pub enum Wait {
+    /// Its block, with a vote.
+    Barrier(bool),
+    /// The warp of this thread, with a value.
+    Warp(u32, u64),
+}
+
 pub struct Scheduler {
     threads: usize,
     warp_size: usize,
@@ -100,11 +109,16 @@ impl Scheduler {
         }
     }
 
-    #[inline]
-    pub fn arrive_at_barrier(&mut self, worker: Worker, vote: bool) {
-        self.votes[0] += u32::from(vote);
-        self.block.waiting.push_back(worker);
-        self.adjourn_block();
+    #[inline(always)]
+    pub fn arrive(&mut self, worker: Worker, wait: Wait) {
+        match wait {
+            Wait::Barrier(vote) => {
+                self.votes[0] += u32::from(vote);
+                self.block.waiting.push_back(worker);
+                self.adjourn_block();
+            }
+            Wait::Warp(thread, value) => self.arrive_in_warp(worker, thread as usize, value),
+        }
     }
 
     #[inline]
@@ -113,7 +127,7 @@ impl Scheduler {
     }
 
     #[inline]
-    pub fn arrive_in_warp(&mut self, worker: Worker, thread: usize, value: u64) {
+    fn arrive_in_warp(&mut self, worker: Worker, thread: usize, value: u64) {
         let lane = thread & (self.warp_size - 1);
         let warp = &mut self.warps[thread >> self.warp_size.trailing_zeros()];
         warp.filling.0[lane] = value;

@@ -144,7 +144,7 @@ impl Lowering {
 
     fn for_loop(&mut self, expr: &syn::ExprForLoop) -> Lowered {
         let (probe, Lowered { witness: iterator, tree: iterator_tree }) = self.probed(&expr.expr);
-        let next = operator(quote!(Next));
+        let next = operator(expr.expr.span(), quote!(Next));
         let hook =
             self.hook(quote_spanned!(expr.expr.span()=> __rt::operator(#next, #probe, #probe)));
         let Lowered { witness: pat, tree: pat_tree } = self.irrefutable(&expr.pat);

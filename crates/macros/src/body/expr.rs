@@ -1,6 +1,6 @@
 //! Expressions without control flow.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, ExprStruct, ExprUnary, Ident, Lit, RangeLimits, UnOp};
@@ -165,8 +165,8 @@ impl Lowering {
             self.probed_place(&expr.expr, access);
         let (index_probe, Lowered { witness: index, tree: index_tree }) = self.probed(&expr.index);
         let op = match access {
-            Access::Read => operator(quote!(Index)),
-            Access::Write => operator(quote!(IndexMut)),
+            Access::Read => operator(expr.span(), quote!(Index)),
+            Access::Write => operator(expr.span(), quote!(IndexMut)),
             Access::Receiver(probe) => quote!(#probe),
         };
         let hook =
@@ -186,7 +186,8 @@ impl Lowering {
             };
         }
         let (probe, Lowered { witness, tree }) = self.probed(&expr.expr);
-        let name = operator(if let UnOp::Neg(_) = op { quote!(Neg) } else { quote!(Not) });
+        let name =
+            operator(expr.span(), if let UnOp::Neg(_) = op { quote!(Neg) } else { quote!(Not) });
         let hook = self.hook(quote_spanned!(op.span()=> __rt::operator(#name, #probe, #probe)));
         let tree = at(expr.span(), quote!(__E::Call(#hook, &[#tree])));
         Lowered { witness: quote!(#op #witness), tree }
@@ -209,7 +210,7 @@ impl Lowering {
         } else {
             self.probed(&expr.right)
         };
-        let name = operator(quote!(#name));
+        let name = operator(expr.span(), quote!(#name));
         let hook =
             self.hook(quote_spanned!(op.span()=> __rt::operator(#name, #left_probe, #right_probe)));
         let ((a, b), (x, y)) = ((left.witness, right.witness), (left.tree, right.tree));
@@ -284,8 +285,8 @@ impl Lowering {
 }
 
 /// A probe whose type is one of those in `op`.
-pub fn operator(name: TokenStream) -> TokenStream {
-    quote!(__rt::Probe::<__rt::op::#name>::new())
+pub fn operator(span: Span, name: TokenStream) -> TokenStream {
+    quote_spanned!(span=> __rt::Probe::<__rt::op::#name>::new())
 }
 
 pub fn tuple_tree(elements: &[&TokenStream]) -> TokenStream {
