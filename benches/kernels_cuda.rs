@@ -41,8 +41,9 @@ fn compare_products(native: &Native, queue: &backend::Queue, shape: [usize; 3]) 
     let stream = &native.stream;
     let (a, b) = (stream.clone_htod(&a)?, stream.clone_htod(&b)?);
     let (sizes, mut best) = (shape.map(|size| size as i32), f64::INFINITY);
-    let names = ["THREADS_Y", "THREADS_X", "PATCH_Y", "PATCH_X", "DEPTH", "MIN_BLOCKS"];
-    for tuning @ [y, x, patch_y, patch_x, ..] in [
+    let names =
+        ["THREADS_Y", "THREADS_X", "PATCH_Y", "PATCH_X", "DEPTH", "MIN_BLOCKS", "EARLY_LOADS"];
+    let tiles = [
         [16, 16, 4, 4, 16, 4],
         [16, 16, 8, 4, 16, 3],
         [16, 16, 8, 8, 8, 2],
@@ -50,7 +51,11 @@ fn compare_products(native: &Native, queue: &backend::Queue, shape: [usize; 3]) 
         [16, 16, 8, 8, 16, 2],
         [16, 16, 8, 8, 32, 2],
         [8, 16, 8, 8, 16, 4],
-    ] {
+    ];
+    for (tile @ [y, x, patch_y, patch_x, ..], early) in
+        tiles.into_iter().flat_map(|tile| [(tile, 0), (tile, 1)])
+    {
+        let tuning = tile.into_iter().chain([early]);
         let macros: Vec<_> = names.into_iter().zip(tuning.map(|n: u32| n.to_string())).collect();
         let kernel = native.compile(include_str!("native/matrix_product.cu"), &macros)?;
         let config = covering([rows, columns], [y, x], [patch_y, patch_x]);

@@ -1,5 +1,6 @@
 // The tiled matrix product of the example, by hand.
-// Macros: THREADS_Y, THREADS_X, PATCH_Y, PATCH_X (multiples of 4), DEPTH and MIN_BLOCKS.
+// Macros: THREADS_Y, THREADS_X, PATCH_Y, PATCH_X (multiples of 4), DEPTH, MIN_BLOCKS, and
+// EARLY_LOADS, which starts the loads before the barrier that frees the tiles.
 
 constexpr int THREADS = THREADS_Y * THREADS_X;
 constexpr int TILE_Y = THREADS_Y * PATCH_Y, TILE_X = THREADS_X * PATCH_X;
@@ -18,18 +19,25 @@ native(int rows, int inner, int columns, const float* __restrict__ a, const floa
 
   float sums[PATCH_Y][PATCH_X] = {};
   for (int start = 0; start < inner; start += DEPTH) {
+    constexpr int FROM_A = TILE_Y * DEPTH / THREADS, FROM_B = TILE_X * DEPTH / THREADS;
+    float next_a[FROM_A], next_b[FROM_B];
 #pragma unroll
-    for (int i = 0; i < TILE_Y * DEPTH / THREADS; ++i) {
-      const int row = thread / DEPTH + i * (THREADS / DEPTH), k = thread % DEPTH;
-      const bool inside = top + row < rows && start + k < inner;
-      a_tile[k][row] = inside ? a[(top + row) * inner + start + k] : 0.0f;
+    for (int i = 0; i < FROM_A; ++i) {
+      const int row = top + thread / DEPTH + i * (THREADS / DEPTH), k = start + thread % DEPTH;
+      next_a[i] = row < rows && k < inner ? a[row * inner + k] : 0.0f;
     }
 #pragma unroll
-    for (int i = 0; i < TILE_X * DEPTH / THREADS; ++i) {
-      const int k = thread / TILE_X + i * (THREADS / TILE_X), column = thread % TILE_X;
-      const bool inside = start + k < inner && left + column < columns;
-      b_tile[k][column] = inside ? b[(start + k) * columns + left + column] : 0.0f;
+    for (int i = 0; i < FROM_B; ++i) {
+      const int k = start + thread / TILE_X + i * (THREADS / TILE_X), column = left + thread % TILE_X;
+      next_b[i] = k < inner && column < columns ? b[k * columns + column] : 0.0f;
     }
+    if (EARLY_LOADS) __syncthreads();
+#pragma unroll
+    for (int i = 0; i < FROM_A; ++i)
+      a_tile[thread % DEPTH][thread / DEPTH + i * (THREADS / DEPTH)] = next_a[i];
+#pragma unroll
+    for (int i = 0; i < FROM_B; ++i)
+      b_tile[thread / TILE_X + i * (THREADS / TILE_X)][thread % TILE_X] = next_b[i];
     __syncthreads();
 #pragma unroll
     for (int k = 0; k < DEPTH; ++k) {
@@ -45,7 +53,7 @@ native(int rows, int inner, int columns, const float* __restrict__ a, const floa
 #pragma unroll
         for (int j = 0; j < PATCH_X; ++j) sums[i][j] = fmaf(from_a[i], from_b[j], sums[i][j]);
     }
-    __syncthreads();
+    if (!EARLY_LOADS) __syncthreads();
   }
 
 #pragma unroll

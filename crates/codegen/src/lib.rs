@@ -3,4 +3,5 @@
 
 pub mod cpp;
 mod names;
+mod ranges;
 mod taint;

@@ -10,21 +10,25 @@ use vicugna::prelude::*;
 use vicugna::{Buffer, Device, Platform, Queue, with_backend};
 
 /// The sides of a block in threads, of a thread's patch, and of a block's tile.
-const THREADS: usize = 16;
+const THREADS_Y: usize = 8;
+const THREADS_X: usize = 16;
 const PATCH: usize = 8;
-const TILE: usize = THREADS * PATCH;
-/// The terms of each sum that shared memory holds at once. Each thread fetches one.
-const DEPTH: usize = THREADS;
+const HEIGHT: usize = THREADS_Y * PATCH;
+const WIDTH: usize = THREADS_X * PATCH;
+/// The terms of each sum that shared memory holds at once.
+const DEPTH: usize = THREADS_X;
+/// The tile of `a` is stored transposed. Padding spreads a column over the banks of shared memory.
+const PITCH: usize = HEIGHT + 4;
 
 /// Where row or column `i` of a thread's patch lies in the tile. A GPU reads four neighbouring
 /// numbers with one instruction, and is fastest if the next thread reads the next four.
 #[device]
-fn place(thread: usize, i: usize) -> usize {
-    i / 4 * (4 * THREADS) + 4 * thread + i % 4
+fn place(threads: usize, thread: usize, i: usize) -> usize {
+    i / 4 * (4 * threads) + 4 * thread + i % 4
 }
 
 /// The index of an entry. In 64 bits it would take so many registers that a multiprocessor held
-/// one block rather than two.
+/// fewer blocks.
 #[device]
 fn flat(width: u32, row: usize, column: usize) -> usize {
     (row as u32 * width + column as u32) as usize
@@ -48,34 +52,42 @@ fn product<A: Acc>(
     b: View<f32>,
     c: AtomicView<f32>,
 ) {
-    // With sides that are powers of two, a GPU's compiler proves that every index is in bounds.
-    let (a_tile, b_tile) = (shared!(acc, [f32; DEPTH * TILE]), shared!(acc, [f32; DEPTH * TILE]));
+    let (a_tile, b_tile) = (shared!(acc, [f32; DEPTH * PITCH]), shared!(acc, [f32; DEPTH * WIDTH]));
     let ([_, block_y, block_x], [_, y, x]) = (acc.block_position(), acc.thread_position());
-    let (top, left) = (block_y * TILE, block_x * TILE);
+    // A block has as many threads as its tile has columns.
+    let (top, left, thread) = (block_y * HEIGHT, block_x * WIDTH, y * THREADS_X + x);
 
     let mut sums = [[0.0f32; PATCH]; PATCH];
     for start in (0..inner as usize).step_by(DEPTH) {
-        for i in 0..PATCH {
-            let (row, column) = (y + i * THREADS, x + i * THREADS);
-            a_tile.set(row * DEPTH + x, entry(a, inner, top + row, start + x));
-            b_tile.set(y * TILE + column, entry(b, columns, start + y, left + column));
+        // These loads are under way while slower threads finish with the tiles.
+        let next_a: [f32; PATCH] =
+            std::array::from_fn(|i| entry(a, inner, top + y + i * THREADS_Y, start + x));
+        let next_b: [f32; DEPTH] =
+            std::array::from_fn(|k| entry(b, columns, start + k, left + thread));
+        acc.sync_block();
+        for (i, value) in next_a.into_iter().enumerate() {
+            a_tile.set(x * PITCH + y + i * THREADS_Y, value);
+        }
+        for (k, value) in next_b.into_iter().enumerate() {
+            b_tile.set(k * WIDTH + thread, value);
         }
         acc.sync_block();
         for k in 0..DEPTH {
-            let from_a: [f32; PATCH] = std::array::from_fn(|i| a_tile.get(place(y, i) * DEPTH + k));
-            let from_b: [f32; PATCH] = std::array::from_fn(|j| b_tile.get(k * TILE + place(x, j)));
+            let from_a: [f32; PATCH] =
+                std::array::from_fn(|i| a_tile.get(k * PITCH + place(THREADS_Y, y, i)));
+            let from_b: [f32; PATCH] =
+                std::array::from_fn(|j| b_tile.get(k * WIDTH + place(THREADS_X, x, j)));
             for i in 0..PATCH {
                 for j in 0..PATCH {
                     sums[i][j] = from_a[i].mul_add(from_b[j], sums[i][j]);
                 }
             }
         }
-        acc.sync_block();
     }
 
     for (i, line) in sums.into_iter().enumerate() {
         for (j, sum) in line.into_iter().enumerate() {
-            let (row, column) = (top + place(y, i), left + place(x, j));
+            let (row, column) = (top + place(THREADS_Y, y, i), left + place(THREADS_X, x, j));
             let index = flat(columns, row, column);
             if (column as u32) < columns && index < c.len() {
                 c.set(index, sum);
@@ -94,9 +106,10 @@ pub fn multiply<B: Backend>(
 ) -> Result<()> {
     let lengths = [rows * inner, inner * columns, rows * columns];
     ensure!([a.len(), b.len(), c.len()] == lengths, "the matrices need {lengths:?} entries");
-    let padded = (rows.max(inner) + TILE) * (inner.max(columns) + TILE);
+    let padded = (rows.max(inner) + WIDTH) * (inner.max(columns) + WIDTH);
     ensure!(padded <= u32::MAX as usize, "the matrices are too large for `u32`");
-    let tiles = WorkDiv::new([rows.div_ceil(TILE), columns.div_ceil(TILE)], [THREADS, THREADS], 1);
+    let tiles =
+        WorkDiv::new([rows.div_ceil(HEIGHT), columns.div_ceil(WIDTH)], [THREADS_Y, THREADS_X], 1);
     Ok(queue.enqueue(tiles, product::task(inner as u32, columns as u32, a, b, c))?)
 }
 

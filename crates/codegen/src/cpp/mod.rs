@@ -30,6 +30,7 @@ use vicugna_ir::{
 use vicugna_workdiv::Grid;
 
 use crate::names;
+use crate::ranges::Ranges;
 use crate::taint::Taint;
 
 /// The 64-bit words in a record.
@@ -78,6 +79,7 @@ pub fn write(module: &ValidModule, grids: Grids) -> String {
         values: HashMap::new(),
         declared: 0,
         taint: Taint::find(module),
+        ranges: Ranges::find(module, grids.threads),
     };
     let mut variables = BTreeSet::new();
     walk(&module.body, &mut |stmt| {
@@ -113,6 +115,7 @@ struct Writer<'a> {
     values: HashMap<ValueId, String>,
     declared: usize,
     taint: Taint,
+    ranges: Ranges,
 }
 
 impl Writer<'_> {

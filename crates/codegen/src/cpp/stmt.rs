@@ -61,6 +61,11 @@ impl Writer<'_> {
                 self.line(format!("prefetch({});", self.pointer("const u8", *address)))
             }
             Stmt::If(condition, then, otherwise) => {
+                match self.ranges.decide(*condition) {
+                    Some(true) if then.is_empty() => return,
+                    Some(false) if otherwise.is_empty() => return,
+                    _ => {}
+                }
                 let condition = self.operand(*condition);
                 if then.is_empty() {
                     return self.block(&format!("if (!{condition}) "), otherwise);
