@@ -21,6 +21,7 @@ mod views;
 
 pub use case::{Case, Verdict};
 pub use device::math::{MathError, math_errors};
+pub use runtime::stress::stress;
 use vicugna::Backend;
 
 /// Every case, in the order in which a new backend is best brought up.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use vicugna_kernel::Element;
-use vicugna_runtime::{Access, Backend, Device, Error};
+use vicugna_runtime::{Access, Backend, Device, Error, Queue};
 
 use crate::sealed::Sealed;
 use crate::{Collection, Location, OnDevice, OnHost, Shape};
@@ -42,6 +42,13 @@ impl<T: Element, B: Backend, L: Location> Collection<Array<T>, B, L> {
     pub fn zeroed(device: &Device<B>, len: usize) -> Result<Self, Error> {
         let () = T::ALIGNED;
         Self::allocate(device, Array(len, PhantomData))
+    }
+
+    /// An array of zeros, allocated in the order of `queue`: it can take the place of a dropped
+    /// buffer on which that queue is still working.
+    pub fn zeroed_on(queue: &Queue<B>, len: usize) -> Result<Self, Error> {
+        let () = T::ALIGNED;
+        Self::allocate_on(queue, Array(len, PhantomData))
     }
 }
 

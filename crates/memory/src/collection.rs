@@ -2,9 +2,8 @@
 
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
-use std::sync::Arc;
 
-use vicugna_runtime::{Access, Backend, Device, Error, Region, Space};
+use vicugna_runtime::{Access, Backend, Device, Error, Owner, Queue, Space};
 
 use crate::sealed::Sealed;
 
@@ -44,7 +43,7 @@ impl Location for OnDevice {
 
 /// Data of the shape `S` for the backend `B`. It goes by aliases such as [`Buffer`](crate::Buffer).
 pub struct Collection<S, B: Backend, L> {
-    pub(crate) region: Arc<Region<B>>,
+    pub(crate) region: Owner<B>,
     pub(crate) shape: S,
     location: PhantomData<L>,
 }
@@ -52,7 +51,15 @@ pub struct Collection<S, B: Backend, L> {
 impl<S: Shape, B: Backend, L: Location> Collection<S, B, L> {
     pub(crate) fn allocate(device: &Device<B>, shape: S) -> Result<Self, Error> {
         Ok(Self {
-            region: Region::new(device, L::SPACE, shape.bytes())?,
+            region: Owner::new(device, L::SPACE, shape.bytes())?,
+            shape,
+            location: PhantomData,
+        })
+    }
+
+    pub(crate) fn allocate_on(queue: &Queue<B>, shape: S) -> Result<Self, Error> {
+        Ok(Self {
+            region: Owner::on(queue, L::SPACE, shape.bytes())?,
             shape,
             location: PhantomData,
         })

@@ -44,7 +44,7 @@ fn copied<S: Shape, B: Backend, L: Location, M: Location>(
     queue: &Queue<B>,
     from: &Collection<S, B, L>,
 ) -> Result<Collection<S, B, M>, Error> {
-    let mut to = Collection::like(queue.device(), from)?;
+    let mut to = Collection::allocate_on(queue, from.shape)?;
     queue.copy(from, &mut to)?;
     Ok(to)
 }

@@ -3,6 +3,7 @@
 
 use std::any::Any;
 use std::sync::Arc;
+use std::time::Duration;
 
 use vicugna_kernel::launch::{Kernel, RawArguments};
 use vicugna_workdiv::WorkDiv;
@@ -71,7 +72,7 @@ pub trait Stream: Send {
     unsafe fn zero(&mut self, to: u64, bytes: usize) -> Result<(), Error>;
 
     /// A marker that is reached when everything submitted so far is done.
-    fn record(&mut self) -> Result<Arc<dyn Marker>, Error>;
+    fn record(&mut self, timing: Timing) -> Result<Arc<dyn Marker>, Error>;
 
     /// Holds later work back until `marker`, which a stream of this backend made, is reached.
     fn wait_for(&mut self, marker: &Arc<dyn Marker>) -> Result<(), Error>;
@@ -105,6 +106,15 @@ pub struct Launch<P> {
     pub ticket: u64,
 }
 
+/// Whether a marker notes when it is reached, which makes it slower.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Timing {
+    /// It does not.
+    Off,
+    /// It does.
+    On,
+}
+
 /// A point in a stream.
 pub trait Marker: Any + Send + Sync {
     /// Blocks until it is reached. After an error, the work before it touches no memory.
@@ -112,4 +122,7 @@ pub trait Marker: Any + Send + Sync {
 
     /// Whether [`Self::wait`] would return at once.
     fn is_reached(&self) -> bool;
+
+    /// The time from `start`, or zero if that came later. Both are this backend's, timed and reached.
+    fn elapsed_since(&self, start: &dyn Marker) -> Result<Duration, Error>;
 }

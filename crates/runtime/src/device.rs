@@ -3,13 +3,17 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex};
 
 use vicugna_simd::Level;
 
 use crate::backend::DeviceDriver;
-use crate::timeline::Timeline;
-use crate::{Backend, Error, Space, lock};
+use crate::resources::Resources;
+use crate::timeline::{Point, Timeline};
+use crate::{Backend, CacheStats, Error, QueueKind, Space, lock};
+
+/// The dropped queues that a handle keeps for reuse. On a CPU each has a thread.
+const MAX_IDLE_QUEUES: usize = 32;
 
 /// The devices of one backend.
 #[derive(Debug)]
@@ -32,7 +36,9 @@ impl<B: Backend> Platform<B> {
         if index >= count {
             return Err(Error::NoSuchDevice { backend: B::NAME, index, count });
         }
-        Ok(Device { index, driver: B::open(index, options)?, timelines: Arc::default() })
+        let driver = B::open(index, options)?;
+        let resources = Resources::of(index, driver.info());
+        Ok(Device(Arc::new(Handle { index, driver, resources, idle: Mutex::default() })))
     }
 
     /// Every device.
@@ -81,48 +87,84 @@ pub struct Accelerator {
 }
 
 /// A handle on a device.
-pub struct Device<B: Backend> {
+pub struct Device<B: Backend>(pub(crate) Arc<Handle<B>>);
+
+pub(crate) struct Handle<B: Backend> {
     index: usize,
-    pub(crate) driver: Arc<dyn DeviceDriver<B>>,
-    /// Those of the queues made from this handle and its clones.
-    timelines: Arc<Mutex<Vec<Weak<Timeline<B>>>>>,
+    pub driver: Arc<dyn DeviceDriver<B>>,
+    pub resources: Arc<Resources<B>>,
+    idle: Mutex<Vec<(QueueKind, Arc<Timeline<B>>)>>,
 }
 
 impl<B: Backend> Device<B> {
     /// Its index on its platform.
     pub fn index(&self) -> usize {
-        self.index
+        self.0.index
     }
 
     /// What it is.
     pub fn info(&self) -> &DeviceInfo {
-        self.driver.info()
+        self.0.driver.info()
     }
 
-    /// The bytes that can still be allocated, on the device or on its host.
+    /// The bytes that the driver has left, on the device or on its host. Cached blocks count as used.
     pub fn free_memory(&self, space: Space) -> Result<usize, Error> {
-        self.driver.free_memory(space)
+        self.0.driver.free_memory(space)
     }
 
-    pub(crate) fn adopt(&self, timeline: &Arc<Timeline<B>>) {
-        let mut timelines = lock(&self.timelines);
-        timelines.retain(|timeline| timeline.strong_count() > 0);
-        timelines.push(Arc::downgrade(timeline));
+    /// Blocks until the work so far on all its queues is done, and reports a failure of any.
+    ///
+    /// Each queue still reports its own failure at its next wait.
+    pub fn wait(&self) -> Result<(), Error> {
+        let ends: Vec<_> = self.0.resources.timelines().iter().map(Timeline::end).collect();
+        ends.iter().try_for_each(|end| end.is_done().map(drop))?;
+        ends.iter().try_for_each(Point::wait)?;
+        ends.iter().find_map(Point::announce_failure).map_or(Ok(()), Err)
     }
 
-    pub(crate) fn timelines(&self) -> Vec<Arc<Timeline<B>>> {
-        lock(&self.timelines).iter().filter_map(Weak::upgrade).collect()
+    /// The state of the allocator's cache. On a CPU both spaces share one.
+    pub fn cache_stats(&self, space: Space) -> CacheStats {
+        self.0.resources.cache(space).stats
+    }
+
+    /// Sets the most bytes that are kept for reuse, and frees the rest. Zero turns the cache off.
+    pub fn set_cache_limit(&self, space: Space, bytes: usize) {
+        let mut cache = self.0.resources.cache(space);
+        cache.stats.limit = bytes;
+        let evicted = cache.shrink(bytes);
+        drop(cache);
+        drop(evicted);
+    }
+
+    /// The timeline for a new queue.
+    pub(crate) fn timeline(&self, kind: QueueKind) -> Result<Arc<Timeline<B>>, Error> {
+        let mut idle = lock(&self.0.idle);
+        if let Some(found) = idle.iter().rposition(|idle| idle.0 == kind) {
+            return Ok(idle.swap_remove(found).1);
+        }
+        drop(idle);
+        let timeline = Timeline::new(self.0.driver.clone().stream(kind)?);
+        self.0.resources.adopt(&timeline);
+        Ok(timeline)
+    }
+
+    /// Keeps the timeline of a dropped queue, which has no work and no failure left.
+    pub(crate) fn recycle(&self, kind: QueueKind, timeline: &Arc<Timeline<B>>) {
+        let mut idle = lock(&self.0.idle);
+        if idle.len() < MAX_IDLE_QUEUES {
+            idle.push((kind, timeline.clone()));
+        }
     }
 }
 
 impl<B: Backend> Clone for Device<B> {
     fn clone(&self) -> Self {
-        Self { index: self.index, driver: self.driver.clone(), timelines: self.timelines.clone() }
+        Self(self.0.clone())
     }
 }
 
 impl<B: Backend> fmt::Debug for Device<B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} device {} ({})", B::NAME, self.index, self.info().name)
+        write!(f, "{} device {} ({})", B::NAME, self.index(), self.info().name)
     }
 }

@@ -1,5 +1,6 @@
 //! What can go wrong.
 
+use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
@@ -54,6 +55,15 @@ pub enum Error {
     /// A kernel failed while it ran.
     #[error("{0}")]
     Kernel(Fault),
+    /// A host task panicked.
+    #[error("a host task panicked: {0}")]
+    HostTask(String),
+    /// A host task waited for work that comes after it on its queue.
+    #[error("a host task cannot wait for its own queue's later work; enqueue another task instead")]
+    WaitInOwnTask,
+    /// An event that marks no point was asked for a time.
+    #[error("an event has no time until a queue records it")]
+    NotRecorded,
     /// A buffer holds the output of work that failed, or that read such output.
     #[error("a buffer is invalid until a copy or a fill rewrites it, because {0}")]
     Poisoned(Arc<Error>),
@@ -67,6 +77,12 @@ impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }
+}
+
+/// The text of a caught panic.
+pub fn panic_message(payload: &(dyn Any + Send)) -> String {
+    let text = payload.downcast_ref::<String>().map(String::as_str);
+    text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("explicit panic").to_owned()
 }
 
 /// A panic in a kernel: an index out of bounds, a failed assertion or a division by zero.

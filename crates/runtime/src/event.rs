@@ -2,12 +2,17 @@
 
 use std::fmt;
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
+use crate::relay::Signal;
 use crate::timeline::Point;
-use crate::{Backend, Error, lock};
+use crate::{Backend, Completion, Error, lock};
 
 /// A handle on a point in a queue, set by `Queue::record`. Until then it counts as done.
-pub struct Event<B: Backend>(Arc<Mutex<Option<Point<B>>>>);
+pub struct Event<B: Backend>(Arc<Mutex<Option<Recording<B>>>>);
+
+/// A point, and the timed marker that follows it.
+type Recording<B> = (Point<B>, Signal);
 
 impl<B: Backend> Event<B> {
     /// An event that has not been recorded.
@@ -25,12 +30,30 @@ impl<B: Backend> Event<B> {
         self.point().map_or(Ok(()), |point| point.finish())
     }
 
-    pub(crate) fn point(&self) -> Option<Point<B>> {
-        lock(&self.0).clone()
+    /// [`Self::wait`] as a future.
+    pub fn completion(&self) -> Completion<B> {
+        Completion::new(self.point())
     }
 
-    pub(crate) fn set(&self, point: Point<B>) {
-        *lock(&self.0) = Some(point);
+    /// Waits for both events, and gives the time on their device from `start` to this one. It is
+    /// zero if `start` came later.
+    pub fn elapsed_since(&self, start: &Self) -> Result<Duration, Error> {
+        let reach = |event: &Self| {
+            let (point, signal) = lock(&event.0).clone().ok_or(Error::NotRecorded)?;
+            point.finish()?;
+            signal.wait()?;
+            signal.marker().cloned()
+        };
+        let (start, end) = (reach(start)?, reach(self)?);
+        end.elapsed_since(&*start)
+    }
+
+    pub(crate) fn point(&self) -> Option<Point<B>> {
+        lock(&self.0).as_ref().map(|recording| recording.0.clone())
+    }
+
+    pub(crate) fn set(&self, point: Point<B>, signal: Signal) {
+        *lock(&self.0) = Some((point, signal));
     }
 }
 

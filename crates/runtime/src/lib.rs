@@ -4,23 +4,31 @@
 //! host wait for one another by themselves.
 
 pub mod backend;
+mod cache;
+mod completion;
 mod device;
 mod error;
 mod event;
 mod queue;
 mod region;
+mod relay;
+mod resources;
 mod task;
 mod timeline;
+mod worker;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use backend::Backend;
+pub use cache::CacheStats;
+pub use completion::Completion;
 pub use device::{Accelerator, Device, DeviceInfo, DeviceOptions, Platform};
-pub use error::{Error, Fault};
+pub use error::{Error, Fault, panic_message};
 pub use event::Event;
 pub use queue::{Queue, QueueKind};
-pub use region::{Access, Region, Space};
+pub use region::{Access, Owner, Region, Space};
 pub use task::{Task, trace};
+pub use worker::{STACK_BYTES, Worker};
 
 /// Locks a mutex whose data stays valid if a holder panics, as in the runtime and its backends.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

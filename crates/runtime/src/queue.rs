@@ -7,7 +7,7 @@ use vicugna_workdiv::WorkDiv;
 
 use crate::backend::{Launch, Launcher};
 use crate::timeline::{Point, Timeline, Work};
-use crate::{Access, Backend, Device, Error, Event, Region, Task};
+use crate::{Access, Backend, Completion, Device, Error, Event, Region, Task, Worker};
 
 /// Whether a queue's calls wait for their work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -21,7 +21,7 @@ pub enum QueueKind {
 /// A handle on a sequence of work, which a device runs in order.
 ///
 /// Work waits by itself for other queues' work on the same buffers, and keeps its buffers alive.
-/// Dropping the last handle waits for the work.
+/// Dropping the last handle waits for the work, unless a host task drops it.
 pub struct Queue<B: Backend>(Arc<Shared<B>>);
 
 struct Shared<B: Backend> {
@@ -33,7 +33,13 @@ struct Shared<B: Backend> {
 impl<B: Backend> Drop for Shared<B> {
     fn drop(&mut self) {
         // A failure lives on as the poison of the buffers that it affects.
-        let _ = self.timeline.end().wait();
+        let end = self.timeline.end();
+        if Worker::is_current() && !end.is_retired() {
+            // The work may be waiting for the host task that drops the queue.
+            let _ = end.wait_elsewhere();
+        } else if end.wait().is_ok() && !end.has_failure() {
+            self.device.recycle(self.kind, &self.timeline);
+        }
     }
 }
 
@@ -45,8 +51,7 @@ impl<B: Backend> Queue<B> {
 
     /// A queue of either kind.
     pub fn with_kind(device: &Device<B>, kind: QueueKind) -> Result<Self, Error> {
-        let timeline = Timeline::new(device.driver.clone().stream(kind)?);
-        device.adopt(&timeline);
+        let timeline = device.timeline(kind)?;
         Ok(Self(Arc::new(Shared { device: device.clone(), kind, timeline })))
     }
 
@@ -58,7 +63,7 @@ impl<B: Backend> Queue<B> {
     /// Launches a kernel. The first launch on a GPU compiles it.
     pub fn enqueue(&self, work_div: WorkDiv, task: Task<'_, B>) -> Result<(), Error> {
         let Task { name, program, arguments, regions, .. } = task;
-        self.submit(regions, |stream, ticket| {
+        self.submit(regions, move |stream, ticket| {
             // SAFETY: `submit` holds the task's regions and orders every access to them.
             unsafe { stream.launch(Launch { name, program, work_div, arguments, ticket }) }
         })
@@ -76,14 +81,23 @@ impl<B: Backend> Queue<B> {
     ) -> Result<(), Error> {
         let mut regions = vec![(to.clone(), Access::Overwrite)];
         regions.extend(from.map(|from| (from.clone(), Access::Read)));
+        let (from, to, bytes) = (from.map(|from| from.address()), to.address(), to.bytes());
         // SAFETY: `submit` holds both regions and orders every access to them.
-        self.submit(regions, |stream, _| unsafe {
+        self.submit(regions, move |stream, _| unsafe {
             match from {
-                _ if to.bytes() == 0 => Ok(()),
-                Some(from) => stream.copy(from.address(), to.address(), to.bytes()),
-                None => stream.zero(to.address(), to.bytes()),
+                _ if bytes == 0 => Ok(()),
+                Some(from) => stream.copy(from, to, bytes),
+                None => stream.zero(to, bytes),
             }
         })
+    }
+
+    /// Runs `task` on the queue's own thread, after the work so far and before any later work.
+    ///
+    /// It may use Vicugna, but not wait for itself. Its panic is an [`Error::HostTask`].
+    pub fn enqueue_host(&self, task: impl FnOnce() + Send + 'static) -> Result<(), Error> {
+        let (point, outcome) = self.0.timeline.call(task);
+        self.complete(&point, outcome)
     }
 
     /// Blocks until all work so far is done, and reports its first failure.
@@ -91,12 +105,25 @@ impl<B: Backend> Queue<B> {
         self.0.timeline.end().finish()
     }
 
+    /// [`Self::wait`] as a future.
+    pub fn completion(&self) -> Completion<B> {
+        Completion::new(Some(self.0.timeline.end()))
+    }
+
+    /// Whether all work so far is done. Its failure is left for the next wait.
+    pub fn is_idle(&self) -> Result<bool, Error> {
+        self.0.timeline.end().is_done()
+    }
+
     /// Makes `event` stand for the work so far.
     pub fn record(&self, event: &Event<B>) -> Result<(), Error> {
-        let (point, outcome) =
-            self.0.timeline.push(Work { is_marked: true, ..Work::default() }, |_, _| Ok(()));
-        event.set(point.clone());
-        self.complete(&point, outcome)
+        let (point, signal) = self.0.timeline.record()?;
+        event.set(point.clone(), signal);
+        self.complete(&point, Ok(()))
+    }
+
+    pub(crate) fn timeline(&self) -> &Arc<Timeline<B>> {
+        &self.0.timeline
     }
 
     /// Holds later work back until the work that `event` stands for now is done.
@@ -109,7 +136,7 @@ impl<B: Backend> Queue<B> {
     fn submit(
         &self,
         regions: Vec<(Arc<Region<B>>, Access)>,
-        submit: impl FnOnce(&mut dyn Launcher<B>, u64) -> Result<(), Error>,
+        submit: impl FnOnce(&mut dyn Launcher<B>, u64) -> Result<(), Error> + Send + 'static,
     ) -> Result<(), Error> {
         let Shared { device, timeline, .. } = &*self.0;
         let mut work = Work { regions: regions.clone(), ..Work::default() };

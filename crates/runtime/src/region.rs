@@ -1,10 +1,12 @@
 //! Untyped memory that knows which work uses it.
 
+use std::ops::Deref;
 use std::sync::{Arc, Mutex};
 
 use crate::backend::Allocation;
+use crate::cache::{Block, block_size};
 use crate::timeline::{Point, Timeline, Work};
-use crate::{Backend, Device, Error, lock};
+use crate::{Backend, Device, Error, Queue, lock};
 
 /// The address of every empty region: aligned, and never accessed.
 const DANGLING: u64 = 256;
@@ -38,7 +40,7 @@ pub enum Access {
 
 /// An allocation. It reads as zeros until it is written.
 pub struct Region<B: Backend> {
-    allocation: Option<Box<dyn Allocation>>,
+    allocation: Option<Arc<dyn Allocation>>,
     bytes: usize,
     device: Device<B>,
     space: Space,
@@ -54,36 +56,76 @@ struct Users<B: Backend> {
     /// The host or a second queue uses the region, so it pays to mark the end of each use.
     is_shared: bool,
     writer: Option<Point<B>>,
-    /// The last reader on each queue, since the writer.
+    /// The last reader on each queue, since the writer. At first, the work of the block's earlier owners.
     readers: Vec<Point<B>>,
 }
 
 impl<B: Backend> Users<B> {
     /// The work that must be done before an access may start.
     fn blockers(&self, access: Access) -> impl Iterator<Item = &Point<B>> {
-        let readers = if access == Access::Read { &[] } else { &self.readers[..] };
+        let readers = if access == Access::Read && !self.is_raw { &[] } else { &self.readers[..] };
         self.writer.iter().chain(readers).filter(|point| !point.is_retired())
     }
 }
 
-impl<B: Backend> Region<B> {
+/// The one owner of a region. Dropping it hands the memory to the allocator's cache.
+pub struct Owner<B: Backend>(Arc<Region<B>>);
+
+impl<B: Backend> Owner<B> {
     /// Allocates `bytes`.
-    pub fn new(device: &Device<B>, space: Space, bytes: u128) -> Result<Arc<Self>, Error> {
-        let size = isize::try_from(bytes).map_err(|_| space.out_of_memory(bytes))?.unsigned_abs();
-        let allocate = || device.driver.clone().allocate(space, size);
-        // Finished work may hold the last references to buffers that the user has dropped.
-        device.timelines().iter().for_each(|timeline| timeline.poll());
-        let allocation = (size > 0).then(allocate).transpose()?;
-        let users = Users {
-            is_raw: allocation.as_ref().is_some_and(|allocation| !allocation.is_zeroed()),
-            is_shared: space == Space::Host,
-            writer: None,
-            readers: Vec::new(),
-        };
-        let (users, poison) = (Mutex::new(users), Mutex::new(None));
-        Ok(Arc::new(Self { allocation, bytes: size, device: device.clone(), space, users, poison }))
+    pub fn new(device: &Device<B>, space: Space, bytes: u128) -> Result<Self, Error> {
+        Self::allocate(device, space, bytes, None)
     }
 
+    /// Allocates `bytes`, perhaps in device memory that earlier work on `queue` still uses.
+    pub fn on(queue: &Queue<B>, space: Space, bytes: u128) -> Result<Self, Error> {
+        // The host would have to wait for such a block.
+        let timeline = (space == Space::Device).then(|| queue.timeline());
+        Self::allocate(queue.device(), space, bytes, timeline)
+    }
+
+    fn allocate(
+        device: &Device<B>,
+        space: Space,
+        bytes: u128,
+        queue: Option<&Arc<Timeline<B>>>,
+    ) -> Result<Self, Error> {
+        let bytes = isize::try_from(bytes).map_err(|_| space.out_of_memory(bytes))?.unsigned_abs();
+        let is_shared = space == Space::Host;
+        let mut users = Users { is_raw: false, is_shared, writer: None, readers: Vec::new() };
+        let mut allocation = None;
+        if bytes > 0 {
+            let (driver, resources) = (&device.0.driver, &device.0.resources);
+            let (block, is_zeroed) = resources.allocate(driver, space, block_size(bytes), queue)?;
+            (allocation, users.readers, users.is_raw) =
+                (Some(block.allocation), block.users, !is_zeroed);
+        }
+        let (device, users, poison) = (device.clone(), Mutex::new(users), Mutex::new(None));
+        Ok(Self(Arc::new(Region { allocation, bytes, device, space, users, poison })))
+    }
+}
+
+impl<B: Backend> Deref for Owner<B> {
+    type Target = Arc<Region<B>>;
+
+    fn deref(&self) -> &Arc<Region<B>> {
+        &self.0
+    }
+}
+
+impl<B: Backend> Drop for Owner<B> {
+    fn drop(&mut self) {
+        let Region { allocation: Some(allocation), bytes, device, space, .. } = &*self.0 else {
+            return;
+        };
+        let users = lock(&self.users).blockers(Access::Overwrite).cloned().collect();
+        let block = Block { allocation: allocation.clone(), users };
+        let evicted = device.0.resources.cache(*space).put(block_size(*bytes), block);
+        drop(evicted);
+    }
+}
+
+impl<B: Backend> Region<B> {
     /// The size.
     pub fn bytes(&self) -> usize {
         self.bytes
@@ -109,15 +151,18 @@ impl<B: Backend> Region<B> {
     /// outside queues; and if it overwrites, it does so before anything reads.
     pub unsafe fn acquire(&self, access: Access) -> Result<*mut u8, Error> {
         let start = std::ptr::with_exposed_provenance_mut::<u8>(self.address() as usize);
-        let blockers: Vec<_> = {
+        loop {
             let mut users = lock(&self.users);
-            if std::mem::take(&mut users.is_raw) && access != Access::Overwrite {
-                // SAFETY: no work has written or read the region, and the lock keeps it so.
-                unsafe { start.write_bytes(0, self.bytes) };
-            }
-            users.blockers(access).cloned().collect()
-        };
-        blockers.iter().try_for_each(Point::wait)?;
+            let Some(blocker) = users.blockers(access).next().cloned() else {
+                if std::mem::take(&mut users.is_raw) && access != Access::Overwrite {
+                    // SAFETY: no work uses the memory, and the lock keeps it so.
+                    unsafe { start.write_bytes(0, self.bytes) };
+                }
+                break;
+            };
+            drop(users);
+            blocker.wait()?;
+        }
         let mut poison = lock(&self.poison);
         poison.take_if(|_| access == Access::Overwrite);
         poison.clone().map_or(Ok(start), |cause| Err(Error::Poisoned(cause)))
@@ -138,11 +183,14 @@ impl<B: Backend> Region<B> {
         work.is_marked |= users.is_shared;
         if users.is_raw && access != Access::Overwrite {
             // Not an overwrite, which would lift the poison of a copy that was refused.
-            let zeroing = Work { regions: vec![(self.clone(), Access::Update)], ..Work::default() };
-            // SAFETY: the work holds the region, and nothing else has used it.
-            let (point, submitted) = timeline
-                .push(zeroing, |stream, _| unsafe { stream.zero(self.address(), self.bytes) });
+            let regions = vec![(self.clone(), Access::Update)];
+            let zeroing = Work { regions, after: work.after.clone(), ..Work::default() };
+            let (address, bytes) = (self.address(), self.bytes);
+            // SAFETY: the work holds the region, and comes after all that has used its memory.
+            let (point, submitted) =
+                timeline.push(zeroing, move |stream, _| unsafe { stream.zero(address, bytes) });
             users.writer = Some(point);
+            users.readers.clear();
             submitted?;
             users.is_raw = false;
         }

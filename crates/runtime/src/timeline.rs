@@ -8,14 +8,15 @@ use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use crate::backend::{Launcher, Marker};
+use crate::backend::{Launcher, Timing};
+use crate::relay::{Relay, Signal};
 use crate::{Access, Backend, Error, Region, lock};
 
 /// A queue that nobody waits for gets a marker this often, so that its work still retires.
 const MARK_EVERY: u64 = 256;
 
 /// A ticket, and a marker that is reached when that work is done.
-type Mark = (u64, Arc<dyn Marker>);
+type Mark = (u64, Signal);
 
 pub(crate) struct Timeline<B: Backend> {
     state: Mutex<State<B>>,
@@ -24,13 +25,15 @@ pub(crate) struct Timeline<B: Backend> {
 }
 
 struct State<B: Backend> {
-    stream: Box<dyn Launcher<B>>,
+    relay: Relay<B>,
     /// The ticket of the last work submitted.
     submitted: u64,
     pending: VecDeque<Work<B>>,
     markers: VecDeque<Mark>,
     /// The first failure that no wait has reported, and its ticket.
     failure: Option<(u64, Error)>,
+    /// The ticket of the last failure that a wait on the device has reported.
+    announced: u64,
 }
 
 pub(crate) struct Work<B: Backend> {
@@ -74,14 +77,17 @@ impl<B: Backend> Point<B> {
         }
         let first = state.markers.partition_point(|marker| marker.0 < self.ticket);
         if first == state.markers.len() {
-            state.mark()?;
+            state.mark(Timing::Off)?;
         }
         Ok(Some(state.markers[first].clone()))
     }
 
-    /// Blocks until the work is done. Only a failure of the device itself is an error here.
+    /// Blocks until the work is done. A failure of that work is no error here.
     pub fn wait(&self) -> Result<(), Error> {
         let Some((ticket, marker)) = self.marker()? else { return Ok(()) };
+        if marker.is_behind_caller() {
+            return Err(Error::WaitInOwnTask);
+        }
         let outcome = marker.wait();
         self.timeline.retire(ticket, outcome.as_ref().err());
         outcome
@@ -89,6 +95,28 @@ impl<B: Backend> Point<B> {
 
     pub fn is_done(&self) -> Result<bool, Error> {
         Ok(self.marker()?.is_none_or(|(_, marker)| marker.is_reached()))
+    }
+
+    /// Whether the queue has a failure that no wait has reported.
+    pub fn has_failure(&self) -> bool {
+        lock(&self.timeline.state).failure.is_some()
+    }
+
+    /// That failure, once, for a wait on the whole device. It stays for the queue's own wait.
+    pub fn announce_failure(&self) -> Option<Error> {
+        let mut state = lock(&self.timeline.state);
+        let is_new =
+            |(ticket, _): &(u64, Error)| (state.announced + 1..=self.ticket).contains(ticket);
+        let (ticket, failure) = state.failure.clone().filter(is_new)?;
+        state.announced = ticket;
+        Some(failure)
+    }
+
+    /// Has the queue's own thread wait for this point, so that the work still retires.
+    pub fn wait_elsewhere(self) -> Result<(), Error> {
+        self.marker()?;
+        let timeline = self.timeline.clone();
+        lock(&timeline.state).relay.later(move || _ = self.wait())
     }
 
     /// Waits, and reports the first failure up to this point that no wait has reported.
@@ -101,15 +129,15 @@ impl<B: Backend> Point<B> {
 }
 
 impl<B: Backend> State<B> {
-    fn mark(&mut self) -> Result<(), Error> {
-        let marker = self.stream.record()?;
-        self.markers.push_back((self.submitted, marker));
-        Ok(())
+    fn mark(&mut self, timing: Timing) -> Result<Signal, Error> {
+        let signal = self.relay.record(timing)?;
+        self.markers.push_back((self.submitted, signal.clone()));
+        Ok(signal)
     }
 
     /// Passes the outcome of `work` on to its regions and to the queue.
     fn settle(&mut self, work: &Work<B>, ticket: u64, lost: Option<&Error>) {
-        let fault = self.stream.take_fault(ticket).or_else(|| lost.cloned());
+        let fault = self.relay.take_fault(ticket).or_else(|| lost.cloned());
         let inputs = work.regions.iter().filter(|(_, access)| *access != Access::Overwrite);
         let inherited = inputs.filter_map(|(region, _)| lock(&region.poison).clone()).next();
         if self.failure.is_none() && work.refusal.is_none() {
@@ -126,7 +154,14 @@ impl<B: Backend> State<B> {
 impl<B: Backend> Timeline<B> {
     pub fn new(stream: Box<dyn Launcher<B>>) -> Arc<Self> {
         let (pending, markers) = (VecDeque::new(), VecDeque::new());
-        let state = State { stream, submitted: 0, pending, markers, failure: None };
+        let state = State {
+            relay: Relay::new(stream),
+            submitted: 0,
+            pending,
+            markers,
+            failure: None,
+            announced: 0,
+        };
         Arc::new(Self { state: Mutex::new(state), retired: AtomicU64::new(0) })
     }
 
@@ -135,25 +170,65 @@ impl<B: Backend> Timeline<B> {
         Point { timeline: self.clone(), ticket: lock(&self.state).submitted }
     }
 
+    /// The last marker that no host task holds back.
+    pub fn end_on_device(self: &Arc<Self>) -> Option<Point<B>> {
+        self.end().marker().ok()?;
+        let state = lock(&self.state);
+        let last = state.markers.iter().take_while(|mark| !mark.1.is_behind_host_task()).last()?;
+        Some(Point { timeline: self.clone(), ticket: last.0 })
+    }
+
     /// Appends `work`, which `submit` hands to the stream. Work that is refused takes its place all
     /// the same, and poisons what it was to write.
     pub fn push(
         self: &Arc<Self>,
-        mut work: Work<B>,
-        submit: impl FnOnce(&mut dyn Launcher<B>, u64) -> Result<(), Error>,
+        work: Work<B>,
+        submit: impl FnOnce(&mut dyn Launcher<B>, u64) -> Result<(), Error> + Send + 'static,
     ) -> (Point<B>, Result<(), Error>) {
         // No thread holds the locks of two timelines.
-        let markers: Result<Vec<_>, Error> = work.after.iter().map(Point::marker).collect();
+        let signals = work.after.iter().filter_map(|point| point.marker().transpose());
+        let after: Result<Vec<_>, Error> = signals.map(|mark| Ok(mark?.1)).collect();
+        self.append(work, |state| {
+            let after = after?;
+            // A wait for earlier work must not be stuck behind the host task too.
+            if after.iter().any(Signal::is_behind_host_task) {
+                state.mark(Timing::Off)?;
+            }
+            state.relay.submit(state.submitted + 1, after, submit)
+        })
+    }
+
+    /// Appends a host task.
+    pub fn call(
+        self: &Arc<Self>,
+        task: impl FnOnce() + Send + 'static,
+    ) -> (Point<B>, Result<(), Error>) {
+        self.append(Work { is_marked: true, ..Work::default() }, |state| {
+            let before = state.mark(Timing::Off)?;
+            state.relay.call(state.submitted + 1, before, task)
+        })
+    }
+
+    /// Appends a timed marker.
+    pub fn record(self: &Arc<Self>) -> Result<(Point<B>, Signal), Error> {
         let mut state = lock(&self.state);
         state.submitted += 1;
+        state.pending.push_back(Work::default());
+        Ok((Point { timeline: self.clone(), ticket: state.submitted }, state.mark(Timing::On)?))
+    }
+
+    fn append(
+        self: &Arc<Self>,
+        mut work: Work<B>,
+        submit: impl FnOnce(&mut State<B>) -> Result<(), Error>,
+    ) -> (Point<B>, Result<(), Error>) {
+        let mut state = lock(&self.state);
+        let mut outcome = submit(&mut state);
+        state.submitted += 1;
         let ticket = state.submitted;
-        let mut outcome = markers.and_then(|markers| {
-            markers.iter().flatten().try_for_each(|(_, marker)| state.stream.wait_for(marker))?;
-            submit(&mut *state.stream, ticket)
-        });
         work.refusal = outcome.clone().err();
         if work.is_marked || ticket.is_multiple_of(MARK_EVERY) {
-            outcome = outcome.and(state.mark());
+            outcome = outcome.and(state.mark(Timing::Off).map(drop));
         }
         state.pending.push_back(work);
         (Point { timeline: self.clone(), ticket }, outcome)

@@ -41,8 +41,8 @@ pub use vicugna_kernel::{
 pub use vicugna_macros::{Element, Record, device, kernel};
 pub use vicugna_memory::*;
 pub use vicugna_runtime::{
-    Accelerator, Backend, Device, DeviceInfo, DeviceOptions, Error, Event, Fault, Platform, Queue,
-    QueueKind, Space, Task,
+    Accelerator, Backend, CacheStats, Completion, Device, DeviceInfo, DeviceOptions, Error, Event,
+    Fault, Platform, Queue, QueueKind, Space, Task,
 };
 pub use vicugna_simd::Level as Simd;
 pub use vicugna_workdiv::{Extent, WorkDiv, WorkDivError};

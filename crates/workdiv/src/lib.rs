@@ -20,6 +20,7 @@ pub use grid::{Grid, Limits, WorkDivError};
 pub struct WorkDiv {
     request: Request,
     shared_bytes: usize,
+    shared_bytes_per_thread: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,20 +32,32 @@ enum Request {
 impl WorkDiv {
     /// Lets the backend choose a division that suits this many elements.
     pub fn covering(elements: usize) -> Self {
-        Self { request: Request::Covering(elements), shared_bytes: 0 }
+        Self { request: Request::Covering(elements), shared_bytes: 0, shared_bytes_per_thread: 0 }
     }
 
     /// Blocks per grid, threads per block and consecutive elements per thread.
     pub fn new(blocks: impl Into<Extent>, threads: impl Into<Extent>, elements: usize) -> Self {
         let grid =
             Grid { blocks: blocks.into(), threads: threads.into(), elements, shared_bytes: 0 };
-        Self { request: Request::Exact(grid), shared_bytes: 0 }
+        Self { request: Request::Exact(grid), shared_bytes: 0, shared_bytes_per_thread: 0 }
     }
 
     /// Gives each block this much dynamic shared memory.
     #[must_use]
     pub fn with_shared_bytes(self, shared_bytes: usize) -> Self {
         Self { shared_bytes, ..self }
+    }
+
+    /// Adds this much dynamic shared memory for each thread of a block. [`Self::covering`] then
+    /// chooses blocks for which it fits.
+    #[must_use]
+    pub fn with_shared_bytes_per_thread(self, shared_bytes_per_thread: usize) -> Self {
+        Self { shared_bytes_per_thread, ..self }
+    }
+
+    /// The dynamic shared memory of a block of `threads`.
+    pub fn shared_bytes(&self, threads: usize) -> usize {
+        self.shared_bytes_per_thread.saturating_mul(threads).saturating_add(self.shared_bytes)
     }
 
     /// The grid, unless its choice is left to the backend.
@@ -65,7 +78,10 @@ impl WorkDiv {
             Request::Covering(elements) => cover(elements),
             Request::Exact(grid) => grid,
         };
-        let grid = Grid { shared_bytes: self.shared_bytes, ..grid };
+        let grid = Grid {
+            shared_bytes: self.shared_bytes(grid.threads.count().unwrap_or(usize::MAX)),
+            ..grid
+        };
         grid.check(limits)?;
         Ok(grid)
     }

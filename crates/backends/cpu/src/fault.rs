@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-use vicugna_runtime::{Error, Fault};
+use vicugna_runtime::{Error, Fault, panic_message};
 
 thread_local! {
     static IN_KERNEL: Cell<bool> = const { Cell::new(false) };
@@ -35,8 +35,10 @@ pub fn catch(kernel: &'static str, run: impl FnOnce()) -> Result<(), Error> {
     let outcome = panic::catch_unwind(AssertUnwindSafe(run));
     IN_KERNEL.set(false);
     outcome.map_err(|payload| {
-        let text = payload.downcast_ref::<String>().map(String::as_str);
-        let message = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("explicit panic");
-        Error::Kernel(Fault { kernel, location: LOCATION.take(), message: message.to_owned() })
+        Error::Kernel(Fault {
+            kernel,
+            location: LOCATION.take(),
+            message: panic_message(&*payload),
+        })
     })
 }

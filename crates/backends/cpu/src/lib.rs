@@ -15,9 +15,6 @@ use vicugna_runtime::{Accelerator, Error};
 use vicugna_simd::Supported;
 use vicugna_workdiv::Grid;
 
-/// The stack of a thread that runs kernels. Lanes make their frames large.
-pub const STACK_BYTES: usize = 16 << 20;
-
 /// Runs some of a launch's blocks.
 pub type RunBlocks<'a> = dyn Fn(Range<usize>) -> Result<(), Error> + Sync + 'a;
 

@@ -1,11 +1,13 @@
 //! Streams that run their work on the caller's thread, or on one of their own.
 
+use std::any::Any;
 use std::collections::VecDeque;
 use std::ptr::with_exposed_provenance_mut as pointer;
-use std::sync::{Arc, Mutex, OnceLock, mpsc};
+use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
-use vicugna_runtime::backend::{Launch, Launcher, Marker, Stream};
-use vicugna_runtime::{Backend, Error, lock};
+use vicugna_runtime::backend::{Launch, Launcher, Marker, Stream, Timing};
+use vicugna_runtime::{Backend, Error, Worker, lock};
 use vicugna_workdiv::Limits;
 
 use crate::{CpuDevice, Executor, HostProgram};
@@ -13,36 +15,22 @@ use crate::{CpuDevice, Executor, HostProgram};
 /// Far above any GPU's, so that a size that cannot work is refused rather than exhausting memory.
 const LIMITS: Limits = Limits { threads_per_block: 1 << 14, shared_bytes: 1 << 26, ..Limits::NONE };
 
-type Job = Box<dyn FnOnce() + Send>;
-
 pub struct CpuStream<E> {
     device: Arc<CpuDevice<E>>,
-    /// The stream's own thread, which ends when this is dropped.
-    worker: Option<mpsc::Sender<Job>>,
+    worker: Option<Worker>,
     /// The launches that failed, by ticket.
     faults: Arc<Mutex<VecDeque<(u64, Error)>>>,
 }
 
-fn thread_error(error: impl ToString) -> Error {
-    Error::Driver { call: "a queue's thread", message: error.to_string() }
-}
-
 impl<E: Executor> CpuStream<E> {
     pub fn new(device: Arc<CpuDevice<E>>, is_inline: bool) -> Result<Self, Error> {
-        let spawn = || {
-            let (sender, jobs) = mpsc::channel::<Job>();
-            let thread = std::thread::Builder::new()
-                .name("vicugna-queue".into())
-                .stack_size(crate::STACK_BYTES);
-            thread.spawn(move || jobs.into_iter().for_each(|job| job())).map(|_| sender)
-        };
-        let worker = (!is_inline).then(spawn).transpose().map_err(thread_error)?;
+        let worker = (!is_inline).then(Worker::spawn).transpose()?;
         Ok(Self { device, worker, faults: Arc::default() })
     }
 
     fn run(&self, job: impl FnOnce() + Send + 'static) -> Result<(), Error> {
         match &self.worker {
-            Some(worker) => worker.send(Box::new(job)).map_err(thread_error),
+            Some(worker) => worker.run(job),
             None => {
                 job();
                 Ok(())
@@ -64,10 +52,10 @@ impl<E: Executor> Stream for CpuStream<E> {
         self.run(move || unsafe { pointer::<u8>(to as usize).write_bytes(0, bytes) })
     }
 
-    fn record(&mut self) -> Result<Arc<dyn Marker>, Error> {
+    fn record(&mut self, timing: Timing) -> Result<Arc<dyn Marker>, Error> {
         let marker = Arc::new(Flag(OnceLock::new()));
         let flag = marker.clone();
-        self.run(move || *flag.0.get_or_init(|| ()))?;
+        self.run(move || _ = flag.0.set((timing == Timing::On).then(Instant::now)))?;
         Ok(marker)
     }
 
@@ -98,7 +86,8 @@ impl<B: Backend<Program: HostProgram>, E: Executor> Launcher<B> for CpuStream<E>
     }
 }
 
-struct Flag(OnceLock<()>);
+/// Set when it is reached, to the time if that was asked for.
+struct Flag(OnceLock<Option<Instant>>);
 
 impl Marker for Flag {
     fn wait(&self) -> Result<(), Error> {
@@ -108,5 +97,11 @@ impl Marker for Flag {
 
     fn is_reached(&self) -> bool {
         self.0.get().is_some()
+    }
+
+    fn elapsed_since(&self, start: &dyn Marker) -> Result<Duration, Error> {
+        let time =
+            |flag: Option<&Self>| flag.and_then(|flag| *flag.0.get()?).ok_or(Error::NotRecorded);
+        Ok(time(Some(self))?.saturating_duration_since(time((start as &dyn Any).downcast_ref())?))
     }
 }

@@ -5,6 +5,7 @@ use std::ptr;
 use std::sync::LazyLock;
 
 use cudarc::nvrtc::sys::{self, nvrtcProgram, nvrtcResult};
+use vicugna_gpu::DiskCache;
 use vicugna_runtime::Error;
 
 use crate::unavailable;
@@ -34,14 +35,8 @@ pub fn compile(source: &str, name: &str, capability: i32) -> Result<Vec<u8>, Err
     let virtual_target = older.filter(|_| !known.contains(&capability));
     let target =
         virtual_target.map_or(format!("sm_{capability}"), |older| format!("compute_{older}"));
-    let mut options = vec![
-        text(&format!("--gpu-architecture={target}"))?,
-        text("--std=c++17")?,
-        text("--disable-warnings")?,
-    ];
-    if source.lines().any(|line| line == vicugna_codegen::cpp::FAST_MATH) {
-        options.push(text("--use_fast_math")?);
-    }
+    let flags = flags(source).map(text).chain([text(&format!("--gpu-architecture={target}"))]);
+    let options = flags.collect::<Result<Vec<_>, _>>()?;
     let options: Vec<_> = options.iter().map(|option| option.as_ptr()).collect();
     let (source, file) = (text(source)?, text(&format!("{name}.cu"))?);
 
@@ -64,6 +59,22 @@ pub fn compile(source: &str, name: &str, capability: i32) -> Result<Vec<u8>, Err
             None => program.output(sys::nvrtcGetCUBINSize, sys::nvrtcGetCUBIN),
         }
     }
+}
+
+/// [`compile`], unless this or another process has stored the result.
+pub fn compile_cached(source: &str, name: &str, capability: i32) -> Result<Vec<u8>, Error> {
+    load()?;
+    let (mut major, mut minor) = (0, 0);
+    // SAFETY: the outputs are locals.
+    check("nvrtcVersion", unsafe { sys::nvrtcVersion(&mut major, &mut minor) })?;
+    let flags: Vec<_> = flags(source).collect();
+    let key = format!("NVRTC {major}.{minor} sm_{capability} {flags:?} {name:?}\n{source}");
+    DiskCache::of_user().get_or_make(&key, || compile(source, name, capability))
+}
+
+fn flags(source: &str) -> impl Iterator<Item = &str> {
+    let is_fast = source.lines().any(|line| line == vicugna_codegen::cpp::FAST_MATH);
+    ["--std=c++17", "--disable-warnings"].into_iter().chain(is_fast.then_some("--use_fast_math"))
 }
 
 fn architectures() -> Result<Vec<i32>, Error> {

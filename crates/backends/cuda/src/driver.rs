@@ -6,10 +6,12 @@ use std::sync::LazyLock;
 
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use vicugna_gpu::{Driver, Handle, Properties};
+use vicugna_runtime::backend::Timing;
 use vicugna_runtime::{Error, Space};
 use vicugna_workdiv::{Extent, Grid, Limits};
 
-use crate::{compile, unavailable};
+use crate::compiler::compile_cached;
+use crate::unavailable;
 
 fn check(call: &'static str, result: CUresult) -> Result<(), Error> {
     result.result().map_err(|error| {
@@ -175,9 +177,13 @@ unsafe impl Driver for Context {
         call!(self.cuStreamWaitEvent(raw(stream), raw(event), 0))
     }
 
-    fn create_event(&self) -> Result<Handle, Error> {
+    fn create_event(&self, timing: Timing) -> Result<Handle, Error> {
+        let flags = match timing {
+            Timing::Off => sys::CUevent_flags::CU_EVENT_DISABLE_TIMING,
+            Timing::On => sys::CUevent_flags::CU_EVENT_DEFAULT,
+        };
         let mut event = ptr::null_mut();
-        call!(self.cuEventCreate(&mut event, sys::CUevent_flags::CU_EVENT_DISABLE_TIMING as u32))?;
+        call!(self.cuEventCreate(&mut event, flags as u32))?;
         Ok(handle(event))
     }
 
@@ -199,11 +205,22 @@ unsafe impl Driver for Context {
             && unsafe { sys::cuEventQuery(raw(event)) } == CUresult::CUDA_ERROR_NOT_READY
     }
 
+    unsafe fn milliseconds(&self, start: Handle, end: Handle) -> Result<f32, Error> {
+        let (mut version, mut time) = (0, 0.0);
+        call!(cuDriverGetVersion(&mut version))?;
+        // cudarc panics if the driver lacks a call.
+        if version < 12_080 {
+            return Err(unavailable("timing events needs a driver for CUDA 12.8 or later"));
+        }
+        call!(self.cuEventElapsedTime_v2(&mut time, raw(start), raw(end)))?;
+        Ok(time)
+    }
+
     fn build(&self, source: &str, entry: &str) -> Result<(Handle, usize), Error> {
         use sys::CUfunction_attribute_enum::*;
         let major = self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
         let minor = self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
-        let image = compile(source, entry, (10 * major + minor) as i32)?;
+        let image = compile_cached(source, entry, (10 * major + minor) as i32)?;
         let (mut module, mut function, mut fixed) = (ptr::null_mut(), ptr::null_mut(), 0);
         call!(self.cuModuleLoadData(&mut module, image.as_ptr().cast())).map_err(|error| {
             Error::Compile {

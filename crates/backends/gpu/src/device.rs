@@ -10,7 +10,7 @@ use vicugna_ir::{Site, Stmt, walk};
 use vicugna_kernel::launch::TracedKernel;
 use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher};
 use vicugna_runtime::{Accelerator, Backend, DeviceInfo, Error, QueueKind, Space, lock};
-use vicugna_workdiv::Limits;
+use vicugna_workdiv::{Grid, Limits, WorkDiv};
 
 use crate::memory::Memory;
 use crate::stream::GpuStream;
@@ -56,6 +56,8 @@ pub struct Gpu<D> {
     pub driver: D,
     info: DeviceInfo,
     pub limits: Limits,
+    /// Without timing, and with.
+    pub idle_events: [Mutex<Vec<Handle>>; 2],
     kernels: Mutex<HashMap<(TypeId, Grids), Build>>,
 }
 
@@ -74,11 +76,48 @@ impl<D: Driver> Gpu<D> {
                 sanitizes: false,
             },
         };
-        Ok(Self { driver, info, limits: properties.limits, kernels: Mutex::default() })
+        Ok(Self {
+            driver,
+            info,
+            limits: properties.limits,
+            idle_events: Default::default(),
+            kernels: Mutex::default(),
+        })
+    }
+
+    /// The grid for a launch, and the kernel compiled for it.
+    ///
+    /// Registers never limit a block, as the compiler is told its size. Shared memory can, and a
+    /// block that the user left open is then halved until it fits.
+    pub fn plan(
+        &self,
+        name: &'static str,
+        program: TracedKernel,
+        work_div: WorkDiv,
+    ) -> Result<(Grid, Arc<Compiled>), Error> {
+        let mut grids = work_div.exact().map_or(Grids::COVERING, Grids::of);
+        loop {
+            let threads = grids.threads[2];
+            let refused = |cause| Error::WorkDiv { kernel: name, cause };
+            let cover = |len| Grid::covering(len, threads, 1, self.limits.blocks.0[2]);
+            // The block's shape goes into the code, so it is checked before the kernel's own limits.
+            let planned = work_div.resolve(&self.limits, cover).map_err(refused).and_then(|grid| {
+                let kernel = self.compiled(name, program, grids)?;
+                grid.check(&kernel.limits).map_err(refused)?;
+                Ok((grid, kernel))
+            });
+            let smaller_helps = work_div.exact().is_none()
+                && threads > 1
+                && work_div.shared_bytes(1) < work_div.shared_bytes(threads);
+            match planned {
+                Err(Error::WorkDiv { .. }) if smaller_helps => grids.threads[2] /= 2,
+                planned => return planned,
+            }
+        }
     }
 
     /// Compiles a kernel once. Other kernels can launch meanwhile.
-    pub fn compiled(
+    fn compiled(
         &self,
         name: &'static str,
         kernel: TracedKernel,

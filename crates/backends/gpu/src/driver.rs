@@ -1,5 +1,6 @@
 //! The calls that differ between vendors.
 
+use vicugna_runtime::backend::Timing;
 use vicugna_runtime::{Error, Space};
 use vicugna_workdiv::{Grid, Limits};
 
@@ -45,11 +46,12 @@ pub unsafe trait Driver: Sized + Send + Sync + 'static {
     unsafe fn destroy_stream(&self, stream: Handle);
     unsafe fn wait_for_event(&self, stream: Handle, event: Handle) -> Result<(), Error>;
 
-    fn create_event(&self) -> Result<Handle, Error>;
+    fn create_event(&self, timing: Timing) -> Result<Handle, Error>;
     unsafe fn destroy_event(&self, event: Handle);
     unsafe fn record_event(&self, event: Handle, stream: Handle) -> Result<(), Error>;
     unsafe fn synchronize_event(&self, event: Handle) -> Result<(), Error>;
     unsafe fn is_event_pending(&self, event: Handle) -> bool;
+    unsafe fn milliseconds(&self, start: Handle, end: Handle) -> Result<f32, Error>;
 
     /// Compiles and loads `source`. Returns the function `entry`, which lives as long as the
     /// process, and the most dynamic shared memory that a block of it can have.

@@ -1,15 +1,14 @@
-//! Streams and events.
+//! Streams.
 
 use std::any::Any;
 use std::sync::Arc;
 
-use vicugna_codegen::cpp::Grids;
 use vicugna_kernel::launch::TracedKernel;
-use vicugna_runtime::backend::{Allocation, Launch, Launcher, Marker, Stream};
+use vicugna_runtime::backend::{Allocation, Launch, Launcher, Marker, Stream, Timing};
 use vicugna_runtime::{Backend, Error, Space};
-use vicugna_workdiv::Grid;
 
 use crate::device::Gpu;
+use crate::event::GpuEvent;
 use crate::memory::Memory;
 use crate::reports::Reports;
 use crate::{Driver, Handle};
@@ -55,8 +54,8 @@ impl<D: Driver> Stream for GpuStream<D> {
         unsafe { self.gpu.driver.zero(self.handle, to, bytes) }
     }
 
-    fn record(&mut self) -> Result<Arc<dyn Marker>, Error> {
-        let event = GpuEvent { handle: self.gpu.driver.create_event()?, gpu: self.gpu.clone() };
+    fn record(&mut self, timing: Timing) -> Result<Arc<dyn Marker>, Error> {
+        let event = GpuEvent::new(self.gpu.clone(), timing)?;
         // SAFETY: both handles are alive.
         unsafe { self.gpu.driver.record_event(event.handle, self.handle)? };
         Ok(Arc::new(event))
@@ -64,7 +63,7 @@ impl<D: Driver> Stream for GpuStream<D> {
 
     fn wait_for(&mut self, marker: &Arc<dyn Marker>) -> Result<(), Error> {
         match (&**marker as &dyn Any).downcast_ref::<GpuEvent<D>>() {
-            // SAFETY: both handles are alive, and the driver lets the event be destroyed afterwards.
+            // SAFETY: both handles are alive, and the driver lets the event be reused afterwards.
             Some(event) => unsafe { self.gpu.driver.wait_for_event(self.handle, event.handle) },
             None => marker.wait(),
         }
@@ -78,13 +77,7 @@ impl<D: Driver> Stream for GpuStream<D> {
 impl<B: Backend<Program = TracedKernel>, D: Driver> Launcher<B> for GpuStream<D> {
     unsafe fn launch(&mut self, launch: Launch<TracedKernel>) -> Result<(), Error> {
         let Launch { name, program, work_div, arguments, ticket } = launch;
-        let grids = work_div.exact().map_or(Grids::COVERING, Grids::of);
-        let refused = |cause| Error::WorkDiv { kernel: name, cause };
-        let cover = |len| Grid::covering(len, grids.threads[2], 1, self.gpu.limits.blocks.0[2]);
-        // The block's shape goes into the code, so it is checked before the kernel's own limits.
-        let grid = work_div.resolve(&self.gpu.limits, cover).map_err(refused)?;
-        let kernel = self.gpu.compiled(name, program, grids)?;
-        grid.check(&kernel.limits).map_err(refused)?;
+        let (grid, kernel) = self.gpu.plan(name, program, work_div)?;
         assert_eq!(arguments.words().len(), kernel.params, "the task of `{name}` was made by hand");
         if grid.blocks.count() == Some(0) {
             return Ok(());
@@ -101,29 +94,5 @@ impl<B: Backend<Program = TracedKernel>, D: Driver> Launcher<B> for GpuStream<D>
         .concat();
         // SAFETY: the words are those that the writer declares, and the caller vouches for the memory.
         unsafe { self.gpu.driver.launch(self.handle, kernel.function, &grid, &words) }
-    }
-}
-
-struct GpuEvent<D: Driver> {
-    gpu: Arc<Gpu<D>>,
-    handle: Handle,
-}
-
-impl<D: Driver> Marker for GpuEvent<D> {
-    fn wait(&self) -> Result<(), Error> {
-        // SAFETY: the handle is this event's own.
-        unsafe { self.gpu.driver.synchronize_event(self.handle) }
-    }
-
-    fn is_reached(&self) -> bool {
-        // SAFETY: the handle is this event's own.
-        unsafe { !self.gpu.driver.is_event_pending(self.handle) }
-    }
-}
-
-impl<D: Driver> Drop for GpuEvent<D> {
-    fn drop(&mut self) {
-        // SAFETY: the handle is this event's own.
-        unsafe { self.gpu.driver.destroy_event(self.handle) }
     }
 }

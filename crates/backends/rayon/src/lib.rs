@@ -5,10 +5,10 @@ use std::sync::{Arc, LazyLock};
 
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use vicugna_cpu::{CpuDevice, Executor, RunBlocks, STACK_BYTES};
+use vicugna_cpu::{CpuDevice, Executor, RunBlocks};
 use vicugna_kernel::launch::{Kernel, NativeKernel};
 use vicugna_runtime::backend::DeviceDriver;
-use vicugna_runtime::{Backend, DeviceOptions, Error, QueueKind};
+use vicugna_runtime::{Backend, DeviceOptions, Error, QueueKind, STACK_BYTES};
 
 /// A launch is cut into at most this many pieces for each thread, however small its blocks are.
 const PIECES_PER_THREAD: usize = 64;

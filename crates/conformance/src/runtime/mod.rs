@@ -1,9 +1,14 @@
 //! Cases for launches, buffers, queues and events.
 
 mod buffers;
+mod events;
 mod failures;
+mod gate;
 mod launches;
+mod limits;
 mod queues;
+pub mod stress;
+mod tasks;
 
 use vicugna::prelude::*;
 
@@ -12,6 +17,12 @@ cases! {
     launches::{empty_launch, scalar_arguments, any_work_division, many_blocks, invalid_work_division},
     queues::{hazards_between_queues, read_before_done, events_order_queues, long_queue, any_thread},
     failures::{poisoned_outputs, every_failure_poisons},
+    tasks::{host_tasks, host_task_panic, wait_in_own_task, busy_queue, work_before_gate},
+    tasks::{refusal_behind_gate, drop_while_queued, drop_queue, completion_future, device_wait},
+    events::{event_rerecord, event_binding, elapsed_time},
+    limits::{index_past_u32, binding_limits, automatic_block_size, failed_compile},
+    stress::{random_work},
+    queues::{exit_with_work},
 }
 
 #[kernel]

@@ -1,5 +1,9 @@
 //! The order of work among queues, events and the host.
 
+use std::any::Any;
+use std::cell::RefCell;
+use std::sync::Mutex;
+
 use vicugna::prelude::*;
 use vicugna::{Buffer, Event, HostBuffer, Queue};
 
@@ -70,4 +74,25 @@ pub fn any_thread<B: Backend>(queue: &Queue<B>) -> Outcome {
     let mut values = elsewhere(|| queue.upload(&[1, 2, 3]))?;
     elsewhere(|| queue.enqueue(WorkDiv::covering(3), increment::task(&mut values)))?;
     same(elsewhere(move || queue.download(&{ values }))?, [2, 3, 4])
+}
+
+/// A thread ends with work in its locals. What is left in a static, the process exits with.
+pub fn exit_with_work<B: Backend>(queue: &Queue<B>) -> Outcome {
+    type Kept = Vec<Box<dyn Any + Send>>;
+    static STATIC: Mutex<Kept> = Mutex::new(Vec::new());
+    thread_local!(static LOCAL: RefCell<Kept> = RefCell::default());
+
+    let mut result = Buffer::zeroed(queue.device(), 2)?;
+    let mut busy = || -> Outcome<Box<dyn Any + Send>> {
+        let (other, ones) = (sibling(queue)?, queue.upload(&[1, 1])?);
+        (0..50)
+            .try_for_each(|_| other.enqueue(WorkDiv::covering(2), add::task(&ones, &mut result)))?;
+        Ok(Box::new((ones, other)))
+    };
+    let work = busy()?;
+    holds(STATIC.lock().map(|mut kept| kept.push(work)).is_ok(), "the static is poisoned")?;
+    let thread = || busy().map(|work| LOCAL.with_borrow_mut(|kept| kept.push(work)));
+    let ended = std::thread::scope(|scope| scope.spawn(thread).join());
+    holds(matches!(ended, Ok(Ok(()))), ended)?;
+    same(queue.download(&result)?, [100, 100])
 }

@@ -1,5 +1,6 @@
 //! The suite, on every backend and instruction set.
 
+mod allocator;
 mod printing;
 mod recording;
 mod sanitizer;
@@ -13,6 +14,7 @@ fn main() -> anyhow::Result<()> {
         return printing::child(backend.parse()?);
     }
     let mut tests = sanitizer::tests();
+    tests.extend(allocator::tests());
     tests.push(test("nvrtc/suite", recording::compile_suite));
     for target in Target::all() {
         tests.push(test(format!("{target}/printing"), move || printing::prints_as_rust(target)));

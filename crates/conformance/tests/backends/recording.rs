@@ -40,7 +40,7 @@ unsafe impl Backend for Recording {
 /// Gives every kernel of the suite to the real compiler.
 pub fn compile_suite() -> anyhow::Result<()> {
     let device = Platform::<Recording>::device(0)?;
-    for case in cases() {
+    for case in cases().into_iter().filter(|case| case.name != "failed-compile") {
         let verdict = case.run(&device);
         anyhow::ensure!(verdict == Verdict::Passed, "{}: {verdict:?}", case.name);
     }

@@ -1,0 +1,58 @@
+//! The driver's events, which are reused.
+
+use std::any::Any;
+use std::sync::Arc;
+use std::time::Duration;
+
+use vicugna_runtime::backend::{Marker, Timing};
+use vicugna_runtime::{Error, lock};
+
+use crate::device::Gpu;
+use crate::{Driver, Handle};
+
+const MAX_IDLE_EVENTS: usize = 1024;
+
+pub struct GpuEvent<D: Driver> {
+    gpu: Arc<Gpu<D>>,
+    timing: Timing,
+    pub handle: Handle,
+}
+
+impl<D: Driver> GpuEvent<D> {
+    pub fn new(gpu: Arc<Gpu<D>>, timing: Timing) -> Result<Self, Error> {
+        let idle = lock(&gpu.idle_events[timing as usize]).pop();
+        let handle = idle.map_or_else(|| gpu.driver.create_event(timing), Ok)?;
+        Ok(Self { gpu, timing, handle })
+    }
+}
+
+impl<D: Driver> Marker for GpuEvent<D> {
+    fn wait(&self) -> Result<(), Error> {
+        // SAFETY: the handle is this event's own.
+        unsafe { self.gpu.driver.synchronize_event(self.handle) }
+    }
+
+    fn is_reached(&self) -> bool {
+        // SAFETY: the handle is this event's own.
+        unsafe { !self.gpu.driver.is_event_pending(self.handle) }
+    }
+
+    fn elapsed_since(&self, start: &dyn Marker) -> Result<Duration, Error> {
+        let start: &Self = (start as &dyn Any).downcast_ref().ok_or(Error::NotRecorded)?;
+        // SAFETY: both handles are alive. The driver refuses events of two devices.
+        let milliseconds = unsafe { self.gpu.driver.milliseconds(start.handle, self.handle)? };
+        Ok(Duration::try_from_secs_f64(f64::from(milliseconds) / 1e3).unwrap_or_default())
+    }
+}
+
+impl<D: Driver> Drop for GpuEvent<D> {
+    fn drop(&mut self) {
+        let mut idle = lock(&self.gpu.idle_events[self.timing as usize]);
+        if idle.len() < MAX_IDLE_EVENTS {
+            idle.push(self.handle);
+        } else {
+            // SAFETY: the handle is this event's own.
+            unsafe { self.gpu.driver.destroy_event(self.handle) }
+        }
+    }
+}

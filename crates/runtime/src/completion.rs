@@ -1,0 +1,72 @@
+//! Waiting for work without blocking a thread of the user's.
+
+use std::fmt;
+use std::pin::Pin;
+use std::sync::{Arc, Mutex};
+use std::task::{Context, Poll, Waker};
+
+use crate::timeline::Point;
+use crate::{Backend, Error, Worker, lock};
+
+/// Threads that have watched a future, and wait for the next. Each pending future has its own, so
+/// that none is held up by another queue.
+static WATCHERS: Mutex<Vec<Arc<Worker>>> = Mutex::new(Vec::new());
+const MAX_IDLE_WATCHERS: usize = 32;
+
+/// The end of some work, as a future for any executor. It gives what a wait would.
+#[must_use = "a future does nothing until it is awaited"]
+pub struct Completion<B: Backend> {
+    point: Option<Point<B>>,
+    /// The waker of the latest poll, once a thread watches.
+    waker: Option<Arc<Mutex<Waker>>>,
+}
+
+impl<B: Backend> Completion<B> {
+    pub(crate) fn new(point: Option<Point<B>>) -> Self {
+        // Marked now, so that it does not wait for later work. The poll reports an error.
+        let _ = point.as_ref().map(Point::is_done);
+        Self { point, waker: None }
+    }
+}
+
+fn watch<B: Backend>(point: Point<B>, waker: Arc<Mutex<Waker>>) -> Result<(), Error> {
+    let idle = lock(&WATCHERS).pop();
+    let watcher = idle.map_or_else(|| Worker::spawn().map(Arc::new), Ok)?;
+    watcher.clone().run(move || {
+        // The poll reports an error.
+        let _ = point.wait();
+        let waker = lock(&waker).clone();
+        waker.wake();
+        let mut idle = lock(&WATCHERS);
+        if idle.len() < MAX_IDLE_WATCHERS {
+            idle.push(watcher);
+        }
+    })
+}
+
+impl<B: Backend> Future for Completion<B> {
+    type Output = Result<(), Error>;
+
+    fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
+        let Self { point: Some(point), waker } = self.get_mut() else { return Poll::Ready(Ok(())) };
+        // The waker is renewed before the test, so that no wake is lost between the two.
+        if let Some(waker) = waker {
+            lock(waker).clone_from(context.waker());
+        }
+        if point.is_done()? {
+            return Poll::Ready(point.finish());
+        }
+        if waker.is_none() {
+            let shared = Arc::new(Mutex::new(context.waker().clone()));
+            watch(point.clone(), shared.clone())?;
+            *waker = Some(shared);
+        }
+        Poll::Pending
+    }
+}
+
+impl<B: Backend> fmt::Debug for Completion<B> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Completion").finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,159 @@
+//! Hands work to a stream: at once, or from the queue's own thread if a host task comes first.
+//!
+//! A device thus never waits for the host. If it did, every driver call that waits for the whole
+//! device, such as freeing memory or loading a kernel, could deadlock with a host task.
+
+use std::cell::Cell;
+use std::collections::VecDeque;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, OnceLock};
+
+use crate::backend::{Launcher, Marker, Timing};
+use crate::{Backend, Error, Worker, lock, panic_message};
+
+thread_local! {
+    /// The address of the `Shared` whose host task this thread runs.
+    static RUNS_TASK_OF: Cell<usize> = const { Cell::new(0) };
+}
+
+type Recorded = Result<Arc<dyn Marker>, Error>;
+
+/// A marker, or the promise of one.
+#[derive(Clone)]
+pub enum Signal {
+    Recorded(Arc<dyn Marker>),
+    Promised { marker: Arc<OnceLock<Recorded>>, by: usize },
+}
+
+impl Signal {
+    /// Blocks until the host tasks before it have run.
+    pub fn marker(&self) -> Result<&Arc<dyn Marker>, Error> {
+        match self {
+            Self::Recorded(marker) => Ok(marker),
+            Self::Promised { marker, .. } => marker.wait().as_ref().map_err(Error::clone),
+        }
+    }
+
+    pub fn is_behind_host_task(&self) -> bool {
+        matches!(self, Self::Promised { marker, .. } if marker.get().is_none())
+    }
+
+    /// Whether it lies behind the host task that is asking.
+    pub fn is_behind_caller(&self) -> bool {
+        self.is_behind_host_task()
+            && matches!(self, Self::Promised { by, .. } if *by == RUNS_TASK_OF.get())
+    }
+
+    pub fn is_reached(&self) -> bool {
+        !self.is_behind_host_task() && self.marker().map_or(true, |marker| marker.is_reached())
+    }
+
+    pub fn wait(&self) -> Result<(), Error> {
+        self.marker()?.wait()
+    }
+}
+
+pub struct Relay<B: Backend> {
+    shared: Arc<Shared<B>>,
+    worker: Option<Worker>,
+}
+
+struct Shared<B: Backend> {
+    stream: Mutex<Box<dyn Launcher<B>>>,
+    /// The jobs that the worker has not finished. While there are any, new work goes behind them.
+    backlog: AtomicUsize,
+    /// The jobs that failed, by ticket.
+    faults: Mutex<VecDeque<(u64, Error)>>,
+}
+
+impl<B: Backend> Relay<B> {
+    pub fn new(stream: Box<dyn Launcher<B>>) -> Self {
+        let (stream, backlog) = (Mutex::new(stream), AtomicUsize::new(0));
+        Self {
+            shared: Arc::new(Shared { stream, backlog, faults: Mutex::default() }),
+            worker: None,
+        }
+    }
+
+    fn is_clear(&self) -> bool {
+        self.shared.backlog.load(Ordering::Acquire) == 0
+    }
+
+    /// Runs `job` on the queue's thread, after all that is there already.
+    pub fn later(&mut self, job: impl FnOnce() + Send + 'static) -> Result<(), Error> {
+        match &self.worker {
+            Some(worker) => worker.run(job),
+            None => self.worker.insert(Worker::spawn()?).run(job),
+        }
+    }
+
+    fn defer(
+        &mut self,
+        ticket: u64,
+        job: impl FnOnce(&Shared<B>) -> Result<(), Error> + Send + 'static,
+    ) -> Result<(), Error> {
+        let shared = self.shared.clone();
+        shared.backlog.fetch_add(1, Ordering::Relaxed);
+        let sent = self.later(move || {
+            if let Err(error) = job(&shared) {
+                lock(&shared.faults).push_back((ticket, error));
+            }
+            shared.backlog.fetch_sub(1, Ordering::Release);
+        });
+        sent.inspect_err(|_| _ = self.shared.backlog.fetch_sub(1, Ordering::Relaxed))
+    }
+
+    /// Submits work that waits for `after`. If it has to be deferred, its error becomes a fault.
+    pub fn submit(
+        &mut self,
+        ticket: u64,
+        after: Vec<Signal>,
+        submit: impl FnOnce(&mut dyn Launcher<B>, u64) -> Result<(), Error> + Send + 'static,
+    ) -> Result<(), Error> {
+        let is_ready = self.is_clear() && !after.iter().any(Signal::is_behind_host_task);
+        let job = move |shared: &Shared<B>| {
+            for signal in &after {
+                let marker = signal.marker()?;
+                lock(&shared.stream).wait_for(marker)?;
+            }
+            submit(&mut **lock(&shared.stream), ticket)
+        };
+        if is_ready { job(&self.shared) } else { self.defer(ticket, job) }
+    }
+
+    /// Runs `task` once `before` is reached, and holds later work back until it returns.
+    pub fn call(
+        &mut self,
+        ticket: u64,
+        before: Signal,
+        task: impl FnOnce() + Send + 'static,
+    ) -> Result<(), Error> {
+        self.defer(ticket, move |shared| {
+            before.wait()?;
+            RUNS_TASK_OF.set(std::ptr::from_ref(shared).addr());
+            let outcome = catch_unwind(AssertUnwindSafe(task));
+            RUNS_TASK_OF.set(0);
+            outcome.map_err(|payload| Error::HostTask(panic_message(&*payload)))
+        })
+    }
+
+    pub fn record(&mut self, timing: Timing) -> Result<Signal, Error> {
+        if self.is_clear() {
+            return lock(&self.shared.stream).record(timing).map(Signal::Recorded);
+        }
+        let marker = Arc::new(OnceLock::new());
+        let promise = marker.clone();
+        self.defer(0, move |shared| {
+            promise.get_or_init(|| lock(&shared.stream).record(timing));
+            Ok(())
+        })?;
+        Ok(Signal::Promised { marker, by: Arc::as_ptr(&self.shared).addr() })
+    }
+
+    pub fn take_fault(&mut self, ticket: u64) -> Option<Error> {
+        let own = |_| lock(&self.shared.faults).pop_front_if(|fault| fault.0 == ticket);
+        let deferred = self.worker.as_ref().and_then(own).map(|fault| fault.1);
+        lock(&self.shared.stream).take_fault(ticket).or(deferred)
+    }
+}

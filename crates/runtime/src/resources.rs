@@ -1,0 +1,96 @@
+//! What all handles on one device share: its queues and its memory.
+
+use std::any::{Any, TypeId};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
+
+use crate::backend::DeviceDriver;
+use crate::cache::{Block, Cache};
+use crate::timeline::{Point, Timeline};
+use crate::{Backend, DeviceInfo, Error, Space, lock};
+
+/// By default a cache keeps at most this part of the device's memory.
+const CACHE_SHARE: usize = 8;
+/// Other processes need the host's memory too.
+const MAX_HOST_CACHE: usize = 2 << 30;
+
+type Registry = BTreeMap<(TypeId, usize), Weak<dyn Any + Send + Sync>>;
+
+pub struct Resources<B: Backend> {
+    timelines: Mutex<Vec<Weak<Timeline<B>>>>,
+    host: Mutex<Cache<B>>,
+    /// None if the device uses the host's memory.
+    device: Option<Mutex<Cache<B>>>,
+}
+
+impl<B: Backend> Resources<B> {
+    /// Those of a device. They last as long as any handle or buffer.
+    pub fn of(index: usize, info: &DeviceInfo) -> Arc<Self> {
+        static OPEN: Mutex<Registry> = Mutex::new(BTreeMap::new());
+        let (key, mut open) = ((TypeId::of::<B>(), index), lock(&OPEN));
+        let known = open.get(&key).and_then(|known| known.upgrade()?.downcast().ok());
+        known.unwrap_or_else(|| {
+            let limit = info.memory / CACHE_SHARE;
+            let resources = Arc::new(Self {
+                timelines: Mutex::default(),
+                host: Mutex::new(Cache::new(limit.min(MAX_HOST_CACHE))),
+                device: (!info.shares_host_memory).then(|| Mutex::new(Cache::new(limit))),
+            });
+            open.insert(key, Arc::<Self>::downgrade(&resources));
+            resources
+        })
+    }
+
+    pub fn adopt(&self, timeline: &Arc<Timeline<B>>) {
+        let mut timelines = lock(&self.timelines);
+        timelines.retain(|timeline| timeline.strong_count() > 0);
+        timelines.push(Arc::downgrade(timeline));
+    }
+
+    pub fn timelines(&self) -> Vec<Arc<Timeline<B>>> {
+        lock(&self.timelines).iter().filter_map(Weak::upgrade).collect()
+    }
+
+    pub fn cache(&self, space: Space) -> MutexGuard<'_, Cache<B>> {
+        lock(self.device.as_ref().filter(|_| space == Space::Device).unwrap_or(&self.host))
+    }
+
+    /// A block of `size` that `queue` can use at once, and whether it holds zeros.
+    pub fn allocate(
+        &self,
+        driver: &Arc<dyn DeviceDriver<B>>,
+        space: Space,
+        size: usize,
+        queue: Option<&Arc<Timeline<B>>>,
+    ) -> Result<(Block<B>, bool), Error> {
+        let reuse = || self.cache(space).take(size, queue);
+        // Work that is done may not have retired, and so still hold blocks.
+        let reused = reuse().or_else(|| {
+            self.timelines().iter().for_each(Timeline::poll);
+            reuse()
+        });
+        if let Some(block) = reused {
+            return Ok((block, false));
+        }
+        let allocation = match driver.clone().allocate(space, size) {
+            Err(Error::OutOfMemory { .. }) => {
+                self.reclaim(space)?;
+                driver.clone().allocate(space, size)
+            }
+            other => other,
+        }?;
+        self.cache(space).count_miss(size);
+        let is_zeroed = allocation.is_zeroed();
+        Ok((Block { allocation: allocation.into(), users: Vec::new() }, is_zeroed))
+    }
+
+    /// Frees all that no buffer owns, unless a host task stands before the work that holds it.
+    pub fn reclaim(&self, space: Space) -> Result<(), Error> {
+        let evicted = self.cache(space).shrink(0);
+        drop(evicted);
+        self.timelines()
+            .iter()
+            .filter_map(Timeline::end_on_device)
+            .try_for_each(|end| Point::wait(&end))
+    }
+}
