@@ -85,17 +85,26 @@ impl<S: Shape, B: Backend, L: Location> Collection<S, B, L> {
         self.region.bytes()
     }
 
-    /// The same memory under another name, if `device` and the host share it.
-    pub(crate) fn relabel<M>(self, device: &Device<B>) -> Result<Collection<S, B, M>, Self> {
-        if device.info().shares_host_memory && self.region.device().index() == device.index() {
-            Ok(Collection { region: self.region, shape: self.shape, location: PhantomData })
-        } else {
-            Err(self)
-        }
+    /// The same memory under another name. Only memory that the host can address is `OnHost`.
+    pub(crate) fn relabel<M: Location>(self) -> Collection<S, B, M> {
+        assert!(self.region.is_on_host());
+        Collection { region: self.region, shape: self.shape, location: PhantomData }
+    }
+
+    /// Whether it needs no copy to move between the host and `device`.
+    pub(crate) fn is_shared_with(&self, device: &Device<B>) -> bool {
+        device.info().shares_host_memory && self.region.device().index() == device.index()
     }
 }
 
 impl<S: Shape, B: Backend> Collection<S, B, OnHost> {
+    /// The same memory, for kernels to use where it is. `to_host` takes it back with no copy.
+    ///
+    /// On a GPU each access crosses the bus, which pays only for data that is touched once.
+    pub fn into_mapped(self) -> Collection<S, B, OnDevice> {
+        self.relabel()
+    }
+
     /// The data, once queued writes are done.
     pub(crate) fn slice<T: vicugna_kernel::Element>(&self, len: usize) -> Result<&[T], Error> {
         assert!(len * size_of::<T>() <= self.bytes());

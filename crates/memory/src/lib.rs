@@ -8,6 +8,7 @@ mod argument;
 mod buffer;
 mod collection;
 mod jagged;
+mod nd;
 mod transfer;
 
 pub use aosoa::{Aosoa, Batches, HostAosoa, Rows, RowsMut};
@@ -15,6 +16,7 @@ pub use argument::Argument;
 pub use buffer::{Array, Buffer, HostBuffer};
 pub use collection::{Collection, Location, OnDevice, OnHost, Shape};
 pub use jagged::{HostJagged, Jagged, Lists, ListsMut, ListsRef};
+pub use nd::{HostNdBuffer, NdArray, NdBuffer, SubView};
 pub use transfer::Transfer;
 
 mod sealed {

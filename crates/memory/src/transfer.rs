@@ -1,10 +1,17 @@
 //! Copies, as methods of a queue.
 
 use vicugna_kernel::Element;
+use vicugna_runtime::backend::Pitched;
 use vicugna_runtime::{Access, Backend, Error, Queue};
 
+use crate::nd::Plane;
 use crate::sealed::Sealed;
-use crate::{Buffer, Collection, HostBuffer, Location, OnDevice, OnHost, Shape};
+use crate::{
+    Array, Buffer, Collection, HostBuffer, Location, NdArray, OnDevice, OnHost, Shape, SubView,
+};
+
+/// A fill starts from about this much on the host, and doubles it on the device.
+const SEED_BYTES: usize = 1 << 16;
 
 /// The methods of [`Queue`] that move data.
 pub trait Transfer<B: Backend>: Sealed {
@@ -20,6 +27,34 @@ pub trait Transfer<B: Backend>: Sealed {
         &self,
         collection: &mut Collection<S, B, L>,
     ) -> Result<(), Error>;
+
+    /// Enqueues setting every element to `value`.
+    fn fill<T: Element, L: Location>(
+        &self,
+        array: &mut Collection<Array<T>, B, L>,
+        value: T,
+    ) -> Result<(), Error>;
+
+    /// Enqueues a copy between two boxes of one extent, each on the host or on the device.
+    fn copy_box<T: Element, L: Location, M: Location, const D: usize>(
+        &self,
+        from: SubView<&NdArray<T, B, L, D>, D>,
+        to: SubView<&mut NdArray<T, B, M, D>, D>,
+    ) -> Result<(), Error>;
+
+    /// Enqueues setting every element of a box to `value`.
+    fn fill_box<T: Element, L: Location, const D: usize>(
+        &self,
+        to: SubView<&mut NdArray<T, B, L, D>, D>,
+        value: T,
+    ) -> Result<(), Error>;
+
+    /// A copy on this device of a collection of any device and backend. It goes through the host,
+    /// which waits for the work that writes `from`.
+    fn import<S: Shape, C: Backend, L: Location>(
+        &self,
+        from: &Collection<S, C, L>,
+    ) -> Result<Collection<S, B, OnDevice>, Error>;
 
     /// Moves a collection to the device. On a CPU nothing is copied.
     fn to_device<S: Shape>(
@@ -63,30 +98,110 @@ impl<B: Backend> Transfer<B> for Queue<B> {
                 to: to.shape.to_string(),
             });
         }
+        let bytes = to.bytes();
         // SAFETY: the sizes agree, and `to` is borrowed exclusively.
-        unsafe { self.overwrite(Some(&from.region), &to.region) }
+        unsafe {
+            self.transfer(
+                Some(&from.region),
+                (&to.region, Access::Overwrite),
+                move |stream, from, to| stream.copy(from, to, bytes),
+            )
+        }
     }
 
     fn zero<S: Shape, L: Location>(
         &self,
         collection: &mut Collection<S, B, L>,
     ) -> Result<(), Error> {
+        let (to, bytes) = ((&*collection.region, Access::Overwrite), collection.bytes());
         // SAFETY: the collection is borrowed exclusively, and zeros are valid in every shape.
-        unsafe { self.overwrite(None, &collection.region) }
+        unsafe { self.transfer(None, to, move |stream, _, to| stream.zero(to, bytes)) }
+    }
+
+    fn fill<T: Element, L: Location>(
+        &self,
+        array: &mut Collection<Array<T>, B, L>,
+        value: T,
+    ) -> Result<(), Error> {
+        let seed_len = array.len().min(SEED_BYTES.div_ceil(size_of::<T>().max(1)));
+        let seed = HostBuffer::from_slice(self.device(), &vec![value; seed_len])?;
+        let (mut done, bytes) = (seed.bytes(), array.bytes());
+        // SAFETY: the array is borrowed exclusively, and each copy reads only what is done.
+        unsafe {
+            self.transfer(
+                Some(&seed.region),
+                (&array.region, Access::Overwrite),
+                move |stream, seed, to| {
+                    stream.copy(seed, to, done)?;
+                    while done < bytes {
+                        stream.copy(to, to + done as u64, done.min(bytes - done))?;
+                        done *= 2;
+                    }
+                    Ok(())
+                },
+            )
+        }
+    }
+
+    fn copy_box<T: Element, L: Location, M: Location, const D: usize>(
+        &self,
+        from: SubView<&NdArray<T, B, L, D>, D>,
+        to: SubView<&mut NdArray<T, B, M, D>, D>,
+    ) -> Result<(), Error> {
+        let planes = from.place.planes(&to.place, size_of::<T>())?;
+        let is_whole = to.place.extent == to.array.extent();
+        let target = (&*to.array.region, if is_whole { Access::Overwrite } else { Access::Update });
+        let at = |start: u64, rows: Pitched| Pitched { address: start + rows.address, ..rows };
+        // SAFETY: each box lies inside its array, and the target is borrowed exclusively.
+        unsafe {
+            self.transfer(Some(&from.array.region), target, move |stream, source, target| {
+                planes.into_iter().try_for_each(|Plane { from, to, bytes, rows }| {
+                    stream.copy_rows(at(source, from), at(target, to), bytes, rows)
+                })
+            })
+        }
+    }
+
+    fn fill_box<T: Element, L: Location, const D: usize>(
+        &self,
+        to: SubView<&mut NdArray<T, B, L, D>, D>,
+        value: T,
+    ) -> Result<(), Error> {
+        let extent = to.place.extent;
+        let mut values = Buffer::zeroed_on(self, extent.iter().product())?;
+        self.fill(&mut values, value)?;
+        self.copy_box(NdArray::new(values, extent)?.sub_view(extent.map(|side| 0..side))?, to)
+    }
+
+    fn import<S: Shape, C: Backend, L: Location>(
+        &self,
+        from: &Collection<S, C, L>,
+    ) -> Result<Collection<S, B, OnDevice>, Error> {
+        let fetch = || copied::<S, C, L, OnHost>(&Queue::new(from.region.device())?, from);
+        let fetched = (!from.region.is_on_host()).then(fetch).transpose()?;
+        let source = fetched.as_ref().map_or(&from.region, |fetched| &fetched.region);
+        let host = Collection::allocate(self.device(), from.shape)?;
+        // SAFETY: the host can address both, and they have one shape. `host` is new and is
+        // overwritten at once, and the borrow of `from` keeps writers away.
+        unsafe {
+            let start = source.acquire(Access::Read)?;
+            host.region.acquire(Access::Overwrite)?.copy_from_nonoverlapping(start, host.bytes());
+        }
+        self.to_device(host)
     }
 
     fn to_device<S: Shape>(
         &self,
         host: Collection<S, B, OnHost>,
     ) -> Result<Collection<S, B, OnDevice>, Error> {
-        host.relabel(self.device()).or_else(|host| copied(self, &host))
+        if host.is_shared_with(self.device()) { Ok(host.relabel()) } else { copied(self, &host) }
     }
 
     fn to_host<S: Shape>(
         &self,
         device: Collection<S, B, OnDevice>,
     ) -> Result<Collection<S, B, OnHost>, Error> {
-        device.relabel(self.device()).or_else(|device| copied(self, &device))
+        if device.region.is_on_host() { Ok(device.relabel()) } else { copied(self, &device) }
     }
 
     fn upload<T: Element>(&self, values: &[T]) -> Result<Buffer<T, B>, Error> {
@@ -94,7 +209,7 @@ impl<B: Backend> Transfer<B> for Queue<B> {
     }
 
     fn download<T: Element>(&self, buffer: &Buffer<T, B>) -> Result<Vec<T>, Error> {
-        if !buffer.region.device().info().shares_host_memory {
+        if !buffer.region.is_on_host() {
             let host: HostBuffer<T, B> = copied(self, buffer)?;
             self.wait()?;
             return Ok(host.read()?.to_vec());

@@ -65,6 +65,21 @@ pub trait Stream: Send {
     /// Both ranges stay allocated and free of races until the work is done.
     unsafe fn copy(&mut self, from: u64, to: u64, bytes: usize) -> Result<(), Error>;
 
+    /// Copies `rows` runs of `bytes`, which is at most either pitch.
+    ///
+    /// # Safety
+    /// As for [`Self::copy`].
+    unsafe fn copy_rows(
+        &mut self,
+        from: Pitched,
+        to: Pitched,
+        bytes: usize,
+        rows: usize,
+    ) -> Result<(), Error> {
+        // SAFETY: the caller's.
+        (0..rows).try_for_each(|row| unsafe { self.copy(from.row(row), to.row(row), bytes) })
+    }
+
     /// Fills with zeros.
     ///
     /// # Safety
@@ -80,6 +95,22 @@ pub trait Stream: Send {
     /// The failure of the launch with this ticket, if it had one. The runtime asks once for every
     /// ticket, in order, after its work is done.
     fn take_fault(&mut self, ticket: u64) -> Option<Error>;
+}
+
+/// Rows of memory.
+#[derive(Clone, Copy, Debug)]
+pub struct Pitched {
+    /// The start of the first.
+    pub address: u64,
+    /// The bytes from the start of one to that of the next.
+    pub pitch: usize,
+}
+
+impl Pitched {
+    /// The start of a row.
+    pub fn row(self, row: usize) -> u64 {
+        self.address + (row * self.pitch) as u64
+    }
 }
 
 /// A stream that runs kernels.

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
 
 use vicugna_ir::Location;
@@ -38,9 +39,12 @@ pub enum Error {
     /// A host access lies outside its collection.
     #[error("index {index} is out of range for a length of {len}")]
     OutOfRange { index: usize, len: usize },
+    /// A sub-view does not lie inside its array.
+    #[error("the box {ranges:?} does not lie inside an extent of {extent:?}")]
+    OutsideExtent { ranges: Vec<Range<usize>>, extent: Vec<usize> },
     /// A queue is given memory of another device.
     #[error(
-        "a buffer of device {buffer} was used on a queue of device {queue}; copy it there first"
+        "a buffer of device {buffer} was used on a queue of device {queue}; `import` it there first"
     )]
     WrongDevice { buffer: usize, queue: usize },
     /// A launch has a work division that the device cannot run.

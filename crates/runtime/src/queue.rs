@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use vicugna_workdiv::WorkDiv;
 
-use crate::backend::{Launch, Launcher};
+use crate::backend::{Launch, Launcher, Stream};
 use crate::timeline::{Point, Timeline, Work};
 use crate::{Access, Backend, Completion, Device, Error, Event, Region, Task, Worker};
 
@@ -69,27 +69,26 @@ impl<B: Backend> Queue<B> {
         })
     }
 
-    /// Copies a region into one of the same size, or else fills it with zeros.
+    /// Has `write` move data on the stream, given the addresses of `from` and `to`.
     ///
     /// # Safety
-    /// The sizes agree, and the caller has the only access to `to` outside queues.
+    /// `write` only reads `from`, and does to `to` what `access` says. The caller has the only
+    /// access to `to` outside queues.
     #[doc(hidden)]
-    pub unsafe fn overwrite(
+    pub unsafe fn transfer(
         &self,
         from: Option<&Arc<Region<B>>>,
-        to: &Arc<Region<B>>,
+        (to, access): (&Arc<Region<B>>, Access),
+        write: impl FnOnce(&mut dyn Stream, u64, u64) -> Result<(), Error> + Send + 'static,
     ) -> Result<(), Error> {
-        let mut regions = vec![(to.clone(), Access::Overwrite)];
+        let mut regions = vec![(to.clone(), access)];
         regions.extend(from.map(|from| (from.clone(), Access::Read)));
-        let (from, to, bytes) = (from.map(|from| from.address()), to.address(), to.bytes());
-        // SAFETY: `submit` holds both regions and orders every access to them.
-        self.submit(regions, move |stream, _| unsafe {
-            match from {
-                _ if bytes == 0 => Ok(()),
-                Some(from) => stream.copy(from, to, bytes),
-                None => stream.zero(to, bytes),
-            }
-        })
+        let (from, is_empty, to) =
+            (from.map_or(0, |from| from.address()), to.bytes() == 0, to.address());
+        self.submit(
+            regions,
+            move |stream, _| if is_empty { Ok(()) } else { write(stream, from, to) },
+        )
     }
 
     /// Runs `task` on the queue's own thread, after the work so far and before any later work.

@@ -136,6 +136,11 @@ impl<B: Backend> Region<B> {
         &self.device
     }
 
+    /// Whether the host can address it.
+    pub fn is_on_host(&self) -> bool {
+        self.space == Space::Host || self.device.info().shares_host_memory
+    }
+
     pub(crate) fn address(&self) -> u64 {
         self.allocation.as_ref().map_or(DANGLING, |allocation| allocation.address())
     }

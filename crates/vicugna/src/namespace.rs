@@ -18,6 +18,10 @@ macro_rules! aliases {
         pub type Buffer<T> = crate::Buffer<T, Backend>;
         /// An array on the host.
         pub type HostBuffer<T> = crate::HostBuffer<T, Backend>;
+        /// An array of `D` dimensions on a device.
+        pub type NdBuffer<T, const D: usize> = crate::NdBuffer<T, Backend, D>;
+        /// An array of `D` dimensions on the host.
+        pub type HostNdBuffer<T, const D: usize> = crate::HostNdBuffer<T, Backend, D>;
         /// Records on a device.
         pub type Aosoa<R> = crate::Aosoa<R, Backend>;
         /// Records on the host.

@@ -6,7 +6,7 @@ use std::ptr::with_exposed_provenance_mut as pointer;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use vicugna_runtime::backend::{Launch, Launcher, Marker, Stream, Timing};
+use vicugna_runtime::backend::{Launch, Launcher, Marker, Pitched, Stream, Timing};
 use vicugna_runtime::{Backend, Error, Worker, lock};
 use vicugna_workdiv::Limits;
 
@@ -45,6 +45,20 @@ impl<E: Executor> Stream for CpuStream<E> {
         self.run(move || unsafe {
             pointer::<u8>(to as usize).copy_from(pointer(from as usize), bytes)
         })
+    }
+
+    unsafe fn copy_rows(
+        &mut self,
+        from: Pitched,
+        to: Pitched,
+        bytes: usize,
+        rows: usize,
+    ) -> Result<(), Error> {
+        // SAFETY: the caller's.
+        let copy = move |row| unsafe {
+            pointer::<u8>(to.row(row) as usize).copy_from(pointer(from.row(row) as usize), bytes)
+        };
+        self.run(move || (0..rows).for_each(copy))
     }
 
     unsafe fn zero(&mut self, to: u64, bytes: usize) -> Result<(), Error> {

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use vicugna_gpu::{Driver, Handle, Properties};
-use vicugna_runtime::backend::Timing;
+use vicugna_runtime::backend::{Pitched, Timing};
 use vicugna_runtime::{Error, Space};
 use vicugna_workdiv::{Extent, Grid, Limits};
 
@@ -155,6 +155,34 @@ unsafe impl Driver for Context {
 
     unsafe fn copy(&self, stream: Handle, from: u64, to: u64, bytes: usize) -> Result<(), Error> {
         call!(self.cuMemcpyAsync(to, from, bytes, raw(stream)))
+    }
+
+    unsafe fn copy_rows(
+        &self,
+        stream: Handle,
+        [from, to]: [Pitched; 2],
+        bytes: usize,
+        rows: usize,
+    ) -> Result<(), Error> {
+        let copy = sys::CUDA_MEMCPY2D {
+            srcXInBytes: 0,
+            srcY: 0,
+            srcMemoryType: sys::CUmemorytype::CU_MEMORYTYPE_UNIFIED,
+            srcHost: ptr::null(),
+            srcDevice: from.address,
+            srcArray: ptr::null_mut(),
+            srcPitch: from.pitch,
+            dstXInBytes: 0,
+            dstY: 0,
+            dstMemoryType: sys::CUmemorytype::CU_MEMORYTYPE_UNIFIED,
+            dstHost: ptr::null_mut(),
+            dstDevice: to.address,
+            dstArray: ptr::null_mut(),
+            dstPitch: to.pitch,
+            WidthInBytes: bytes,
+            Height: rows,
+        };
+        call!(self.cuMemcpy2DAsync_v2(&copy, raw(stream)))
     }
 
     unsafe fn zero(&self, stream: Handle, to: u64, bytes: usize) -> Result<(), Error> {

@@ -1,6 +1,6 @@
 //! The calls that differ between vendors.
 
-use vicugna_runtime::backend::Timing;
+use vicugna_runtime::backend::{Pitched, Timing};
 use vicugna_runtime::{Error, Space};
 use vicugna_workdiv::{Grid, Limits};
 
@@ -39,6 +39,14 @@ pub unsafe trait Driver: Sized + Send + Sync + 'static {
     fn allocate(&self, space: Space, bytes: usize) -> Result<u64, Error>;
     unsafe fn free(&self, space: Space, address: u64);
     unsafe fn copy(&self, stream: Handle, from: u64, to: u64, bytes: usize) -> Result<(), Error>;
+    /// From the first of `sides` to the second. The pitches are below 2³¹.
+    unsafe fn copy_rows(
+        &self,
+        stream: Handle,
+        sides: [Pitched; 2],
+        bytes: usize,
+        rows: usize,
+    ) -> Result<(), Error>;
     unsafe fn zero(&self, stream: Handle, to: u64, bytes: usize) -> Result<(), Error>;
 
     /// The stream does not synchronise with any other by itself.

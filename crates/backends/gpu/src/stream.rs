@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use vicugna_kernel::launch::TracedKernel;
-use vicugna_runtime::backend::{Allocation, Launch, Launcher, Marker, Stream, Timing};
+use vicugna_runtime::backend::{Allocation, Launch, Launcher, Marker, Pitched, Stream, Timing};
 use vicugna_runtime::{Backend, Error, Space};
 
 use crate::device::Gpu;
@@ -47,6 +47,22 @@ impl<D: Driver> Stream for GpuStream<D> {
     unsafe fn copy(&mut self, from: u64, to: u64, bytes: usize) -> Result<(), Error> {
         // SAFETY: the caller's.
         unsafe { self.gpu.driver.copy(self.handle, from, to, bytes) }
+    }
+
+    unsafe fn copy_rows(
+        &mut self,
+        from: Pitched,
+        to: Pitched,
+        bytes: usize,
+        rows: usize,
+    ) -> Result<(), Error> {
+        if rows == 1 || from.pitch.max(to.pitch) > i32::MAX as usize {
+            // SAFETY: the caller's.
+            return (0..rows)
+                .try_for_each(|row| unsafe { self.copy(from.row(row), to.row(row), bytes) });
+        }
+        // SAFETY: the caller's.
+        unsafe { self.gpu.driver.copy_rows(self.handle, [from, to], bytes, rows) }
     }
 
     unsafe fn zero(&mut self, to: u64, bytes: usize) -> Result<(), Error> {

@@ -1,7 +1,7 @@
 //! Allocation and copies.
 
 use vicugna::prelude::*;
-use vicugna::{Buffer, Error, HostBuffer, Queue};
+use vicugna::{Buffer, Error, HostBuffer, HostNdBuffer, NdBuffer, Queue};
 
 use super::increment;
 use crate::case::{Outcome, holds, same};
@@ -22,14 +22,25 @@ fn length<A: Acc>(_acc: &A, of: View<f64>, out: AtomicView<u64>) {
     out.set(0, of.len() as u64);
 }
 
-pub fn empty_buffers<B: Backend>(queue: &Queue<B>) -> Outcome {
-    let (host, mut device) = (HostBuffer::zeroed(queue.device(), 0)?, queue.upload(&[])?);
+fn empty<B: Backend, const D: usize>(queue: &Queue<B>, extent: [usize; D]) -> Outcome {
+    let mut host = HostNdBuffer::zeroed(queue.device(), extent)?;
+    let mut device = NdBuffer::zeroed(queue.device(), extent)?;
+    let whole = || extent.map(|side| 0..side);
+    queue.fill(&mut host, 1.0)?;
     queue.copy(&host, &mut device)?;
+    queue.copy_box(device.sub_view(whole())?, host.sub_view_mut(whole())?)?;
     queue.zero(&mut device)?;
     let mut out = queue.upload(&[9])?;
     queue.enqueue(WorkDiv::new(1, 1, 1), length::task(&device, &mut out))?;
     same(queue.download(&out)?, [0])?;
     same(queue.download(&device)?, [])
+}
+
+pub fn empty_buffers<B: Backend>(queue: &Queue<B>) -> Outcome {
+    empty(queue, [0])?;
+    empty(queue, [0, 5])?;
+    empty(queue, [5, 0])?;
+    empty(queue, [3, 0, 2])
 }
 
 /// A new buffer never shows what its memory held before.
