@@ -1,9 +1,10 @@
 //! The cost of launches, allocations and copies, and a long run of the stress test.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Result, anyhow, ensure};
-use cudarc::driver::{LaunchConfig, result};
+use cudarc::driver::{CudaFunction, CudaStream, LaunchConfig, PushKernelArg, result};
 use vicugna::prelude::*;
 use vicugna::{
     BackendKind, Buffer, Device, HostBuffer, Platform, Queue, Space, cuda_async, with_backend,
@@ -89,8 +90,27 @@ fn event<B: Backend>(queue: &Queue<B>) -> Result<()> {
     Ok(())
 }
 
-fn events_per_second<B: Backend>(device: &Device<B>, threads: u32) -> Result<f64> {
-    let queues: Vec<_> = (0..threads).map(|_| Queue::new(device)).collect::<Result<_, _>>()?;
+/// The same through the driver's stream-ordered allocator, with nothing of Vicugna's.
+fn native_event(stream: &Arc<CudaStream>, kernel: &CudaFunction) -> Result<()> {
+    let config = LaunchConfig { grid_dim: (8, 1, 1), block_dim: (128, 1, 1), shared_mem_bytes: 0 };
+    let mut last = stream.alloc_zeros::<u32>(1000)?;
+    for _ in 0..KERNELS_PER_EVENT {
+        let mut next = stream.alloc_zeros::<u32>(1000)?;
+        // SAFETY: these are the kernel's parameters, with the size that it assumes.
+        unsafe { stream.launch_builder(kernel).arg(&last).arg(&mut next).launch(config)? };
+        last = next;
+    }
+    let result = stream.clone_dtoh(&last)?;
+    stream.synchronize()?;
+    ensure!(result == [KERNELS_PER_EVENT; 1000], "the event's result is wrong");
+    Ok(())
+}
+
+/// Each queue gets a thread.
+fn events_per_second<Q: Sync>(
+    queues: &[Q],
+    event: impl Fn(&Q) -> Result<()> + Sync + Copy + Send,
+) -> Result<f64> {
     let time = seconds(8, |times| {
         std::thread::scope(|scope| {
             let start = |queue| scope.spawn(move || (0..times).try_for_each(|_| event(queue)));
@@ -98,20 +118,27 @@ fn events_per_second<B: Backend>(device: &Device<B>, threads: u32) -> Result<f64
             running.into_iter().try_for_each(|thread| thread.join().expect("no event panics"))
         })
     })?;
-    Ok(f64::from(threads) / time)
+    Ok(queues.len() as f64 / time)
 }
 
-fn allocators<B: Backend>(device: &Device<B>) -> Result<()> {
+fn allocators<B: Backend>(native: &Native, device: &Device<B>) -> Result<()> {
+    let kernel = native.compile(include_str!("native/successor.cu"), &[])?;
     let limits = [Space::Host, Space::Device].map(|space| (space, device.cache_stats(space).limit));
-    for threads in [1, 4, 16] {
+    for threads in [1, 2, 4, 8, 16] {
+        let queues: Vec<_> = (0..threads).map(|_| Queue::new(device)).collect::<Result<_, _>>()?;
         let rate = |is_cached| {
             for (space, limit) in limits {
                 device.set_cache_limit(space, if is_cached { limit } else { 0 });
             }
-            events_per_second(device, threads)
+            events_per_second(&queues, event)
         };
         let (plain, cached) = (rate(false)?, rate(true)?);
-        println!("{threads} threads, events/s: plain {plain:.0}, cached {cached:.0}");
+        let streams: Vec<_> =
+            (0..threads).map(|_| native.context.new_stream()).collect::<Result<_, _>>()?;
+        let ordered = events_per_second(&streams, |stream| native_event(stream, &kernel))?;
+        println!(
+            "{threads} threads, events/s: plain {plain:.0}, stream-ordered {ordered:.0}, cached {cached:.0}"
+        );
     }
     Ok(())
 }
@@ -138,7 +165,7 @@ fn main() -> Result<()> {
     if let Some(native) = Native::open()? {
         let device = cuda_async::Platform::device(0)?;
         beside_the_driver(&native, &Queue::new(&device)?)?;
-        allocators(&device)?;
+        allocators(&native, &device)?;
     }
     for kind in kinds {
         with_backend!(kind, B => stress(&Platform::<B>::device(0)?))?;

@@ -19,6 +19,12 @@ pub type HostBuffer<T, B> = Collection<Array<T>, B, OnHost>;
 #[derive(Clone, Copy, Debug)]
 pub struct Array<T>(usize, PhantomData<T>);
 
+impl<T> Array<T> {
+    pub(crate) fn new(len: usize) -> Self {
+        Self(len, PhantomData)
+    }
+}
+
 impl<T> Sealed for Array<T> {}
 
 impl<T: Element> Shape for Array<T> {
@@ -41,14 +47,14 @@ impl<T: Element, B: Backend, L: Location> Collection<Array<T>, B, L> {
     /// An array of zeros.
     pub fn zeroed(device: &Device<B>, len: usize) -> Result<Self, Error> {
         let () = T::ALIGNED;
-        Self::allocate(device, Array(len, PhantomData))
+        Self::allocate(device, Array::new(len))
     }
 
     /// An array of zeros, allocated in the order of `queue`: it can take the place of a dropped
     /// buffer on which that queue is still working.
     pub fn zeroed_on(queue: &Queue<B>, len: usize) -> Result<Self, Error> {
         let () = T::ALIGNED;
-        Self::allocate_on(queue, Array(len, PhantomData))
+        Self::allocate_on(queue, Array::new(len))
     }
 }
 

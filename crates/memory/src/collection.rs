@@ -45,7 +45,7 @@ impl Location for OnDevice {
 pub struct Collection<S, B: Backend, L> {
     pub(crate) region: Owner<B>,
     pub(crate) shape: S,
-    location: PhantomData<L>,
+    pub(crate) location: PhantomData<L>,
 }
 
 impl<S: Shape, B: Backend, L: Location> Collection<S, B, L> {

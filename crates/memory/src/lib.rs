@@ -7,6 +7,7 @@ mod aosoa;
 mod argument;
 mod buffer;
 mod collection;
+mod foreign;
 mod jagged;
 mod nd;
 mod transfer;

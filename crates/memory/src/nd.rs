@@ -55,7 +55,10 @@ impl<T: Element, B: Backend, L: Location, const D: usize> NdArray<T, B, L, D> {
             let sides = extent.iter().map(|side| *side.max(&1) as u128);
             L::SPACE.out_of_memory(sides.fold(size_of::<T>() as u128, u128::saturating_mul))
         };
-        Self::new(Collection::zeroed(device, count(&extent).ok_or_else(too_large)?)?, extent)
+        Self::new(
+            Collection::<Array<T>, B, L>::zeroed(device, count(&extent).ok_or_else(too_large)?)?,
+            extent,
+        )
     }
 
     /// Gives a plain array an extent with as many elements.

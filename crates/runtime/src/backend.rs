@@ -49,7 +49,7 @@ pub trait DeviceDriver<B: Backend>: Send + Sync {
 }
 
 /// Memory, which is freed on drop.
-pub trait Allocation: Send + Sync {
+pub trait Allocation: Any + Send + Sync {
     /// Its address. For [`Space::Host`] this is a pointer whose provenance is exposed.
     fn address(&self) -> u64;
 
@@ -86,6 +86,15 @@ pub trait Stream: Send {
     /// As for [`Self::copy`].
     unsafe fn zero(&mut self, to: u64, bytes: usize) -> Result<(), Error>;
 
+    /// Runs `job`, which puts work on the driver's stream that it is given. With no such stream it
+    /// is given 0, and runs in the stream's order. Its error may be the fault of `ticket`.
+    fn call(&mut self, ticket: u64, job: NativeJob) -> Result<(), Error>;
+
+    /// Whether all work is done when the method that takes it returns.
+    fn is_synchronous(&self) -> bool {
+        false
+    }
+
     /// A marker that is reached when everything submitted so far is done.
     fn record(&mut self, timing: Timing) -> Result<Arc<dyn Marker>, Error>;
 
@@ -96,6 +105,9 @@ pub trait Stream: Send {
     /// ticket, in order, after its work is done.
     fn take_fault(&mut self, ticket: u64) -> Option<Error>;
 }
+
+/// A call to a vendor library.
+pub type NativeJob = Box<dyn FnOnce(usize) -> Result<(), Error> + Send>;
 
 /// Rows of memory.
 #[derive(Clone, Copy, Debug)]

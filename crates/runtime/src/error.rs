@@ -62,6 +62,9 @@ pub enum Error {
     /// A host task panicked.
     #[error("a host task panicked: {0}")]
     HostTask(String),
+    /// A call to a vendor library returned an error or panicked.
+    #[error("a native call failed: {0}")]
+    Native(String),
     /// A host task waited for work that comes after it on its queue.
     #[error("a host task cannot wait for its own queue's later work; enqueue another task instead")]
     WaitInOwnTask,

@@ -1,13 +1,17 @@
 //! Queues.
 
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 use vicugna_workdiv::WorkDiv;
 
 use crate::backend::{Launch, Launcher, Stream};
 use crate::timeline::{Point, Timeline, Work};
-use crate::{Access, Backend, Completion, Device, Error, Event, Region, Task, Worker};
+use crate::{
+    Access, Backend, Completion, Device, Error, Event, NativeCall, Region, Task, Worker,
+    panic_message,
+};
 
 /// Whether a queue's calls wait for their work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -97,6 +101,26 @@ impl<B: Backend> Queue<B> {
     pub fn enqueue_host(&self, task: impl FnOnce() + Send + 'static) -> Result<(), Error> {
         let (point, outcome) = self.0.timeline.call(task);
         self.complete(&point, outcome)
+    }
+
+    /// Lets a vendor library work on the buffers of `call`, in the queue's order.
+    ///
+    /// On a GPU, `submit` gets the driver's stream, with the device's context current. On a CPU it
+    /// gets 0, and does the work itself. Its error poisons the buffers that it could write.
+    ///
+    /// # Safety
+    /// `submit` uses those buffers only as `call` says, and only in the order of that stream. It
+    /// leaves the lengths in a jagged collection as they are, and does not call Vicugna.
+    pub unsafe fn enqueue_native(
+        &self,
+        call: NativeCall<'_, B>,
+        submit: impl FnOnce(usize) -> Result<(), String> + Send + 'static,
+    ) -> Result<(), Error> {
+        let job = move |stream| {
+            let outcome = catch_unwind(AssertUnwindSafe(|| submit(stream)));
+            outcome.unwrap_or_else(|payload| Err(panic_message(&*payload))).map_err(Error::Native)
+        };
+        self.submit(call.regions, move |stream, ticket| stream.call(ticket, Box::new(job)))
     }
 
     /// Blocks until all work so far is done, and reports its first failure.

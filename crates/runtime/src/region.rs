@@ -69,7 +69,10 @@ impl<B: Backend> Users<B> {
 }
 
 /// The one owner of a region. Dropping it hands the memory to the allocator's cache.
-pub struct Owner<B: Backend>(Arc<Region<B>>);
+pub struct Owner<B: Backend> {
+    region: Arc<Region<B>>,
+    is_from_cache: bool,
+}
 
 impl<B: Backend> Owner<B> {
     /// Allocates `bytes`.
@@ -91,17 +94,28 @@ impl<B: Backend> Owner<B> {
         queue: Option<&Arc<Timeline<B>>>,
     ) -> Result<Self, Error> {
         let bytes = isize::try_from(bytes).map_err(|_| space.out_of_memory(bytes))?.unsigned_abs();
-        let is_shared = space == Space::Host;
-        let mut users = Users { is_raw: false, is_shared, writer: None, readers: Vec::new() };
-        let mut allocation = None;
-        if bytes > 0 {
-            let (driver, resources) = (&device.0.driver, &device.0.resources);
-            let (block, is_zeroed) = resources.allocate(driver, space, block_size(bytes), queue)?;
-            (allocation, users.readers, users.is_raw) =
-                (Some(block.allocation), block.users, !is_zeroed);
+        if bytes == 0 {
+            return Ok(Self { region: Region::new(device, space, None, 0), is_from_cache: false });
         }
-        let (device, users, poison) = (device.clone(), Mutex::new(users), Mutex::new(None));
-        Ok(Self(Arc::new(Region { allocation, bytes, device, space, users, poison })))
+        let (driver, resources) = (&device.0.driver, &device.0.resources);
+        let (block, is_zeroed) = resources.allocate(driver, space, block_size(bytes), queue)?;
+        let region = Region::new(device, space, Some(block.allocation), bytes);
+        {
+            let mut users = lock(&region.users);
+            (users.readers, users.is_raw) = (block.users, !is_zeroed);
+        }
+        Ok(Self { region, is_from_cache: true })
+    }
+
+    /// Takes memory as it is, with its contents.
+    ///
+    /// # Safety
+    /// It has `bytes` initialised bytes that the device can address, aligned for all later uses.
+    pub unsafe fn adopt(device: &Device<B>, memory: Arc<dyn Allocation>, bytes: usize) -> Self {
+        Self {
+            region: Region::new(device, Space::Device, Some(memory), bytes),
+            is_from_cache: false,
+        }
     }
 }
 
@@ -109,15 +123,14 @@ impl<B: Backend> Deref for Owner<B> {
     type Target = Arc<Region<B>>;
 
     fn deref(&self) -> &Arc<Region<B>> {
-        &self.0
+        &self.region
     }
 }
 
 impl<B: Backend> Drop for Owner<B> {
     fn drop(&mut self) {
-        let Region { allocation: Some(allocation), bytes, device, space, .. } = &*self.0 else {
-            return;
-        };
+        let Region { allocation, bytes, device, space, .. } = &*self.region;
+        let Some(allocation) = allocation.as_ref().filter(|_| self.is_from_cache) else { return };
         let users = lock(&self.users).blockers(Access::Overwrite).cloned().collect();
         let block = Block { allocation: allocation.clone(), users };
         let evicted = device.0.resources.cache(*space).put(block_size(*bytes), block);
@@ -126,6 +139,23 @@ impl<B: Backend> Drop for Owner<B> {
 }
 
 impl<B: Backend> Region<B> {
+    fn new(
+        device: &Device<B>,
+        space: Space,
+        allocation: Option<Arc<dyn Allocation>>,
+        bytes: usize,
+    ) -> Arc<Self> {
+        let is_shared = space == Space::Host;
+        let users = Users { is_raw: false, is_shared, writer: None, readers: Vec::new() };
+        let (device, users, poison) = (device.clone(), Mutex::new(users), Mutex::new(None));
+        Arc::new(Self { allocation, bytes, device, space, users, poison })
+    }
+
+    /// Its memory, if it has any.
+    pub fn allocation(&self) -> Option<&dyn Allocation> {
+        self.allocation.as_deref()
+    }
+
     /// The size.
     pub fn bytes(&self) -> usize {
         self.bytes

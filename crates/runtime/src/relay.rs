@@ -57,6 +57,7 @@ impl Signal {
 pub struct Relay<B: Backend> {
     shared: Arc<Shared<B>>,
     worker: Option<Worker>,
+    is_synchronous: bool,
 }
 
 struct Shared<B: Backend> {
@@ -69,15 +70,22 @@ struct Shared<B: Backend> {
 
 impl<B: Backend> Relay<B> {
     pub fn new(stream: Box<dyn Launcher<B>>) -> Self {
+        let is_synchronous = stream.is_synchronous();
         let (stream, backlog) = (Mutex::new(stream), AtomicUsize::new(0));
         Self {
             shared: Arc::new(Shared { stream, backlog, faults: Mutex::default() }),
             worker: None,
+            is_synchronous,
         }
     }
 
     fn is_clear(&self) -> bool {
         self.shared.backlog.load(Ordering::Acquire) == 0
+    }
+
+    /// Whether all work is known to be done, without a marker.
+    pub fn is_done(&self) -> bool {
+        self.is_synchronous && self.is_clear()
     }
 
     /// Runs `job` on the queue's thread, after all that is there already.

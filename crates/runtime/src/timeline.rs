@@ -84,6 +84,9 @@ impl<B: Backend> Point<B> {
 
     /// Blocks until the work is done. A failure of that work is no error here.
     pub fn wait(&self) -> Result<(), Error> {
+        if self.is_retired() {
+            return Ok(());
+        }
         let Some((ticket, marker)) = self.marker()? else { return Ok(()) };
         if marker.is_behind_caller() {
             return Err(Error::WaitInOwnTask);
@@ -227,6 +230,10 @@ impl<B: Backend> Timeline<B> {
         state.submitted += 1;
         let ticket = state.submitted;
         work.refusal = outcome.clone().err();
+        if state.relay.is_done() && state.pending.is_empty() && work.after.is_empty() {
+            self.retire_next(&mut state, &work, None);
+            return (Point { timeline: self.clone(), ticket }, outcome);
+        }
         if work.is_marked || ticket.is_multiple_of(MARK_EVERY) {
             outcome = outcome.and(state.mark(Timing::Off).map(drop));
         }
@@ -273,6 +280,13 @@ impl<B: Backend> Timeline<B> {
         }
     }
 
+    fn retire_next(&self, state: &mut State<B>, work: &Work<B>, lost: Option<&Error>) {
+        let ticket = self.retired.load(Ordering::Relaxed) + 1;
+        state.settle(work, ticket, lost);
+        while state.markers.pop_front_if(|marker| marker.0 <= ticket).is_some() {}
+        self.retired.store(ticket, Ordering::Release);
+    }
+
     /// Retires up to `goal`, or returns the work of another queue that must retire first.
     fn retire_own(&self, goal: u64, lost: Option<&Error>) -> Option<Point<B>> {
         // Declared before the guard, so that memory is freed after the lock is released.
@@ -285,9 +299,7 @@ impl<B: Backend> Timeline<B> {
                 return Some(blocker.clone());
             }
             let work = state.pending.pop_front()?;
-            state.settle(&work, ticket, lost);
-            while state.markers.pop_front_if(|marker| marker.0 <= ticket).is_some() {}
-            self.retired.store(ticket, Ordering::Release);
+            self.retire_next(&mut state, &work, lost);
             done.push(work);
         }
     }

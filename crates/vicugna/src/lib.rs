@@ -42,7 +42,7 @@ pub use vicugna_macros::{Element, Record, device, kernel};
 pub use vicugna_memory::*;
 pub use vicugna_runtime::{
     Accelerator, Backend, CacheStats, Completion, Device, DeviceInfo, DeviceOptions, Error, Event,
-    Fault, Platform, Queue, QueueKind, Space, Task,
+    Fault, NativeCall, Platform, Queue, QueueKind, Space, Task,
 };
 pub use vicugna_simd::Level as Simd;
 pub use vicugna_workdiv::{Extent, WorkDiv, WorkDivError};

@@ -6,7 +6,7 @@ use std::ptr::with_exposed_provenance_mut as pointer;
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use vicugna_runtime::backend::{Launch, Launcher, Marker, Pitched, Stream, Timing};
+use vicugna_runtime::backend::{Launch, Launcher, Marker, NativeJob, Pitched, Stream, Timing};
 use vicugna_runtime::{Backend, Error, Worker, lock};
 use vicugna_workdiv::Limits;
 
@@ -64,6 +64,19 @@ impl<E: Executor> Stream for CpuStream<E> {
     unsafe fn zero(&mut self, to: u64, bytes: usize) -> Result<(), Error> {
         // SAFETY: the caller's.
         self.run(move || unsafe { pointer::<u8>(to as usize).write_bytes(0, bytes) })
+    }
+
+    fn call(&mut self, ticket: u64, job: NativeJob) -> Result<(), Error> {
+        let faults = self.faults.clone();
+        self.run(move || {
+            if let Err(fault) = job(0) {
+                lock(&faults).push_back((ticket, fault));
+            }
+        })
+    }
+
+    fn is_synchronous(&self) -> bool {
+        self.worker.is_none()
     }
 
     fn record(&mut self, timing: Timing) -> Result<Arc<dyn Marker>, Error> {

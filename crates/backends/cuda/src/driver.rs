@@ -122,6 +122,10 @@ unsafe impl Driver for Context {
         })
     }
 
+    fn make_current(&self) -> Result<(), Error> {
+        call!(cuCtxSetCurrent(raw(self.handle)))
+    }
+
     fn free_memory(&self) -> Result<usize, Error> {
         let (mut free, mut total) = (0, 0);
         call!(self.cuMemGetInfo_v2(&mut free, &mut total))?;
@@ -129,7 +133,7 @@ unsafe impl Driver for Context {
     }
 
     fn allocate(&self, space: Space, bytes: usize) -> Result<u64, Error> {
-        call!(cuCtxSetCurrent(raw(self.handle)))?;
+        self.make_current()?;
         let (mut address, mut host) = (0, ptr::null_mut());
         let flags = sys::CU_MEMHOSTALLOC_PORTABLE | sys::CU_MEMHOSTALLOC_DEVICEMAP;
         // SAFETY: the outputs are locals of the right types.
@@ -228,7 +232,7 @@ unsafe impl Driver for Context {
     }
 
     unsafe fn is_event_pending(&self, event: Handle) -> bool {
-        call!(cuCtxSetCurrent(raw(self.handle))).is_ok()
+        self.make_current().is_ok()
             // SAFETY: the caller's.
             && unsafe { sys::cuEventQuery(raw(event)) } == CUresult::CUDA_ERROR_NOT_READY
     }

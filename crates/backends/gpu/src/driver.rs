@@ -33,6 +33,7 @@ pub struct Properties {
 pub unsafe trait Driver: Sized + Send + Sync + 'static {
     fn open(index: usize) -> Result<Self, Error>;
     fn properties(&self) -> Result<Properties, Error>;
+    fn make_current(&self) -> Result<(), Error>;
     fn free_memory(&self) -> Result<usize, Error>;
 
     /// Host memory is pinned, and mapped at the same address on every device.

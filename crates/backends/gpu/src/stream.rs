@@ -4,7 +4,9 @@ use std::any::Any;
 use std::sync::Arc;
 
 use vicugna_kernel::launch::TracedKernel;
-use vicugna_runtime::backend::{Allocation, Launch, Launcher, Marker, Pitched, Stream, Timing};
+use vicugna_runtime::backend::{
+    Allocation, Launch, Launcher, Marker, NativeJob, Pitched, Stream, Timing,
+};
 use vicugna_runtime::{Backend, Error, Space};
 
 use crate::device::Gpu;
@@ -68,6 +70,11 @@ impl<D: Driver> Stream for GpuStream<D> {
     unsafe fn zero(&mut self, to: u64, bytes: usize) -> Result<(), Error> {
         // SAFETY: the caller's.
         unsafe { self.gpu.driver.zero(self.handle, to, bytes) }
+    }
+
+    fn call(&mut self, _: u64, job: NativeJob) -> Result<(), Error> {
+        self.gpu.driver.make_current()?;
+        job(self.handle.0)
     }
 
     fn record(&mut self, timing: Timing) -> Result<Arc<dyn Marker>, Error> {

@@ -105,3 +105,23 @@ pub fn copy_between_backends<B: Backend>(queue: &Queue<B>) -> Outcome {
     queue.enqueue(WorkDiv::covering(3), increment::task(&mut ours))?;
     same(serial.download(&serial.import(&ours)?)?, [2, 3, 4])
 }
+
+#[kernel]
+fn double<A: Acc>(acc: &A, mut values: ViewMut<f32>) {
+    for lanes in acc.lanes(values.len()) {
+        values.store(lanes, values.load(lanes) * A::F32::splat(2.0));
+    }
+}
+
+pub fn moved_vec<B: Backend>(queue: &Queue<B>) -> Outcome {
+    for len in [0, 1, 37, 1001] {
+        let values: Vec<_> = (0..len).map(|i| i as f32).collect();
+        let (address, mut buffer) = (values.as_ptr(), Buffer::from_vec(queue, values)?);
+        queue.enqueue(WorkDiv::covering(len), double::task(&mut buffer))?;
+        let values = buffer.into_vec(queue)?;
+        let is_cpu = queue.device().info().shares_host_memory;
+        holds(!is_cpu || values.as_ptr() == address, "the vector was copied")?;
+        same(values, (0..len).map(|i| 2.0 * i as f32))?;
+    }
+    Ok(())
+}

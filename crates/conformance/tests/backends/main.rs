@@ -1,6 +1,7 @@
 //! The suite, on every backend and instruction set.
 
 mod allocator;
+mod native;
 mod printing;
 mod recording;
 mod sanitizer;
@@ -15,6 +16,7 @@ fn main() -> anyhow::Result<()> {
     }
     let mut tests = sanitizer::tests();
     tests.extend(allocator::tests());
+    tests.push(test("rayon/native-calls", native::run_in_order));
     tests.push(test("nvrtc/suite", recording::compile_suite));
     for target in Target::all() {
         tests.push(test(format!("{target}/printing"), move || printing::prints_as_rust(target)));
