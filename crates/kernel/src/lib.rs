@@ -13,6 +13,7 @@ mod lanes;
 pub mod launch;
 mod random;
 mod record;
+mod soa;
 mod unroll;
 mod view;
 
@@ -28,10 +29,11 @@ pub use index::{
 pub use lanes::{Float, Lanes, Mask, Real, Select};
 pub use random::Philox;
 pub use record::{BATCH, Reader, Record, Writer, batch_bytes};
+pub use soa::{Column, Soa, SoaField};
 pub use unroll::unrolled;
 pub use view::{
-    AosoaView, AosoaViewMut, Atomic, AtomicInteger, AtomicView, JaggedLayout, JaggedRecords,
-    JaggedRows, JaggedView, Shared, View, ViewMut,
+    AosoaView, AosoaViewMut, Atomic, AtomicInteger, AtomicSoaView, AtomicView, JaggedLayout,
+    JaggedRecords, JaggedRows, JaggedView, Shared, SoaView, SoaViewMut, View, ViewMut,
 };
 
 mod sealed {

@@ -24,6 +24,7 @@ mod operators;
 mod options;
 mod record;
 mod signature;
+mod soa;
 
 use proc_macro::TokenStream;
 use quote::ToTokens;
@@ -65,6 +66,15 @@ pub fn element(item: TokenStream) -> TokenStream {
     element::derive(&Options::default(), &item)
         .unwrap_or_else(syn::Error::into_compile_error)
         .into()
+}
+
+/// Makes a struct the row of a structure of arrays, and names each field's column, as `Hit::X`.
+///
+/// `#[soa(scalars = Type)]` adds an element that each collection holds once.
+#[proc_macro_derive(Soa, attributes(soa))]
+pub fn soa(item: TokenStream) -> TokenStream {
+    let item = syn::parse_macro_input!(item as syn::DeriveInput);
+    soa::derive(&Options::default(), &item).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 fn expand(

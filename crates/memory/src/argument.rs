@@ -2,11 +2,12 @@
 
 use vicugna_kernel::launch::ByValue;
 use vicugna_kernel::{
-    AosoaView, AosoaViewMut, AtomicView, Element, JaggedView, Record, View, ViewMut,
+    AosoaView, AosoaViewMut, AtomicSoaView, AtomicView, Element, JaggedView, Record, Soa, SoaView,
+    SoaViewMut, View, ViewMut,
 };
 use vicugna_runtime::{Access, Backend, Task};
 
-use crate::{Aosoa, Buffer, Jagged};
+use crate::{Aosoa, Buffer, Jagged, SoaBuffer};
 
 /// A kernel parameter as the host sees it. `Self` is the parameter's `Param::Static`.
 pub trait Argument {
@@ -53,5 +54,8 @@ views! {
     AtomicView<Element>: &'a mut Buffer<T, B>, Update;
     AosoaView<Record>: &'a Aosoa<T, B>, Read;
     AosoaViewMut<Record>: &'a mut Aosoa<T, B>, Update;
+    SoaView<Soa>: &'a SoaBuffer<T, B>, Read;
+    SoaViewMut<Soa>: &'a mut SoaBuffer<T, B>, Update;
+    AtomicSoaView<Soa>: &'a mut SoaBuffer<T, B>, Update;
     JaggedView<Record>: &'a Jagged<T, B>, Read;
 }

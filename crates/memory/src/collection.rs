@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 use std::marker::PhantomData;
 
+use vicugna_kernel::Element;
 use vicugna_runtime::{Access, Backend, Device, Error, Owner, Queue, Space};
 
 use crate::sealed::Sealed;
@@ -105,24 +106,40 @@ impl<S: Shape, B: Backend> Collection<S, B, OnHost> {
         self.relabel()
     }
 
-    /// The data, once queued writes are done.
-    pub(crate) fn slice<T: vicugna_kernel::Element>(&self, len: usize) -> Result<&[T], Error> {
-        assert!(len * size_of::<T>() <= self.bytes());
-        // SAFETY: the memory is the host's, aligned and long enough, and the borrow of `self` keeps
-        // writers away.
-        unsafe { Ok(std::slice::from_raw_parts(self.region.acquire(Access::Read)?.cast(), len)) }
+    /// The start of the data, once queued writes are done.
+    pub(crate) fn slice<T: Element>(&self, len: usize) -> Result<&[T], Error> {
+        self.part(0, len)
     }
 
-    /// The data, once all queued uses are done.
-    pub(crate) fn slice_mut<T: vicugna_kernel::Element>(
+    /// The start of the data, once all queued uses are done.
+    pub(crate) fn slice_mut<T: Element>(&mut self, len: usize) -> Result<&mut [T], Error> {
+        self.part_mut(0, len)
+    }
+
+    pub(crate) fn part<T: Element>(&self, offset: usize, len: usize) -> Result<&[T], Error> {
+        // SAFETY: `locate` checks the range, and the borrow of `self` keeps writers away.
+        unsafe { Ok(std::slice::from_raw_parts(self.locate(offset, len, Access::Read)?, len)) }
+    }
+
+    pub(crate) fn part_mut<T: Element>(
         &mut self,
+        offset: usize,
         len: usize,
     ) -> Result<&mut [T], Error> {
-        assert!(len * size_of::<T>() <= self.bytes());
-        // SAFETY: as in `slice`, and the borrow is exclusive.
+        // SAFETY: as in `part`, and the borrow is exclusive.
         unsafe {
-            Ok(std::slice::from_raw_parts_mut(self.region.acquire(Access::Update)?.cast(), len))
+            Ok(std::slice::from_raw_parts_mut(self.locate(offset, len, Access::Update)?, len))
         }
+    }
+
+    /// # Safety
+    /// Unless it only reads, the caller has borrowed `self` exclusively.
+    unsafe fn locate<T>(&self, offset: usize, len: usize, access: Access) -> Result<*mut T, Error> {
+        assert!(
+            offset + len * size_of::<T>() <= self.bytes() && offset.is_multiple_of(align_of::<T>())
+        );
+        // SAFETY: the memory is the host's, and is long enough.
+        unsafe { Ok(self.region.acquire(access)?.add(offset).cast()) }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Memory that is shared with other code: a user's `Vec`, and pointers for vendor libraries.
+//! Memory that is shared with other code: a user's `Vec` or slice, and pointers for vendor libraries.
 
 use std::any::Any;
 use std::marker::PhantomData;
@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use vicugna_kernel::Element;
 use vicugna_runtime::backend::Allocation;
-use vicugna_runtime::{Access, Backend, Error, NativeCall, Owner, Queue, lock};
+use vicugna_runtime::{Access, Backend, Error, NativeCall, Owner, Queue, Region, Worker, lock};
 
 use crate::{Array, Buffer, Collection, OnDevice, Shape, Transfer};
 
@@ -65,5 +65,61 @@ impl<S: Shape, B: Backend> Collection<S, B, OnDevice> {
     pub fn address_mut<'a>(&'a mut self, call: &mut NativeCall<'a, B>) -> u64 {
         // SAFETY: `self` is borrowed exclusively for as long as the call.
         unsafe { call.push(&self.region, Access::Update) }
+    }
+}
+
+struct SliceMemory(usize);
+
+impl Allocation for SliceMemory {
+    fn address(&self) -> u64 {
+        self.0 as u64
+    }
+
+    fn is_zeroed(&self) -> bool {
+        false
+    }
+}
+
+/// Ends a loan when its scope does, by a panic too.
+struct Loan<B: Backend>(Arc<Region<B>>);
+
+impl<B: Backend> Drop for Loan<B> {
+    fn drop(&mut self) {
+        self.0.recall();
+    }
+}
+
+impl<T: Element, B: Backend> Buffer<T, B> {
+    /// Lends `values` to `work` as a buffer, and then waits for all that uses it and for the queue.
+    /// On a CPU, kernels work in the slice itself. After an error its contents are unspecified.
+    pub fn with_slice<R>(
+        queue: &Queue<B>,
+        values: &mut [T],
+        work: impl FnOnce(&mut Self) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let () = T::ALIGNED;
+        // A host task cannot wait for its own queue, and so could not end the loan.
+        let is_in_place = queue.device().info().shares_host_memory && !Worker::is_current();
+        let mut buffer = if is_in_place {
+            let memory = Arc::new(SliceMemory(values.as_mut_ptr().expose_provenance()));
+            // SAFETY: as in `from_vec`, and the loan below ends before the slice's borrow.
+            let region = unsafe { Owner::borrow(queue.device(), memory, size_of_val(values)) };
+            Self { region, shape: Array::new(values.len()), location: PhantomData }
+        } else {
+            queue.upload(values)?
+        };
+        let loan = Loan(buffer.region.clone());
+        let result = work(&mut buffer)?;
+        if !Arc::ptr_eq(&loan.0, &buffer.region) {
+            return Err(Error::LoanEscaped);
+        }
+        if is_in_place {
+            queue.wait()?;
+            // SAFETY: the memory is the host's, and only the verdict is used.
+            unsafe { buffer.region.acquire(Access::Read)? };
+        } else {
+            values.copy_from_slice(&queue.download(&buffer)?);
+        }
+        Ok(result)
     }
 }

@@ -10,6 +10,7 @@ mod collection;
 mod foreign;
 mod jagged;
 mod nd;
+mod soa;
 mod transfer;
 
 pub use aosoa::{Aosoa, Batches, HostAosoa, Rows, RowsMut};
@@ -18,6 +19,7 @@ pub use buffer::{Array, Buffer, HostBuffer};
 pub use collection::{Collection, Location, OnDevice, OnHost, Shape};
 pub use jagged::{HostJagged, Jagged, Lists, ListsMut, ListsRef};
 pub use nd::{HostNdBuffer, NdArray, NdBuffer, SubView};
+pub use soa::{Columns, HostSoa, SoaBuffer};
 pub use transfer::Transfer;
 
 mod sealed {

@@ -42,6 +42,9 @@ pub enum Error {
     /// A sub-view does not lie inside its array.
     #[error("the box {ranges:?} does not lie inside an extent of {extent:?}")]
     OutsideExtent { ranges: Vec<Range<usize>>, extent: Vec<usize> },
+    /// The buffer of a lent slice was moved out of its scope.
+    #[error("the buffer of a lent slice left its scope; copy it rather than swap it")]
+    LoanEscaped,
     /// A queue is given memory of another device.
     #[error(
         "a buffer of device {buffer} was used on a queue of device {queue}; `import` it there first"

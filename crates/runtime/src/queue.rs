@@ -162,6 +162,8 @@ impl<B: Backend> Queue<B> {
         submit: impl FnOnce(&mut dyn Launcher<B>, u64) -> Result<(), Error> + Send + 'static,
     ) -> Result<(), Error> {
         let Shared { device, timeline, .. } = &*self.0;
+        let loans = regions.iter().filter_map(|(region, _)| region.hold_loan());
+        let loans = loans.collect::<Result<Vec<_>, _>>()?;
         let mut work = Work { regions: regions.clone(), ..Work::default() };
         for (region, access) in &regions {
             if !region.is_reachable_from(device) {
@@ -176,6 +178,7 @@ impl<B: Backend> Queue<B> {
         for (region, access) in &regions {
             region.note(&point, *access, outcome.is_err());
         }
+        drop(loans);
         self.complete(&point, outcome)
     }
 

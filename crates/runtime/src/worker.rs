@@ -36,7 +36,8 @@ impl Worker {
         self.0.send(Box::new(job)).map_err(failed)
     }
 
-    pub(crate) fn is_current() -> bool {
+    /// Whether the caller is a job on such a thread, as a host task is.
+    pub fn is_current() -> bool {
         IS_WORKER.get()
     }
 }

@@ -33,12 +33,12 @@ pub use num_complex::{self, Complex};
 pub use select::BackendKind;
 pub use vicugna_ir::ValidModule;
 pub use vicugna_kernel::{
-    Acc, AosoaView, AosoaViewMut, Atomic, AtomicInteger, AtomicView, BATCH, Element, ElementIndex,
-    Elements, ElementsIn, Float, Group, GroupElements, Groups, JaggedRecords, JaggedRows,
-    JaggedView, LaneIndex, LaneRuns, Lanes, Mask, Number, Philox, Real, Record, Select, Shared,
-    View, ViewMut, shared, unrolled,
+    Acc, AosoaView, AosoaViewMut, Atomic, AtomicInteger, AtomicSoaView, AtomicView, BATCH, Column,
+    Element, ElementIndex, Elements, ElementsIn, Float, Group, GroupElements, Groups,
+    JaggedRecords, JaggedRows, JaggedView, LaneIndex, LaneRuns, Lanes, Mask, Number, Philox, Real,
+    Record, Select, Shared, Soa, SoaField, SoaView, SoaViewMut, View, ViewMut, shared, unrolled,
 };
-pub use vicugna_macros::{Element, Record, device, kernel};
+pub use vicugna_macros::{Element, Record, Soa, device, kernel};
 pub use vicugna_memory::*;
 pub use vicugna_runtime::{
     Accelerator, Backend, CacheStats, Completion, Device, DeviceInfo, DeviceOptions, Error, Event,
@@ -50,9 +50,9 @@ pub use vicugna_workdiv::{Extent, WorkDiv, WorkDivError};
 /// What nearly every program needs.
 pub mod prelude {
     pub use crate::{
-        Acc, AosoaView, AosoaViewMut, AtomicView, Backend, Element, Float, JaggedView, Lanes, Mask,
-        Philox, Real, Record, Shared, Transfer, View, ViewMut, WorkDiv, device, kernel, shared,
-        unrolled,
+        Acc, AosoaView, AosoaViewMut, AtomicSoaView, AtomicView, Backend, Element, Float,
+        JaggedView, Lanes, Mask, Philox, Real, Record, Shared, Soa, SoaView, SoaViewMut, Transfer,
+        View, ViewMut, WorkDiv, device, kernel, shared, unrolled,
     };
 }
 

@@ -22,6 +22,10 @@ macro_rules! aliases {
         pub type NdBuffer<T, const D: usize> = crate::NdBuffer<T, Backend, D>;
         /// An array of `D` dimensions on the host.
         pub type HostNdBuffer<T, const D: usize> = crate::HostNdBuffer<T, Backend, D>;
+        /// A structure of arrays on a device.
+        pub type SoaBuffer<R> = crate::SoaBuffer<R, Backend>;
+        /// A structure of arrays on the host.
+        pub type HostSoa<R> = crate::HostSoa<R, Backend>;
         /// Records on a device.
         pub type Aosoa<R> = crate::Aosoa<R, Backend>;
         /// Records on the host.

@@ -1,4 +1,4 @@
-//! Fills, boxes, mapped memory, and copies from other backends.
+//! The ways for data to reach a kernel, other than a copy of a whole buffer.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use vicugna::prelude::*;
 use vicugna::{Buffer, Error, HostBuffer, HostNdBuffer, NdBuffer, Queue, serial_sync};
 
 use super::{add, increment};
-use crate::case::{Outcome, holds, same};
+use crate::case::{Outcome, holds, same, sibling};
 
 pub fn fill<B: Backend>(queue: &Queue<B>) -> Outcome {
     for len in [1, 5, 10_923, 100_001] {
@@ -122,6 +122,52 @@ pub fn moved_vec<B: Backend>(queue: &Queue<B>) -> Outcome {
         let is_cpu = queue.device().info().shares_host_memory;
         holds(!is_cpu || values.as_ptr() == address, "the vector was copied")?;
         same(values, (0..len).map(|i| 2.0 * i as f32))?;
+    }
+    Ok(())
+}
+
+pub fn lent_slice<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let (other, mut values) = (sibling(queue)?, [1.0; 40]);
+    Buffer::with_slice(queue, &mut values[1..38], |buffer| {
+        other.enqueue(WorkDiv::covering(37), double::task(buffer))
+    })?;
+    same(values, (0..40).map(|i| if (1..38).contains(&i) { 2.0 } else { 1.0 }))?;
+
+    let mut kept = queue.upload(&[0.0])?;
+    let swapped = Buffer::with_slice(queue, &mut values, |buffer| {
+        std::mem::swap(buffer, &mut kept);
+        Ok(())
+    });
+    holds(swapped == Err(Error::LoanEscaped), swapped)?;
+    // A device that made a copy can still use it.
+    let late = queue.fill(&mut kept, 9.0).and_then(|()| queue.wait());
+    holds(matches!(late, Ok(()) | Err(Error::LoanEscaped)) && !values.contains(&9.0), late)
+}
+
+#[device]
+#[derive(Clone, Copy, Element)]
+struct Calibration {
+    pedestal: f32,
+    gains: [f32; 16],
+}
+
+#[kernel]
+fn calibrate<A: Acc>(acc: &A, with: Calibration, mut charges: ViewMut<f32>) {
+    for i in acc.elements(charges.len()) {
+        charges[i] = (charges[i] - with.pedestal) * with.gains[i.get() % 16];
+    }
+}
+
+/// Each launch keeps the constants that it was given, also while another has different ones.
+pub fn constant_data<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let launch = |pedestal| {
+        let (other, mut charges) = (sibling(queue)?, queue.upload(&[5.0; 100])?);
+        let with = Calibration { pedestal, gains: std::array::from_fn(|i| i as f32) };
+        other.enqueue(WorkDiv::covering(100), calibrate::task(with, &mut charges))?;
+        Ok::<_, Error>((other, charges))
+    };
+    for ((other, charges), height) in [(launch(1.0)?, 4), (launch(2.0)?, 3)] {
+        same(other.download(&charges)?, (0..100).map(|i| (i % 16 * height) as f32))?;
     }
     Ok(())
 }

@@ -16,7 +16,7 @@ use vicugna::prelude::*;
 cases! {
     buffers::{round_trip, empty_buffers, fresh_memory, mismatched_copy, oversized_buffer},
     copies::{fill, sub_view_copy, sub_view_limits, mapped_memory, copy_between_backends},
-    copies::{moved_vec},
+    copies::{moved_vec, lent_slice, constant_data},
     launches::{empty_launch, scalar_arguments, any_work_division, many_blocks, invalid_work_division},
     queues::{hazards_between_queues, read_before_done, events_order_queues, long_queue, any_thread},
     failures::{poisoned_outputs, every_failure_poisons},

@@ -2,8 +2,10 @@
 
 mod bounds;
 mod collections;
+mod soa;
 
 cases! {
+    soa::{soa_rows, soa_length_on_device},
     bounds::{out_of_bounds},
     collections::{lane_tails, aosoa_rows, jagged_rows},
 }

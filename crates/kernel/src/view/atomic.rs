@@ -122,7 +122,7 @@ impl Memory {
 
     #[traced_as({ *self.get_mut::<T>(offset) = value; })]
     #[track_caller]
-    pub(super) unsafe fn write<T: Element, const SHARED: bool>(self, offset: usize, value: T) {
+    pub(crate) unsafe fn write<T: Element, const SHARED: bool>(self, offset: usize, value: T) {
         // SAFETY: the caller's.
         unsafe {
             if SHARED {

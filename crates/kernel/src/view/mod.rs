@@ -6,12 +6,14 @@ mod jagged;
 pub(crate) mod memory;
 mod plain;
 pub(crate) mod shared;
+mod soa;
 
 pub use aosoa::{AosoaView, AosoaViewMut};
 pub use atomic::{Atomic, AtomicInteger, AtomicView};
 pub use jagged::{JaggedLayout, JaggedRecords, JaggedRows, JaggedView};
 pub use plain::{View, ViewMut};
 pub use shared::Shared;
+pub use soa::{AtomicSoaView, SoaView, SoaViewMut};
 
 /// Makes a view, whose fields are `memory`, `len` and `element`, a kernel parameter.
 macro_rules! view_param {

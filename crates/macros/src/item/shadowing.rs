@@ -18,7 +18,8 @@ pub fn check(options: &Options, path: &Path, sig: &Signature, function: &DeviceF
     let types = function.params.iter().map(|param| without_lifetimes(&param.1));
     let same = quote_spanned!(name.span()=> #rt::same_method(<Self as #path>::#name::<#(#generics),*>, Self::#name));
     // The call tells rustc the types of `impl Trait` parameters.
-    quote!(let _ = || { #rt::never(); #same(#(#rt::any::<#types>()),*); };)
+    let guard = matches!(sig.safety, syn::Safety::Unsafe(_)).then(|| quote!(unsafe));
+    quote!(let _ = || { #rt::never(); #guard { #same(#(#rt::any::<#types>()),*); } };)
 }
 
 /// A macro that checks the trait's provided methods, which only the trait knows. It has the trait's

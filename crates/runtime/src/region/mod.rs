@@ -1,12 +1,14 @@
 //! Untyped memory that knows which work uses it.
 
-use std::ops::Deref;
-use std::sync::{Arc, Mutex};
+mod owner;
+
+use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard};
+
+pub use owner::Owner;
 
 use crate::backend::Allocation;
-use crate::cache::{Block, block_size};
 use crate::timeline::{Point, Timeline, Work};
-use crate::{Backend, Device, Error, Queue, lock};
+use crate::{Backend, Device, Error, lock};
 
 /// The address of every empty region: aligned, and never accessed.
 const DANGLING: u64 = 256;
@@ -44,6 +46,8 @@ pub struct Region<B: Backend> {
     bytes: usize,
     device: Device<B>,
     space: Space,
+    /// Whether the loan lasts, if the memory is borrowed. Locked first.
+    loan: OnceLock<RwLock<bool>>,
     /// Locked before any timeline.
     users: Mutex<Users<B>>,
     /// Why the contents are invalid, as of the work that has been retired. Locked last.
@@ -68,76 +72,6 @@ impl<B: Backend> Users<B> {
     }
 }
 
-/// The one owner of a region. Dropping it hands the memory to the allocator's cache.
-pub struct Owner<B: Backend> {
-    region: Arc<Region<B>>,
-    is_from_cache: bool,
-}
-
-impl<B: Backend> Owner<B> {
-    /// Allocates `bytes`.
-    pub fn new(device: &Device<B>, space: Space, bytes: u128) -> Result<Self, Error> {
-        Self::allocate(device, space, bytes, None)
-    }
-
-    /// Allocates `bytes`, perhaps in device memory that earlier work on `queue` still uses.
-    pub fn on(queue: &Queue<B>, space: Space, bytes: u128) -> Result<Self, Error> {
-        // The host would have to wait for such a block.
-        let timeline = (space == Space::Device).then(|| queue.timeline());
-        Self::allocate(queue.device(), space, bytes, timeline)
-    }
-
-    fn allocate(
-        device: &Device<B>,
-        space: Space,
-        bytes: u128,
-        queue: Option<&Arc<Timeline<B>>>,
-    ) -> Result<Self, Error> {
-        let bytes = isize::try_from(bytes).map_err(|_| space.out_of_memory(bytes))?.unsigned_abs();
-        if bytes == 0 {
-            return Ok(Self { region: Region::new(device, space, None, 0), is_from_cache: false });
-        }
-        let (driver, resources) = (&device.0.driver, &device.0.resources);
-        let (block, is_zeroed) = resources.allocate(driver, space, block_size(bytes), queue)?;
-        let region = Region::new(device, space, Some(block.allocation), bytes);
-        {
-            let mut users = lock(&region.users);
-            (users.readers, users.is_raw) = (block.users, !is_zeroed);
-        }
-        Ok(Self { region, is_from_cache: true })
-    }
-
-    /// Takes memory as it is, with its contents.
-    ///
-    /// # Safety
-    /// It has `bytes` initialised bytes that the device can address, aligned for all later uses.
-    pub unsafe fn adopt(device: &Device<B>, memory: Arc<dyn Allocation>, bytes: usize) -> Self {
-        Self {
-            region: Region::new(device, Space::Device, Some(memory), bytes),
-            is_from_cache: false,
-        }
-    }
-}
-
-impl<B: Backend> Deref for Owner<B> {
-    type Target = Arc<Region<B>>;
-
-    fn deref(&self) -> &Arc<Region<B>> {
-        &self.region
-    }
-}
-
-impl<B: Backend> Drop for Owner<B> {
-    fn drop(&mut self) {
-        let Region { allocation, bytes, device, space, .. } = &*self.region;
-        let Some(allocation) = allocation.as_ref().filter(|_| self.is_from_cache) else { return };
-        let users = lock(&self.users).blockers(Access::Overwrite).cloned().collect();
-        let block = Block { allocation: allocation.clone(), users };
-        let evicted = device.0.resources.cache(*space).put(block_size(*bytes), block);
-        drop(evicted);
-    }
-}
-
 impl<B: Backend> Region<B> {
     fn new(
         device: &Device<B>,
@@ -148,7 +82,7 @@ impl<B: Backend> Region<B> {
         let is_shared = space == Space::Host;
         let users = Users { is_raw: false, is_shared, writer: None, readers: Vec::new() };
         let (device, users, poison) = (device.clone(), Mutex::new(users), Mutex::new(None));
-        Arc::new(Self { allocation, bytes, device, space, users, poison })
+        Arc::new(Self { allocation, bytes, device, space, loan: OnceLock::new(), users, poison })
     }
 
     /// Its memory, if it has any.
@@ -166,9 +100,25 @@ impl<B: Backend> Region<B> {
         &self.device
     }
 
-    /// Whether the host can address it.
+    /// Refuses later work on borrowed memory, and waits for the earlier.
+    pub fn recall(&self) {
+        let Some(loan) = self.loan.get() else { return };
+        *loan.write().unwrap_or_else(PoisonError::into_inner) = false;
+        let users: Vec<_> = lock(&self.users).blockers(Access::Overwrite).cloned().collect();
+        // After an error, too, the work touches no memory.
+        users.iter().for_each(|point| _ = point.wait());
+    }
+
+    /// Holds a recall off, if the memory is borrowed.
+    pub(crate) fn hold_loan(&self) -> Option<Result<RwLockReadGuard<'_, bool>, Error>> {
+        let lasts = self.loan.get()?.read().unwrap_or_else(PoisonError::into_inner);
+        Some(if *lasts { Ok(lasts) } else { Err(Error::LoanEscaped) })
+    }
+
+    /// Whether the host may be given its address. Borrowed memory is reached only through queues.
     pub fn is_on_host(&self) -> bool {
-        self.space == Space::Host || self.device.info().shares_host_memory
+        self.loan.get().is_none()
+            && (self.space == Space::Host || self.device.info().shares_host_memory)
     }
 
     pub(crate) fn address(&self) -> u64 {

@@ -1,0 +1,91 @@
+//! Where a region's memory comes from, and where it goes.
+
+use std::ops::Deref;
+use std::sync::{Arc, RwLock};
+
+use super::{Access, Region, Space};
+use crate::backend::Allocation;
+use crate::cache::{Block, block_size};
+use crate::timeline::Timeline;
+use crate::{Backend, Device, Error, Queue, lock};
+
+/// The one owner of a region. Dropping it hands the memory to the allocator's cache.
+pub struct Owner<B: Backend> {
+    region: Arc<Region<B>>,
+    is_from_cache: bool,
+}
+
+impl<B: Backend> Owner<B> {
+    /// Allocates `bytes`.
+    pub fn new(device: &Device<B>, space: Space, bytes: u128) -> Result<Self, Error> {
+        Self::allocate(device, space, bytes, None)
+    }
+
+    /// Allocates `bytes`, perhaps in device memory that earlier work on `queue` still uses.
+    pub fn on(queue: &Queue<B>, space: Space, bytes: u128) -> Result<Self, Error> {
+        // The host would have to wait for such a block.
+        let timeline = (space == Space::Device).then(|| queue.timeline());
+        Self::allocate(queue.device(), space, bytes, timeline)
+    }
+
+    fn allocate(
+        device: &Device<B>,
+        space: Space,
+        bytes: u128,
+        queue: Option<&Arc<Timeline<B>>>,
+    ) -> Result<Self, Error> {
+        let bytes = isize::try_from(bytes).map_err(|_| space.out_of_memory(bytes))?.unsigned_abs();
+        if bytes == 0 {
+            return Ok(Self { region: Region::new(device, space, None, 0), is_from_cache: false });
+        }
+        let (driver, resources) = (&device.0.driver, &device.0.resources);
+        let (block, is_zeroed) = resources.allocate(driver, space, block_size(bytes), queue)?;
+        let region = Region::new(device, space, Some(block.allocation), bytes);
+        {
+            let mut users = lock(&region.users);
+            (users.readers, users.is_raw) = (block.users, !is_zeroed);
+        }
+        Ok(Self { region, is_from_cache: true })
+    }
+
+    /// Takes memory as it is, with its contents.
+    ///
+    /// # Safety
+    /// It has `bytes` initialised bytes that the device can address, aligned for all later uses.
+    pub unsafe fn adopt(device: &Device<B>, memory: Arc<dyn Allocation>, bytes: usize) -> Self {
+        Self {
+            region: Region::new(device, Space::Device, Some(memory), bytes),
+            is_from_cache: false,
+        }
+    }
+
+    /// [`Self::adopt`], until [`Region::recall`].
+    ///
+    /// # Safety
+    /// As for that, and the region is recalled before the memory goes, though not by a host task.
+    pub unsafe fn borrow(device: &Device<B>, memory: Arc<dyn Allocation>, bytes: usize) -> Self {
+        // SAFETY: the caller's.
+        let owner = unsafe { Self::adopt(device, memory, bytes) };
+        owner.loan.get_or_init(|| RwLock::new(true));
+        owner
+    }
+}
+
+impl<B: Backend> Deref for Owner<B> {
+    type Target = Arc<Region<B>>;
+
+    fn deref(&self) -> &Arc<Region<B>> {
+        &self.region
+    }
+}
+
+impl<B: Backend> Drop for Owner<B> {
+    fn drop(&mut self) {
+        let Region { allocation, bytes, device, space, .. } = &*self.region;
+        let Some(allocation) = allocation.as_ref().filter(|_| self.is_from_cache) else { return };
+        let users = lock(&self.users).blockers(Access::Overwrite).cloned().collect();
+        let block = Block { allocation: allocation.clone(), users };
+        let evicted = device.0.resources.cache(*space).put(block_size(*bytes), block);
+        drop(evicted);
+    }
+}
