@@ -80,5 +80,6 @@ struct Readme;
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/views.md")]
 #[doc = include_str!("../../../docs/host.md")]
+#[doc = include_str!("../../../docs/memory.md")]
 #[doc = include_str!("../../../docs/language.md")]
 struct Manual;
