@@ -6,6 +6,7 @@ use std::num::NonZeroUsize;
 use std::sync::{Arc, Mutex};
 
 use vicugna_simd::Level;
+use vicugna_workdiv::Limits;
 
 use crate::backend::DeviceDriver;
 use crate::resources::Resources;
@@ -67,6 +68,8 @@ pub struct DeviceInfo {
     pub memory: usize,
     /// Whether its memory is the host's, so that a host buffer moves to it without a copy.
     pub shares_host_memory: bool,
+    /// The largest work division that it runs.
+    pub limits: Limits,
     /// How it runs kernels.
     pub accelerator: Accelerator,
 }

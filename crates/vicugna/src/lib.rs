@@ -45,7 +45,7 @@ pub use vicugna_runtime::{
     Fault, NativeCall, Platform, Queue, QueueKind, Space, Task,
 };
 pub use vicugna_simd::Level as Simd;
-pub use vicugna_workdiv::{Extent, WorkDiv, WorkDivError};
+pub use vicugna_workdiv::{Extent, Limits, WorkDiv, WorkDivError};
 
 /// What nearly every program needs.
 pub mod prelude {

@@ -10,7 +10,7 @@ use vicugna_runtime::{Accelerator, Backend, DeviceInfo, DeviceOptions, Error, Qu
 use vicugna_simd::{Level, Supported};
 use vicugna_workdiv::Grid;
 
-use crate::stream::CpuStream;
+use crate::stream::{CpuStream, LIMITS};
 use crate::{Executor, HostProgram, memory};
 
 /// Long runs let the prefetcher and the vectoriser work.
@@ -48,6 +48,7 @@ impl<E: Executor> CpuDevice<E> {
             name: NAME.clone(),
             memory: *memory::TOTAL,
             shares_host_memory: true,
+            limits: LIMITS,
             accelerator: P::describe(Accelerator {
                 simd: Some(simd.level()),
                 lanes: simd.lanes(),

@@ -13,7 +13,8 @@ use vicugna_workdiv::Limits;
 use crate::{CpuDevice, Executor, HostProgram};
 
 /// Far above any GPU's, so that a size that cannot work is refused rather than exhausting memory.
-const LIMITS: Limits = Limits { threads_per_block: 1 << 14, shared_bytes: 1 << 26, ..Limits::NONE };
+pub const LIMITS: Limits =
+    Limits { threads_per_block: 1 << 14, shared_bytes: 1 << 26, ..Limits::NONE };
 
 pub struct CpuStream<E> {
     device: Arc<CpuDevice<E>>,

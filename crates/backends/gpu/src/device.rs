@@ -55,7 +55,6 @@ type Build = Arc<OnceLock<Result<Arc<Compiled>, Error>>>;
 pub struct Gpu<D> {
     pub driver: D,
     info: DeviceInfo,
-    pub limits: Limits,
     /// Without timing, and with.
     pub idle_events: [Mutex<Vec<Handle>>; 2],
     kernels: Mutex<HashMap<(TypeId, Grids), Build>>,
@@ -68,6 +67,7 @@ impl<D: Driver> Gpu<D> {
             name: properties.name,
             memory: properties.memory,
             shares_host_memory: false,
+            limits: properties.limits,
             accelerator: Accelerator {
                 simd: None,
                 lanes: 1,
@@ -76,13 +76,7 @@ impl<D: Driver> Gpu<D> {
                 sanitizes: false,
             },
         };
-        Ok(Self {
-            driver,
-            info,
-            limits: properties.limits,
-            idle_events: Default::default(),
-            kernels: Mutex::default(),
-        })
+        Ok(Self { driver, info, idle_events: Default::default(), kernels: Mutex::default() })
     }
 
     /// The grid for a launch, and the kernel compiled for it.
@@ -99,13 +93,14 @@ impl<D: Driver> Gpu<D> {
         loop {
             let threads = grids.threads[2];
             let refused = |cause| Error::WorkDiv { kernel: name, cause };
-            let cover = |len| Grid::covering(len, threads, 1, self.limits.blocks.0[2]);
+            let cover = |len| Grid::covering(len, threads, 1, self.info.limits.blocks.0[2]);
             // The block's shape goes into the code, so it is checked before the kernel's own limits.
-            let planned = work_div.resolve(&self.limits, cover).map_err(refused).and_then(|grid| {
-                let kernel = self.compiled(name, program, grids)?;
-                grid.check(&kernel.limits).map_err(refused)?;
-                Ok((grid, kernel))
-            });
+            let planned =
+                work_div.resolve(&self.info.limits, cover).map_err(refused).and_then(|grid| {
+                    let kernel = self.compiled(name, program, grids)?;
+                    grid.check(&kernel.limits).map_err(refused)?;
+                    Ok((grid, kernel))
+                });
             let smaller_helps = work_div.exact().is_none()
                 && threads > 1
                 && work_div.shared_bytes(1) < work_div.shared_bytes(threads);
@@ -130,7 +125,7 @@ impl<D: Driver> Gpu<D> {
                 .map_err(|cause| Error::Trace { kernel: name, cause })?;
             let (function, shared_bytes) =
                 self.driver.build(&cpp::write(&module, grids), &cpp::entry_name(&module))?;
-            let limits = Limits { shared_bytes, ..self.limits };
+            let limits = Limits { shared_bytes, ..self.info.limits };
             let mut prints = false;
             walk(&module.body, &mut |stmt| prints |= matches!(stmt, Stmt::Print(..)));
             Ok(Arc::new(Compiled {

@@ -87,9 +87,13 @@ pub fn many_blocks<B: Backend>(queue: &Queue<B>) -> Outcome {
 }
 
 pub fn invalid_work_division<B: Backend>(queue: &Queue<B>) -> Outcome {
-    for division in
-        [WorkDiv::new(1, 0, 1), WorkDiv::new(1, 1, 0), WorkDiv::new([1 << 32, 1 << 32], 1, 1)]
-    {
+    let too_wide = WorkDiv::new(1, queue.device().info().limits.threads_per_block + 1, 1);
+    for division in [
+        too_wide,
+        WorkDiv::new(1, 0, 1),
+        WorkDiv::new(1, 1, 0),
+        WorkDiv::new([1 << 32, 1 << 32], 1, 1),
+    ] {
         let launched = queue.enqueue(division, increment::task(&mut queue.upload(&[1])?));
         holds(matches!(launched, Err(Error::WorkDiv { .. })), launched)?;
     }

@@ -40,9 +40,14 @@ unsafe impl Backend for Recording {
 /// Gives every kernel of the suite to the real compiler.
 pub fn compile_suite() -> anyhow::Result<()> {
     let device = Platform::<Recording>::device(0)?;
-    for case in cases().into_iter().filter(|case| case.name != "failed-compile") {
+    for case in cases() {
+        let before = lock(&KERNELS).clone();
         let verdict = case.run(&device);
         anyhow::ensure!(verdict == Verdict::Passed, "{}: {verdict:?}", case.name);
+        // Its kernel is meant to be refused.
+        if case.name == "failed-compile" {
+            *lock(&KERNELS) = before;
+        }
     }
     lock(&KERNELS)
         .values()
