@@ -39,7 +39,8 @@ fn as_json((kind, devices): (BackendKind, Devices)) -> Value {
             "simd": info.accelerator.simd.map(|simd| simd.name()),
             "lanes": info.accelerator.lanes,
             "warp_size": info.accelerator.warp_size,
-        "units": info.accelerator.units,
+            "units": info.accelerator.units,
+            "emulated": info.is_emulated,
         })
     });
     let described: Value = described.collect();
@@ -53,6 +54,8 @@ fn as_text((kind, devices): (BackendKind, Devices)) -> String {
             Some(simd) if units == 1 => format!("1 thread, {simd} with {lanes} lanes"),
             Some(simd) => format!("{units} threads, {simd} with {lanes} lanes"),
             None if info.accelerator.sanitizes => "an interpreter that looks for faults".to_owned(),
+            None if info.is_emulated => "a program that imitates a GPU".to_owned(),
+            None if units == 0 => format!("warps of {}", info.accelerator.warp_size),
             None => format!("{units} multiprocessors"),
         };
         let gib = info.memory as f64 / f64::from(1 << 30);

@@ -10,6 +10,11 @@ pub fn stem(name: &str) -> String {
     if stem.starts_with(|c: char| c.is_ascii_alphabetic()) { stem } else { format!("x{stem}") }
 }
 
+/// The name of the kernel in the compiled source.
+pub fn entry_name(module: &Module) -> String {
+    format!("{}_kernel", stem(&module.name))
+}
+
 pub fn param(module: &Module, id: ParamId) -> String {
     format!("{}_p{}", stem(&module.params[id.0].name), id.0)
 }

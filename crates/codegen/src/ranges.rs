@@ -34,9 +34,13 @@ impl Ranges {
         ranges
     }
 
-    /// The value of a condition, if every thread finds the same.
-    pub fn decide(&self, condition: Operand) -> Option<bool> {
-        self.of(condition).filter(|(least, most)| least == most).map(|range| range.0 != 0)
+    /// Whether every thread takes an arm of this `if` that is empty.
+    pub fn skips(&self, condition: Operand, then: &[Stmt], otherwise: &[Stmt]) -> bool {
+        match self.of(condition) {
+            Some((0, 0)) => otherwise.is_empty(),
+            Some((1, 1)) => then.is_empty(),
+            _ => false,
+        }
     }
 
     fn of(&self, operand: Operand) -> Option<Range> {
@@ -50,9 +54,6 @@ impl Ranges {
     fn of_expr(&self, module: &Module, expr: &Expr, threads: [usize; 3]) -> Option<Range> {
         match *expr {
             Expr::Position(Position::Thread(axis)) => Some((0, threads[axis] as i128 - 1)),
-            Expr::Position(Position::Threads(axis)) => {
-                Some((threads[axis] as i128, threads[axis] as i128))
-            }
             Expr::Cast(a) => self.of(a),
             Expr::Unary(UnaryOp::Not, a) if !module.type_of(a).is_integer() => {
                 self.of(a).map(|(least, most)| (1 - most, 1 - least))

@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use vicugna_ir::{Buffer, Expr, Module, Operand, ParamKind, Stmt, ValueId, VariableId, walk};
+use vicugna_ir::{Buffer, Expr, Module, Operand, ParamKind, Stmt, ValueId, VariableId, has, walk};
 
 /// What depends on other threads.
 #[derive(Default)]
@@ -18,6 +18,9 @@ pub struct Taint {
 impl Taint {
     pub fn find(module: &Module) -> Self {
         let mut taint = Self::default();
+        if !has(&module.body, &|stmt| matches!(stmt, Stmt::Fail(..))) {
+            return taint;
+        }
         loop {
             let before = taint.values.len() + taint.variables.len();
             walk(&module.body, &mut |stmt| taint.spread(module, stmt));
@@ -57,11 +60,16 @@ impl Taint {
         let (mut cooperates, mut is_steered) = (false, false);
         walk(body, &mut |stmt| match stmt {
             Stmt::Let(_, Expr::Collective(..)) => cooperates = true,
-            Stmt::If(condition, then, _) if !matches!(then[..], [Stmt::Fail(..)]) => {
+            Stmt::If(condition, then, otherwise) if !is_check(then, otherwise) => {
                 is_steered |= self.has(*condition)
             }
             _ => {}
         });
         cooperates && is_steered
     }
+}
+
+/// Whether an `if` with these arms only fails or goes on.
+fn is_check(then: &[Stmt], otherwise: &[Stmt]) -> bool {
+    matches!((then, otherwise), ([Stmt::Fail(..)], []) | ([], [Stmt::Fail(..)]))
 }

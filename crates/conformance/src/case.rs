@@ -44,7 +44,10 @@ pub type Outcome<T = ()> = Result<T, Verdict>;
 impl From<Error> for Verdict {
     #[track_caller]
     fn from(error: Error) -> Self {
-        Self::Failed(format!("{}: {error}", Location::caller()))
+        match error {
+            Error::Unsupported { .. } => Self::Unsupported(error.to_string()),
+            _ => Self::Failed(format!("{}: {error}", Location::caller())),
+        }
     }
 }
 

@@ -49,6 +49,8 @@ programs: &[{programs}],
 trace: run::trace,
 checked: |which, x, y| run::task(which, x, y),
 cuda: |which, x, y| run::task(which, x, y),
+hip: |which, x, y| run::task(which, x, y),
+wgpu: |which, x, y| run::task(which, x, y),
 }};
 }}
 "

@@ -16,7 +16,7 @@ mod native;
 pub mod support;
 
 pub use compare::compare;
-use vicugna::{Buffer, Error, Task, ValidModule, checked_sync, cuda_async};
+use vicugna::{Buffer, Error, Task, ValidModule, checked_sync, cuda_async, hip_async, wgpu_async};
 
 /// What a program takes.
 pub type Input = [u64; 4];
@@ -47,4 +47,8 @@ pub struct Kernel {
     pub checked: Launch<checked_sync::Backend>,
     /// Its task for an NVIDIA GPU.
     pub cuda: Launch<cuda_async::Backend>,
+    /// For an AMD GPU.
+    pub hip: Launch<hip_async::Backend>,
+    /// For wgpu.
+    pub wgpu: Launch<wgpu_async::Backend>,
 }

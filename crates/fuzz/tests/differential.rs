@@ -1,8 +1,8 @@
-//! The generated batch, on the interpreter, on a GPU and through NVRTC.
+//! The generated batch, on every backend that traces, and through NVRTC.
 
 use vicugna::BackendKind;
 use vicugna_fuzz::compare;
-use vicugna_testing::{Target, compile_with_nvrtc, test};
+use vicugna_testing::{Compiler, Target, test};
 
 #[allow(warnings, clippy::all, arithmetic_overflow, unconditional_panic)]
 mod batch {
@@ -14,20 +14,17 @@ mod batch {
 }
 
 fn main() {
-    let [checked, cuda] =
-        [BackendKind::Checked, BackendKind::Cuda].map(|kind| Target { kind, simd: None });
     let mut tests = Vec::new();
     for kernel in batch::KERNELS {
         let (programs, first) = (kernel.programs, kernel.programs[0].seed);
-        tests.extend([
-            test(format!("checked/{first:05}"), move || {
-                compare(&checked.device()?, programs, kernel.checked)
-            }),
-            test(format!("cuda/{first:05}"), move || {
-                compare(&cuda.device()?, programs, kernel.cuda)
-            }),
-            test(format!("nvrtc/{first:05}"), || compile_with_nvrtc(&(kernel.trace)()?)),
-        ]);
+        macro_rules! on {
+            ($kind:ident, $launch:ident) => {{
+                let target = Target { kind: BackendKind::$kind, simd: None };
+                test(format!("{target}/{first:05}"), move || compare(&target.device()?, programs, kernel.$launch))
+            }};
+        }
+        tests.extend([on!(Checked, checked), on!(Cuda, cuda), on!(Hip, hip), on!(Wgpu, wgpu)]);
+        tests.push(test(format!("nvrtc/{first:05}"), || Compiler::Nvrtc.accepts(&(kernel.trace)()?)));
     }
     vicugna_testing::run(tests)
 }

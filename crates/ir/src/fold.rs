@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use crate::{AtomicOp, BinaryOp, Constant, MathFn, Scalar, UnaryOp};
+use crate::{AtomicOp, BinaryOp, Constant, MathFn, Operand, Scalar, UnaryOp};
 
 /// `op a`, which has the type `to`.
 pub fn unary(op: UnaryOp, a: Constant, to: Scalar) -> Constant {
@@ -64,6 +64,33 @@ pub fn binary(op: BinaryOp, a: Constant, b: Constant) -> Option<Constant> {
         _ => return compare(op, Some(x.cmp(&y))),
     };
     Some(Constant::integer(ty, result))
+}
+
+/// `a op b`, if the operands that are known settle it. `ty` is the type of `a`.
+pub(crate) fn shortcut(op: BinaryOp, ty: Scalar, a: Operand, b: Operand) -> Option<Operand> {
+    if let (Operand::Constant(a), Operand::Constant(b)) = (a, b) {
+        return binary(op, a, b).map(Operand::from);
+    }
+    if ty.is_float() {
+        let one = Operand::from(Constant::integer(ty, 1));
+        return (op == BinaryOp::Mul && (a == one || b == one)).then_some(if a == one {
+            b
+        } else {
+            a
+        });
+    }
+    match (op, a.known(), b.known()) {
+        (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Or, _, Some(0))
+        | (BinaryOp::Mul | BinaryOp::Div, _, Some(1))
+        | (BinaryOp::Mul | BinaryOp::And, Some(0), _) => Some(a),
+        (BinaryOp::Add | BinaryOp::Or, Some(0), _)
+        | (BinaryOp::Mul, Some(1), _)
+        | (BinaryOp::Mul | BinaryOp::And, _, Some(0)) => Some(b),
+        (BinaryOp::Rem, _, Some(1)) => Some(Constant::integer(ty, 0).into()),
+        (BinaryOp::And, _, Some(1)) if ty == Scalar::Bool => Some(a),
+        (BinaryOp::And, Some(1), _) if ty == Scalar::Bool => Some(b),
+        _ => None,
+    }
 }
 
 fn compare(op: BinaryOp, order: Option<Ordering>) -> Option<Constant> {

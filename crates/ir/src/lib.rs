@@ -19,7 +19,7 @@ pub mod fold;
 mod message;
 mod module;
 mod ops;
-mod prune;
+pub mod pass;
 mod scalar;
 pub mod trace;
 mod validate;

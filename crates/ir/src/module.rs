@@ -51,6 +51,13 @@ impl Module {
             Operand::Value(id) => self.values[id.0].ty,
         }
     }
+
+    /// How often each of [`Self::values`] is an operand.
+    pub fn uses(&self) -> Vec<usize> {
+        let mut uses = vec![0; self.values.len()];
+        walk_uses(&self.body, &mut |id| uses[id.0] += 1);
+        uses
+    }
 }
 
 /// A parameter of the kernel.
@@ -257,6 +264,25 @@ impl Stmt {
             Self::Block(..) | Self::Loop(_) | Self::Break(_) | Self::Fence(_) => vec![],
         }
     }
+
+    /// The lists of statements directly inside it.
+    pub fn bodies_mut(&mut self) -> Vec<&mut Vec<Stmt>> {
+        match self {
+            Self::If(_, then, otherwise) => vec![then, otherwise],
+            Self::Block(_, body) | Self::Loop(body) => vec![body],
+            _ => vec![],
+        }
+    }
+
+    /// Whether `test` holds for it, or for a statement inside it.
+    pub fn has(&self, test: &impl Fn(&Stmt) -> bool) -> bool {
+        test(self)
+            || match self {
+                Self::If(_, then, otherwise) => has(then, test) || has(otherwise, test),
+                Self::Block(_, body) | Self::Loop(body) => has(body, test),
+                _ => false,
+            }
+    }
 }
 
 /// Calls `visit` on every statement of `body` at any depth, in source order.
@@ -272,4 +298,20 @@ pub fn walk<'a>(body: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
             _ => {}
         }
     }
+}
+
+/// Whether `test` holds for some statement of `body`, at any depth.
+pub fn has(body: &[Stmt], test: &impl Fn(&Stmt) -> bool) -> bool {
+    body.iter().any(|stmt| stmt.has(test))
+}
+
+/// Calls `visit` on each use of a value in `body`.
+pub fn walk_uses(body: &[Stmt], visit: &mut impl FnMut(ValueId)) {
+    walk(body, &mut |stmt| {
+        for operand in stmt.operands() {
+            if let Operand::Value(id) = operand {
+                visit(id);
+            }
+        }
+    });
 }

@@ -29,6 +29,11 @@ pub unsafe trait Backend: Sized + 'static {
     /// The number of devices. If that is none, an error that says what to install.
     fn device_count() -> Result<usize, Error>;
 
+    /// Whether it has a device that is worth choosing when the user names no backend.
+    fn has_real_device() -> bool {
+        Self::device_count().is_ok()
+    }
+
     /// Opens a device, whose index is below the count.
     fn open(index: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver<Self>>, Error>;
 }
@@ -76,6 +81,21 @@ pub trait Stream: Send {
         bytes: usize,
         rows: usize,
     ) -> Result<(), Error> {
+        // SAFETY: the caller's.
+        unsafe { self.copy_each_row([from, to], bytes, rows) }
+    }
+
+    /// [`Self::copy_rows`] from the first of `sides` to the second, by a copy for each row.
+    ///
+    /// # Safety
+    /// As for [`Self::copy`].
+    unsafe fn copy_each_row(
+        &mut self,
+        sides: [Pitched; 2],
+        bytes: usize,
+        rows: usize,
+    ) -> Result<(), Error> {
+        let [from, to] = sides;
         // SAFETY: the caller's.
         (0..rows).try_for_each(|row| unsafe { self.copy(from.row(row), to.row(row), bytes) })
     }

@@ -68,6 +68,12 @@ pub struct DeviceInfo {
     pub memory: usize,
     /// Whether its memory is the host's, so that a host buffer moves to it without a copy.
     pub shares_host_memory: bool,
+    /// Whether it is a program that imitates a GPU, and so is slow.
+    pub is_emulated: bool,
+    /// Whether its arithmetic takes subnormal floats for zeros, as some drivers under wgpu do.
+    pub flushes_subnormals: bool,
+    /// The size of the largest buffer or collection that a kernel can take.
+    pub max_view_bytes: usize,
     /// The largest work division that it runs.
     pub limits: Limits,
     /// How it runs kernels.
@@ -81,7 +87,8 @@ pub struct Accelerator {
     pub simd: Option<Level>,
     /// The value of `A::LANES`.
     pub lanes: usize,
-    /// The threads of a CPU backend, or the multiprocessors of a GPU.
+    /// The threads of a CPU backend, or the multiprocessors of a GPU. Under wgpu, which does not
+    /// tell, it is 0.
     pub units: usize,
     /// The threads in a warp.
     pub warp_size: usize,

@@ -59,6 +59,9 @@ pub enum Error {
     /// The device's compiler refused a kernel.
     #[error("cannot compile `{kernel}`: {log}")]
     Compile { kernel: String, log: String },
+    /// A device lacks a feature.
+    #[error("{what} needs {feature}, which {device} lacks")]
+    Unsupported { what: String, feature: String, device: String },
     /// A kernel failed while it ran.
     #[error("{0}")]
     Kernel(Fault),

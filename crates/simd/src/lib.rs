@@ -34,6 +34,8 @@ mod register;
 
 pub use dispatch::{Job, Level, LevelError, Supported};
 pub use lanes::{Floats, Integers, Mask};
+#[doc(hidden)]
+pub use math::Coefficients;
 pub use register::{FloatRegister, IntegerMask, Isa, MaskRegister, Precision, Register};
 
 /// No instruction set has more lanes than this, and each one's count divides it.

@@ -2,7 +2,7 @@
 //!
 //! ```
 //! use vicugna::prelude::*;
-//! use vicugna::serial_sync as backend; // or rayon_async, cuda_async
+//! use vicugna::serial_sync as backend; // or rayon_async, cuda_async, hip_async, wgpu_async
 //!
 //! #[kernel]
 //! fn square<A: Acc>(acc: &A, x: View<f32>, mut y: ViewMut<f32>) {
@@ -24,6 +24,7 @@
 //! code that is generic over [`Backend`] and start it with [`with_backend!`].
 #![forbid(unsafe_code)]
 
+pub mod emit;
 mod namespace;
 mod select;
 
@@ -54,14 +55,6 @@ pub mod prelude {
         JaggedView, Lanes, Mask, Philox, Real, Record, Shared, Soa, SoaView, SoaViewMut, Transfer,
         View, ViewMut, WorkDiv, device, kernel, shared, unrolled,
     };
-}
-
-/// A kernel as source code. None of this needs a GPU.
-pub mod emit {
-    /// CUDA C++ from a kernel's `name::trace()`, as it is compiled for `WorkDiv::covering`.
-    pub fn cuda(kernel: &crate::ValidModule) -> String {
-        vicugna_codegen::cpp::write(kernel, vicugna_codegen::cpp::Grids::COVERING)
-    }
 }
 
 #[doc(hidden)]

@@ -56,6 +56,22 @@ pub mod cuda_async {
     pub use vicugna_cuda::compile;
 }
 
+/// AMD GPUs, with non-blocking queues.
+#[cfg(feature = "hip")]
+pub mod hip_async {
+    aliases!(vicugna_hip::Hip);
+
+    pub use vicugna_hip::compile;
+}
+
+/// Any GPU that has Vulkan, Metal or DX12, with non-blocking queues.
+#[cfg(feature = "wgpu")]
+pub mod wgpu_async {
+    aliases!(vicugna_wgpu::Wgpu);
+
+    pub use vicugna_wgpu::validate;
+}
+
 /// An interpreter that reports races, overflow and other faults, with blocking queues.
 #[cfg(feature = "checked")]
 pub mod checked_sync {

@@ -5,6 +5,9 @@ use std::str::FromStr;
 
 use crate::{Backend, Error, with_backend};
 
+/// The backends that are features of the same name.
+const OPTIONAL: [&str; 5] = ["checked", "cuda", "hip", "rayon", "wgpu"];
+
 /// One of the backends in this build.
 ///
 /// It parses from a backend's name, or from `auto` for [`Self::best`].
@@ -19,6 +22,12 @@ pub enum BackendKind {
     /// All CPU cores.
     #[cfg(feature = "rayon")]
     Rayon,
+    /// Any GPU that has Vulkan, Metal or DX12.
+    #[cfg(feature = "wgpu")]
+    Wgpu,
+    /// AMD GPUs.
+    #[cfg(feature = "hip")]
+    Hip,
     /// NVIDIA GPUs.
     #[cfg(feature = "cuda")]
     Cuda,
@@ -32,13 +41,18 @@ impl BackendKind {
         Self::Serial,
         #[cfg(feature = "rayon")]
         Self::Rayon,
+        #[cfg(feature = "wgpu")]
+        Self::Wgpu,
+        #[cfg(feature = "hip")]
+        Self::Hip,
         #[cfg(feature = "cuda")]
         Self::Cuda,
     ];
 
     /// The fastest that has a device: a real GPU if there is one, or else the CPU.
     pub fn best() -> Self {
-        let usable = Self::ALL.iter().rfind(|kind| kind.device_count().is_ok());
+        let usable =
+            Self::ALL.iter().rfind(|kind| with_backend!(**kind, B => B::has_real_device()));
         usable.copied().unwrap_or(Self::Serial)
     }
 
@@ -68,6 +82,12 @@ impl FromStr for BackendKind {
         }
         let found = Self::ALL.iter().find(|kind| kind.name().eq_ignore_ascii_case(name));
         found.copied().ok_or_else(|| {
+            if let Some(backend) =
+                OPTIONAL.into_iter().find(|known| known.eq_ignore_ascii_case(name))
+            {
+                let reason = format!("this build lacks it; build with `--features {backend}`");
+                return Error::Unavailable { backend, reason };
+            }
             let names: Vec<_> = Self::ALL.iter().map(|kind| kind.name()).collect();
             Error::UnknownBackend {
                 name: name.to_owned(),
@@ -95,12 +115,14 @@ macro_rules! with_backend {
     ($kind:expr, $backend:ident => $body:expr) => {{
         let kind: $crate::BackendKind = $kind;
         $crate::__private::arms::cuda!(Cuda, cuda_async, kind, $backend => $body,
+        $crate::__private::arms::hip!(Hip, hip_async, kind, $backend => $body,
+        $crate::__private::arms::wgpu!(Wgpu, wgpu_async, kind, $backend => $body,
         $crate::__private::arms::rayon!(Rayon, rayon_async, kind, $backend => $body,
         $crate::__private::arms::checked!(Checked, checked_sync, kind, $backend => $body, {
             let _ = kind;
             type $backend = $crate::serial_sync::Backend;
             $body
-        })))
+        })))))
     }};
 }
 
@@ -133,10 +155,18 @@ pub mod arms {
     pub use crate::__backend_arm as cuda;
     #[cfg(feature = "rayon")]
     pub use crate::__backend_arm as rayon;
+    #[cfg(feature = "hip")]
+    pub use crate::__backend_arm as hip;
+    #[cfg(feature = "wgpu")]
+    pub use crate::__backend_arm as wgpu;
     #[cfg(not(feature = "checked"))]
     pub use crate::__skipped_arm as checked;
     #[cfg(not(feature = "cuda"))]
     pub use crate::__skipped_arm as cuda;
     #[cfg(not(feature = "rayon"))]
     pub use crate::__skipped_arm as rayon;
+    #[cfg(not(feature = "hip"))]
+    pub use crate::__skipped_arm as hip;
+    #[cfg(not(feature = "wgpu"))]
+    pub use crate::__skipped_arm as wgpu;
 }

@@ -48,6 +48,9 @@ impl<E: Executor> CpuDevice<E> {
             name: NAME.clone(),
             memory: *memory::TOTAL,
             shares_host_memory: true,
+            is_emulated: false,
+flushes_subnormals: false,
+            max_view_bytes: usize::MAX,
             limits: LIMITS,
             accelerator: P::describe(Accelerator {
                 simd: Some(simd.level()),

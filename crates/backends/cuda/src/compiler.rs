@@ -73,7 +73,7 @@ pub fn compile_cached(source: &str, name: &str, capability: i32) -> Result<Vec<u
 }
 
 fn flags(source: &str) -> impl Iterator<Item = &str> {
-    let is_fast = source.lines().any(|line| line == vicugna_codegen::cpp::FAST_MATH);
+    let is_fast = vicugna_codegen::cpp::wants_fast_math(source);
     ["--std=c++17", "--disable-warnings"].into_iter().chain(is_fast.then_some("--use_fast_math"))
 }
 

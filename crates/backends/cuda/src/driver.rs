@@ -1,14 +1,17 @@
 //! The CUDA driver's calls.
 
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::{CStr, CString};
 use std::ptr;
 use std::sync::LazyLock;
 
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
-use vicugna_gpu::{Driver, Handle, Properties};
+use vicugna_codegen::cpp::{self, Dialect};
+use vicugna_codegen::{Variant, entry_name};
+use vicugna_gpu::{Driver, Handle, Properties, Run};
+use vicugna_ir::ValidModule;
 use vicugna_runtime::backend::{Pitched, Timing};
 use vicugna_runtime::{Error, Space};
-use vicugna_workdiv::{Extent, Grid, Limits};
+use vicugna_workdiv::{Extent, Limits};
 
 use crate::compiler::compile_cached;
 use crate::unavailable;
@@ -26,21 +29,13 @@ fn check(call: &'static str, result: CUresult) -> Result<(), Error> {
 /// Calls the driver, after making a context current if one is given.
 macro_rules! call {
     ($context:ident.$function:ident($($argument:expr),*)) => {
-        call!(cuCtxSetCurrent(raw($context.handle))).and_then(|()| call!($function($($argument),*)))
+        call!(cuCtxSetCurrent($context.handle.raw())).and_then(|()| call!($function($($argument),*)))
     };
     ($function:ident($($argument:expr),*)) => {
         // SAFETY: `device_count` has found the library. Outputs are locals of the right types, and
         // the caller of an unsafe method vouches for its handles and addresses.
         check(stringify!($function), unsafe { sys::$function($($argument),*) })
     };
-}
-
-fn raw<T>(handle: Handle) -> *mut T {
-    ptr::with_exposed_provenance_mut(handle.0)
-}
-
-fn handle<T>(raw: *mut T) -> Handle {
-    Handle(raw.expose_provenance())
 }
 
 /// Starts the driver. No other call may come first: cudarc panics if the library is absent.
@@ -71,6 +66,10 @@ pub struct Context {
 }
 
 impl Context {
+    fn make_current(&self) -> Result<(), Error> {
+        call!(cuCtxSetCurrent(self.handle.raw()))
+    }
+
     fn attribute(&self, attribute: Attribute) -> Result<usize, Error> {
         let mut value = 0;
         call!(cuDeviceGetAttribute(&mut value, attribute, self.device))?;
@@ -84,11 +83,15 @@ impl Context {
 
 // SAFETY: each method is the driver call of the same meaning.
 unsafe impl Driver for Context {
+    type Stream = Handle;
+    type Event = Handle;
+    type Function = Handle;
+
     fn open(index: usize) -> Result<Self, Error> {
         let (mut device, mut context) = (0, ptr::null_mut());
         call!(cuDeviceGet(&mut device, index as i32))?;
         call!(cuDevicePrimaryCtxRetain(&mut context, device))?;
-        Ok(Self { device, handle: handle(context) })
+        Ok(Self { device, handle: Handle::of(context) })
     }
 
     fn properties(&self) -> Result<Properties, Error> {
@@ -119,11 +122,15 @@ unsafe impl Driver for Context {
                 ])?,
                 threads_per_block: self.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK)?,
             },
+            max_threads_along_axis: usize::MAX,
+            max_view_bytes: usize::MAX,
+            is_emulated: false,
+flushes_subnormals: false,
         })
     }
 
-    fn make_current(&self) -> Result<(), Error> {
-        call!(cuCtxSetCurrent(raw(self.handle)))
+    fn native_stream(&self, stream: Handle) -> Result<usize, Error> {
+        self.make_current().map(|()| stream.0)
     }
 
     fn free_memory(&self) -> Result<usize, Error> {
@@ -147,18 +154,18 @@ unsafe impl Driver for Context {
             return Err(space.out_of_memory(bytes as u128));
         }
         check(call, result)
-            .map(|()| if space == Space::Host { handle(host).0 as u64 } else { address })
+            .map(|()| if space == Space::Host { Handle::of(host).0 as u64 } else { address })
     }
 
     unsafe fn free(&self, space: Space, address: u64) {
         let _ = match space {
             Space::Device => call!(self.cuMemFree_v2(address)),
-            Space::Host => call!(self.cuMemFreeHost(raw(Handle(address as usize)))),
+            Space::Host => call!(self.cuMemFreeHost(Handle(address as usize).raw())),
         };
     }
 
     unsafe fn copy(&self, stream: Handle, from: u64, to: u64, bytes: usize) -> Result<(), Error> {
-        call!(self.cuMemcpyAsync(to, from, bytes, raw(stream)))
+        call!(self.cuMemcpyAsync(to, from, bytes, stream.raw()))
     }
 
     unsafe fn copy_rows(
@@ -186,11 +193,11 @@ unsafe impl Driver for Context {
             WidthInBytes: bytes,
             Height: rows,
         };
-        call!(self.cuMemcpy2DAsync_v2(&copy, raw(stream)))
+        call!(self.cuMemcpy2DAsync_v2(&copy, stream.raw()))
     }
 
     unsafe fn zero(&self, stream: Handle, to: u64, bytes: usize) -> Result<(), Error> {
-        call!(self.cuMemsetD8Async(to, 0, bytes, raw(stream)))
+        call!(self.cuMemsetD8Async(to, 0, bytes, stream.raw()))
     }
 
     fn create_stream(&self) -> Result<Handle, Error> {
@@ -198,15 +205,15 @@ unsafe impl Driver for Context {
         call!(
             self.cuStreamCreate(&mut stream, sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32)
         )?;
-        Ok(handle(stream))
+        Ok(Handle::of(stream))
     }
 
     unsafe fn destroy_stream(&self, stream: Handle) {
-        let _ = call!(self.cuStreamDestroy_v2(raw(stream)));
+        let _ = call!(self.cuStreamDestroy_v2(stream.raw()));
     }
 
-    unsafe fn wait_for_event(&self, stream: Handle, event: Handle) -> Result<(), Error> {
-        call!(self.cuStreamWaitEvent(raw(stream), raw(event), 0))
+    unsafe fn wait_for_event(&self, stream: Handle, event: &Handle) -> Result<(), Error> {
+        call!(self.cuStreamWaitEvent(stream.raw(), event.raw(), 0))
     }
 
     fn create_event(&self, timing: Timing) -> Result<Handle, Error> {
@@ -216,47 +223,48 @@ unsafe impl Driver for Context {
         };
         let mut event = ptr::null_mut();
         call!(self.cuEventCreate(&mut event, flags as u32))?;
-        Ok(handle(event))
+        Ok(Handle::of(event))
     }
 
-    unsafe fn destroy_event(&self, event: Handle) {
-        let _ = call!(self.cuEventDestroy_v2(raw(event)));
+    unsafe fn destroy_event(&self, event: &Handle) {
+        let _ = call!(self.cuEventDestroy_v2(event.raw()));
     }
 
-    unsafe fn record_event(&self, event: Handle, stream: Handle) -> Result<(), Error> {
-        call!(self.cuEventRecord(raw(event), raw(stream)))
+    unsafe fn record_event(&self, event: &mut Handle, stream: Handle) -> Result<(), Error> {
+        call!(self.cuEventRecord(event.raw(), stream.raw()))
     }
 
-    unsafe fn synchronize_event(&self, event: Handle) -> Result<(), Error> {
-        call!(self.cuEventSynchronize(raw(event)))
+    unsafe fn synchronize_event(&self, event: &Handle) -> Result<(), Error> {
+        call!(self.cuEventSynchronize(event.raw()))
     }
 
-    unsafe fn is_event_pending(&self, event: Handle) -> bool {
+    unsafe fn is_event_pending(&self, event: &Handle) -> bool {
         self.make_current().is_ok()
             // SAFETY: the caller's.
-            && unsafe { sys::cuEventQuery(raw(event)) } == CUresult::CUDA_ERROR_NOT_READY
+            && unsafe { sys::cuEventQuery(event.raw()) } == CUresult::CUDA_ERROR_NOT_READY
     }
 
-    unsafe fn milliseconds(&self, start: Handle, end: Handle) -> Result<f32, Error> {
+    unsafe fn milliseconds(&self, start: &Handle, end: &Handle) -> Result<f32, Error> {
         let (mut version, mut time) = (0, 0.0);
         call!(cuDriverGetVersion(&mut version))?;
         // cudarc panics if the driver lacks a call.
         if version < 12_080 {
             return Err(unavailable("timing events needs a driver for CUDA 12.8 or later"));
         }
-        call!(self.cuEventElapsedTime_v2(&mut time, raw(start), raw(end)))?;
+        call!(self.cuEventElapsedTime_v2(&mut time, start.raw(), end.raw()))?;
         Ok(time)
     }
 
-    fn build(&self, source: &str, entry: &str) -> Result<(Handle, usize), Error> {
+    fn build(&self, kernel: &ValidModule, variant: Variant) -> Result<(Handle, usize), Error> {
         use sys::CUfunction_attribute_enum::*;
+        let (source, entry) = (cpp::write(kernel, variant, Dialect::Cuda), entry_name(kernel));
         let major = self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
         let minor = self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
-        let image = compile_cached(source, entry, (10 * major + minor) as i32)?;
+        let image = compile_cached(&source, &entry, (10 * major + minor) as i32)?;
         let (mut module, mut function, mut fixed) = (ptr::null_mut(), ptr::null_mut(), 0);
         call!(self.cuModuleLoadData(&mut module, image.as_ptr().cast())).map_err(|error| {
             Error::Compile {
-                kernel: entry.to_owned(),
+                kernel: entry.clone(),
                 log: format!(
                     "{error}; NVRTC must not be of a later CUDA release than the driver supports"
                 ),
@@ -273,33 +281,26 @@ unsafe impl Driver for Context {
             CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
             dynamic as i32
         ))?;
-        Ok((handle(function), dynamic))
+        Ok((Handle::of(function), dynamic))
     }
 
-    unsafe fn launch(
-        &self,
-        stream: Handle,
-        function: Handle,
-        grid: &Grid,
-        words: &[u64],
-    ) -> Result<(), Error> {
-        let mut params: Vec<*mut c_void> =
-            words.iter().map(|word| ptr::from_ref(word).cast_mut().cast()).collect();
-        let ([bz, by, bx], [tz, ty, tx]) =
-            (grid.blocks.0.map(|n| n as u32), grid.threads.0.map(|n| n as u32));
-        let (params, extra) = (params.as_mut_ptr(), ptr::null_mut());
-        call!(self.cuLaunchKernel(
-            raw(function),
-            bx,
-            by,
-            bz,
-            tx,
-            ty,
-            tz,
-            grid.shared_bytes as u32,
-            raw(stream),
-            params,
-            extra
-        ))
+    unsafe fn launch(&self, stream: Handle, function: &Handle, run: &Run) -> Result<(), Error> {
+        let (function, shared, extra) =
+            (function.raw(), run.grid.shared_bytes as u32, ptr::null_mut());
+        run.in_c(|[bx, by, bz], [tx, ty, tz], params| {
+            call!(self.cuLaunchKernel(
+                function,
+                bx,
+                by,
+                bz,
+                tx,
+                ty,
+                tz,
+                shared,
+                stream.raw(),
+                params,
+                extra
+            ))
+        })
     }
 }

@@ -4,20 +4,20 @@ use std::any::TypeId;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use vicugna_codegen::cpp::{self, Grids};
+use vicugna_codegen::Variant;
 use vicugna_ir::trace::Overflow;
-use vicugna_ir::{Site, Stmt, walk};
+use vicugna_ir::{Site, Stmt, has};
 use vicugna_kernel::launch::TracedKernel;
 use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher};
 use vicugna_runtime::{Accelerator, Backend, DeviceInfo, Error, QueueKind, Space, lock};
 use vicugna_workdiv::{Grid, Limits, WorkDiv};
 
+use crate::Driver;
 use crate::memory::Memory;
 use crate::stream::GpuStream;
-use crate::{Driver, Handle};
 
 /// The devices of one driver that are open. Keep it in a `static`: each is opened once.
-pub struct Devices<D>(Mutex<BTreeMap<usize, Arc<Gpu<D>>>>);
+pub struct Devices<D: Driver>(Mutex<BTreeMap<usize, Arc<Gpu<D>>>>);
 
 impl<D: Driver> Devices<D> {
     /// None yet.
@@ -41,23 +41,24 @@ impl<D: Driver> Devices<D> {
 }
 
 /// A kernel that is ready to launch.
-pub struct Compiled {
+pub struct Compiled<D: Driver> {
     pub name: &'static str,
-    pub function: Handle,
+    pub function: D::Function,
     pub params: usize,
     pub prints: bool,
     pub limits: Limits,
     pub sites: Vec<Site>,
 }
 
-type Build = Arc<OnceLock<Result<Arc<Compiled>, Error>>>;
+type Build<D> = Arc<OnceLock<Result<Arc<Compiled<D>>, Error>>>;
 
-pub struct Gpu<D> {
+pub struct Gpu<D: Driver> {
     pub driver: D,
     info: DeviceInfo,
+    max_threads_along_axis: usize,
     /// Without timing, and with.
-    pub idle_events: [Mutex<Vec<Handle>>; 2],
-    kernels: Mutex<HashMap<(TypeId, Grids), Build>>,
+    pub idle_events: [Mutex<Vec<D::Event>>; 2],
+    kernels: Mutex<HashMap<(TypeId, Variant), Build<D>>>,
 }
 
 impl<D: Driver> Gpu<D> {
@@ -67,6 +68,9 @@ impl<D: Driver> Gpu<D> {
             name: properties.name,
             memory: properties.memory,
             shares_host_memory: false,
+            is_emulated: properties.is_emulated,
+flushes_subnormals: properties.flushes_subnormals,
+            max_view_bytes: properties.max_view_bytes,
             limits: properties.limits,
             accelerator: Accelerator {
                 simd: None,
@@ -76,7 +80,13 @@ impl<D: Driver> Gpu<D> {
                 sanitizes: false,
             },
         };
-        Ok(Self { driver, info, idle_events: Default::default(), kernels: Mutex::default() })
+        Ok(Self {
+            driver,
+            info,
+            max_threads_along_axis: properties.max_threads_along_axis,
+            idle_events: Default::default(),
+            kernels: Mutex::default(),
+        })
     }
 
     /// The grid for a launch, and the kernel compiled for it.
@@ -88,24 +98,29 @@ impl<D: Driver> Gpu<D> {
         name: &'static str,
         program: TracedKernel,
         work_div: WorkDiv,
-    ) -> Result<(Grid, Arc<Compiled>), Error> {
-        let mut grids = work_div.exact().map_or(Grids::COVERING, Grids::of);
+    ) -> Result<(Grid, Arc<Compiled<D>>), Error> {
+        let mut variant = work_div.exact().map_or(Variant::COVERING, Variant::of);
         loop {
-            let threads = grids.threads[2];
+            let threads = variant.threads[2];
             let refused = |cause| Error::WorkDiv { kernel: name, cause };
-            let cover = |len| Grid::covering(len, threads, 1, self.info.limits.blocks.0[2]);
+            let mut limits = self.info.limits;
+            for (blocks, threads) in limits.blocks.0.iter_mut().zip(variant.threads) {
+                *blocks = (*blocks).min(self.max_threads_along_axis / threads.max(1));
+            }
+            let cover = |len| Grid::covering(len, threads, 1, limits.blocks.0[2]);
             // The block's shape goes into the code, so it is checked before the kernel's own limits.
-            let planned =
-                work_div.resolve(&self.info.limits, cover).map_err(refused).and_then(|grid| {
-                    let kernel = self.compiled(name, program, grids)?;
-                    grid.check(&kernel.limits).map_err(refused)?;
-                    Ok((grid, kernel))
-                });
+            let planned = work_div.resolve(&limits, cover).map_err(refused).and_then(|grid| {
+                let declares = D::DECLARES_SHARED_BYTES && grid.shared_bytes > 0;
+                let shared_bytes = if declares { grid.shared_bytes.next_power_of_two() } else { 0 };
+                let kernel = self.compiled(name, program, Variant { shared_bytes, ..variant })?;
+                grid.check(&kernel.limits).map_err(refused)?;
+                Ok((grid, kernel))
+            });
             let smaller_helps = work_div.exact().is_none()
                 && threads > 1
                 && work_div.shared_bytes(1) < work_div.shared_bytes(threads);
             match planned {
-                Err(Error::WorkDiv { .. }) if smaller_helps => grids.threads[2] /= 2,
+                Err(Error::WorkDiv { .. }) if smaller_helps => variant.threads[2] /= 2,
                 planned => return planned,
             }
         }
@@ -116,20 +131,17 @@ impl<D: Driver> Gpu<D> {
         &self,
         name: &'static str,
         kernel: TracedKernel,
-        grids: Grids,
-    ) -> Result<Arc<Compiled>, Error> {
-        let build = lock(&self.kernels).entry((kernel.id(), grids)).or_default().clone();
+        variant: Variant,
+    ) -> Result<Arc<Compiled<D>>, Error> {
+        let build = lock(&self.kernels).entry((kernel.id(), variant)).or_default().clone();
         let compile = || {
             let module = kernel
                 .trace(Overflow::Wraps)
                 .map_err(|cause| Error::Trace { kernel: name, cause })?;
-            let (function, shared_bytes) =
-                self.driver.build(&cpp::write(&module, grids), &cpp::entry_name(&module))?;
+            let (function, shared_bytes) = self.driver.build(&module, variant)?;
             let limits = Limits { shared_bytes, ..self.info.limits };
-            let mut prints = false;
-            walk(&module.body, &mut |stmt| prints |= matches!(stmt, Stmt::Print(..)));
             Ok(Arc::new(Compiled {
-                prints,
+                prints: has(&module.body, &|stmt| matches!(stmt, Stmt::Print(..))),
                 name,
                 function,
                 params: module.params.len(),

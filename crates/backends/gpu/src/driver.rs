@@ -1,12 +1,29 @@
 //! The calls that differ between vendors.
 
+use std::ffi::c_void;
+use std::ptr;
+
+use vicugna_codegen::Variant;
+use vicugna_ir::ValidModule;
 use vicugna_runtime::backend::{Pitched, Timing};
 use vicugna_runtime::{Error, Space};
 use vicugna_workdiv::{Grid, Limits};
 
-/// The driver's name for a stream, an event or a function.
+/// A C driver's name for a stream, an event or a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Handle(pub usize);
+
+impl Handle {
+    /// The handle that is this pointer.
+    pub fn of<T>(raw: *mut T) -> Self {
+        Self(raw.expose_provenance())
+    }
+
+    /// The pointer.
+    pub fn raw<T>(self) -> *mut T {
+        ptr::with_exposed_provenance_mut(self.0)
+    }
+}
 
 /// What the driver says about a device.
 #[derive(Clone, Debug)]
@@ -21,6 +38,47 @@ pub struct Properties {
     pub warp_size: usize,
     /// The largest grid.
     pub limits: Limits,
+    /// The most threads along one axis of a whole grid.
+    pub max_threads_along_axis: usize,
+    /// As in [`DeviceInfo`](vicugna_runtime::DeviceInfo).
+    pub max_view_bytes: usize,
+    /// Likewise.
+    pub is_emulated: bool,
+    /// Likewise.
+    pub flushes_subnormals: bool,
+}
+
+/// One run of a compiled kernel. The writers of `vicugna-codegen` describe the addresses.
+#[derive(Clone, Copy, Debug)]
+pub struct Run<'a> {
+    /// The kernel's name.
+    pub name: &'static str,
+    /// It is within the limits, and not empty.
+    pub grid: Grid,
+    /// A word for each parameter of the module.
+    pub arguments: &'a [u64],
+    /// A number that grows with each run on the stream.
+    pub ticket: u64,
+    /// Two words of device memory that belong to the stream.
+    pub claim: u64,
+    /// A zeroed record in host memory, at a multiple of 256 bytes from its allocation's start.
+    pub failure: u64,
+    /// The zeroed log in host memory, if the kernel prints.
+    pub printed: u64,
+}
+
+impl Run<'_> {
+    /// Calls `launch` with the blocks and the threads as `[x, y, z]`, and the list of pointers to
+    /// the parameters of a kernel in C++.
+    pub fn in_c<R>(&self, launch: impl FnOnce([u32; 3], [u32; 3], *mut *mut c_void) -> R) -> R {
+        let Self { grid, arguments, ticket, claim, failure, printed, .. } = *self;
+        let rest =
+            [grid.elements as u64, grid.shared_bytes as u64, ticket, claim, failure, printed];
+        let pointer = |word: &u64| ptr::from_ref(word).cast_mut().cast();
+        let mut params: Vec<*mut c_void> = arguments.iter().chain(&rest).map(pointer).collect();
+        let reversed = |[z, y, x]: [usize; 3]| [x, y, z].map(|count| count as u32);
+        launch(reversed(grid.blocks.0), reversed(grid.threads.0), params.as_mut_ptr())
+    }
 }
 
 /// One device's context. Every method may be called from any thread.
@@ -31,47 +89,67 @@ pub struct Properties {
 /// Each method does what CUDA's driver call of the same meaning does, with unified addressing.
 #[expect(missing_docs, clippy::missing_safety_doc, reason = "stated once, above")]
 pub unsafe trait Driver: Sized + Send + Sync + 'static {
+    type Stream: Copy + Send;
+    type Event: Send + Sync;
+    type Function: Send + Sync;
+
+    /// Whether the code fixes the room for dynamic shared memory.
+    const DECLARES_SHARED_BYTES: bool = false;
+
     fn open(index: usize) -> Result<Self, Error>;
     fn properties(&self) -> Result<Properties, Error>;
-    fn make_current(&self) -> Result<(), Error>;
     fn free_memory(&self) -> Result<usize, Error>;
 
-    /// Host memory is pinned, and mapped at the same address on every device.
+    /// Host memory is pinned, and kernels reach it by the address that the host uses.
     fn allocate(&self, space: Space, bytes: usize) -> Result<u64, Error>;
     unsafe fn free(&self, space: Space, address: u64);
-    unsafe fn copy(&self, stream: Handle, from: u64, to: u64, bytes: usize) -> Result<(), Error>;
+    unsafe fn copy(
+        &self,
+        stream: Self::Stream,
+        from: u64,
+        to: u64,
+        bytes: usize,
+    ) -> Result<(), Error>;
     /// From the first of `sides` to the second. The pitches are below 2³¹.
     unsafe fn copy_rows(
         &self,
-        stream: Handle,
+        stream: Self::Stream,
         sides: [Pitched; 2],
         bytes: usize,
         rows: usize,
     ) -> Result<(), Error>;
-    unsafe fn zero(&self, stream: Handle, to: u64, bytes: usize) -> Result<(), Error>;
+    unsafe fn zero(&self, stream: Self::Stream, to: u64, bytes: usize) -> Result<(), Error>;
 
-    /// The stream does not synchronise with any other by itself.
-    fn create_stream(&self) -> Result<Handle, Error>;
-    unsafe fn destroy_stream(&self, stream: Handle);
-    unsafe fn wait_for_event(&self, stream: Handle, event: Handle) -> Result<(), Error>;
+    /// The stream need not wait for any other by itself.
+    fn create_stream(&self) -> Result<Self::Stream, Error>;
+    unsafe fn destroy_stream(&self, stream: Self::Stream);
+    unsafe fn wait_for_event(&self, stream: Self::Stream, event: &Self::Event)
+    -> Result<(), Error>;
+    /// Makes the context current, and gives the stream as a vendor's library takes it.
+    fn native_stream(&self, stream: Self::Stream) -> Result<usize, Error>;
 
-    fn create_event(&self, timing: Timing) -> Result<Handle, Error>;
-    unsafe fn destroy_event(&self, event: Handle);
-    unsafe fn record_event(&self, event: Handle, stream: Handle) -> Result<(), Error>;
-    unsafe fn synchronize_event(&self, event: Handle) -> Result<(), Error>;
-    unsafe fn is_event_pending(&self, event: Handle) -> bool;
-    unsafe fn milliseconds(&self, start: Handle, end: Handle) -> Result<f32, Error>;
+    fn create_event(&self, timing: Timing) -> Result<Self::Event, Error>;
+    unsafe fn destroy_event(&self, event: &Self::Event);
+    unsafe fn record_event(
+        &self,
+        event: &mut Self::Event,
+        stream: Self::Stream,
+    ) -> Result<(), Error>;
+    unsafe fn synchronize_event(&self, event: &Self::Event) -> Result<(), Error>;
+    unsafe fn is_event_pending(&self, event: &Self::Event) -> bool;
+    unsafe fn milliseconds(&self, start: &Self::Event, end: &Self::Event) -> Result<f32, Error>;
 
-    /// Compiles and loads `source`. Returns the function `entry`, which lives as long as the
-    /// process, and the most dynamic shared memory that a block of it can have.
-    fn build(&self, source: &str, entry: &str) -> Result<(Handle, usize), Error>;
-
-    /// Each parameter is at the low end of one of `words`. The grid is within the limits.
+    /// Compiles and loads a kernel for the rest of the process. Also gives the most dynamic shared
+    /// memory that a block of it can have.
+    fn build(
+        &self,
+        module: &ValidModule,
+        variant: Variant,
+    ) -> Result<(Self::Function, usize), Error>;
     unsafe fn launch(
         &self,
-        stream: Handle,
-        function: Handle,
-        grid: &Grid,
-        words: &[u64],
+        stream: Self::Stream,
+        function: &Self::Function,
+        run: &Run,
     ) -> Result<(), Error>;
 }

@@ -1,4 +1,4 @@
-//! The backend for GPUs with a CUDA-like driver, written once over the calls in [`Driver`].
+//! The backend for GPUs, written once over the calls in [`Driver`].
 
 mod device;
 mod disk;
@@ -10,4 +10,4 @@ mod stream;
 
 pub use device::Devices;
 pub use disk::DiskCache;
-pub use driver::{Driver, Handle, Properties};
+pub use driver::{Driver, Handle, Properties, Run};

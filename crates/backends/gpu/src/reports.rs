@@ -1,14 +1,13 @@
 //! The records in which kernels report their failures, and print.
 //!
-//! Each launch gets its own, in mapped host memory, so that reading it costs no copy. Failing
-//! threads compete for a word in device memory, and only the winner writes across the bus.
+//! Each launch gets its own, in mapped host memory, so that reading it costs no copy.
 
 use std::collections::VecDeque;
 use std::io::Write;
 use std::ptr::with_exposed_provenance_mut as pointer;
 use std::sync::Arc;
 
-use vicugna_codegen::cpp::{LOG_RECORDS, RECORD_WORDS};
+use vicugna_codegen::{LOG_RECORDS, RECORD_WORDS};
 use vicugna_runtime::backend::Allocation;
 use vicugna_runtime::{Error, Fault, Space};
 
@@ -19,6 +18,8 @@ use crate::memory::Memory;
 type Record = [u64; RECORD_WORDS];
 
 const RECORDS_PER_SLAB: usize = 512;
+/// Any device can bind memory at a multiple of this.
+const RECORD_SPACING: usize = 256;
 
 pub struct Reports<D: Driver> {
     gpu: Arc<Gpu<D>>,
@@ -31,7 +32,7 @@ pub struct Reports<D: Driver> {
 /// What a launch holds until the runtime asks how it ended.
 struct Loan<D: Driver> {
     ticket: u64,
-    kernel: Arc<Compiled>,
+    kernel: Arc<Compiled<D>>,
     failure: u64,
     log: Option<Memory<D>>,
 }
@@ -42,18 +43,17 @@ impl<D: Driver> Reports<D> {
     }
 
     /// The addresses of an empty record for a launch's failure, and of its log if it prints.
-    pub fn lend(&mut self, ticket: u64, kernel: &Arc<Compiled>) -> Result<[u64; 2], Error> {
+    pub fn lend(&mut self, ticket: u64, kernel: &Arc<Compiled<D>>) -> Result<[u64; 2], Error> {
         let bytes = LOG_RECORDS * size_of::<Record>();
         let log =
             kernel.prints.then(|| Memory::new(self.gpu.clone(), Space::Host, bytes)).transpose()?;
         let record = match self.free.pop() {
             Some(record) => record,
             None => {
-                let bytes = RECORDS_PER_SLAB * size_of::<Record>();
+                let bytes = RECORDS_PER_SLAB * RECORD_SPACING;
                 let slab = Memory::new(self.gpu.clone(), Space::Host, bytes)?;
                 let first = slab.address();
-                self.free
-                    .extend((first..first + bytes as u64).step_by(size_of::<Record>()).skip(1));
+                self.free.extend((first..first + bytes as u64).step_by(RECORD_SPACING).skip(1));
                 self.slabs.push(slab);
                 first
             }

@@ -13,11 +13,11 @@ use crate::device::Gpu;
 use crate::event::GpuEvent;
 use crate::memory::Memory;
 use crate::reports::Reports;
-use crate::{Driver, Handle};
+use crate::{Driver, Run};
 
 pub struct GpuStream<D: Driver> {
     gpu: Arc<Gpu<D>>,
-    handle: Handle,
+    handle: D::Stream,
     /// The words for which threads compete when they fail or print.
     claim: Memory<D>,
     reports: Reports<D>,
@@ -60,8 +60,7 @@ impl<D: Driver> Stream for GpuStream<D> {
     ) -> Result<(), Error> {
         if rows == 1 || from.pitch.max(to.pitch) > i32::MAX as usize {
             // SAFETY: the caller's.
-            return (0..rows)
-                .try_for_each(|row| unsafe { self.copy(from.row(row), to.row(row), bytes) });
+            return unsafe { self.copy_each_row([from, to], bytes, rows) };
         }
         // SAFETY: the caller's.
         unsafe { self.gpu.driver.copy_rows(self.handle, [from, to], bytes, rows) }
@@ -73,21 +72,18 @@ impl<D: Driver> Stream for GpuStream<D> {
     }
 
     fn call(&mut self, _: u64, job: NativeJob) -> Result<(), Error> {
-        self.gpu.driver.make_current()?;
-        job(self.handle.0)
+        job(self.gpu.driver.native_stream(self.handle)?)
     }
 
     fn record(&mut self, timing: Timing) -> Result<Arc<dyn Marker>, Error> {
-        let event = GpuEvent::new(self.gpu.clone(), timing)?;
-        // SAFETY: both handles are alive.
-        unsafe { self.gpu.driver.record_event(event.handle, self.handle)? };
-        Ok(Arc::new(event))
+        // SAFETY: the handle is this stream's own.
+        Ok(Arc::new(unsafe { GpuEvent::record(self.gpu.clone(), self.handle, timing)? }))
     }
 
     fn wait_for(&mut self, marker: &Arc<dyn Marker>) -> Result<(), Error> {
         match (&**marker as &dyn Any).downcast_ref::<GpuEvent<D>>() {
             // SAFETY: both handles are alive, and the driver lets the event be reused afterwards.
-            Some(event) => unsafe { self.gpu.driver.wait_for_event(self.handle, event.handle) },
+            Some(event) => unsafe { self.gpu.driver.wait_for_event(self.handle, event.handle()) },
             None => marker.wait(),
         }
     }
@@ -105,17 +101,14 @@ impl<B: Backend<Program = TracedKernel>, D: Driver> Launcher<B> for GpuStream<D>
         if grid.blocks.count() == Some(0) {
             return Ok(());
         }
-        let (claim, [failure, log]) = (self.claim.address(), self.reports.lend(ticket, &kernel)?);
+        let (claim, [failure, printed]) =
+            (self.claim.address(), self.reports.lend(ticket, &kernel)?);
         if kernel.prints {
             // SAFETY: the second word is this stream's own.
             unsafe { self.zero(claim + 8, 8)? };
         }
-        let words = [
-            arguments.words(),
-            &[grid.elements as u64, grid.shared_bytes as u64, ticket, claim, failure, log],
-        ]
-        .concat();
-        // SAFETY: the words are those that the writer declares, and the caller vouches for the memory.
-        unsafe { self.gpu.driver.launch(self.handle, kernel.function, &grid, &words) }
+        let run = Run { name, grid, arguments: arguments.words(), ticket, claim, failure, printed };
+        // SAFETY: the records are this launch's own, and the caller vouches for the other memory.
+        unsafe { self.gpu.driver.launch(self.handle, &kernel.function, &run) }
     }
 }

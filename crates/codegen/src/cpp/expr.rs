@@ -5,7 +5,7 @@ use vicugna_ir::{
     Scalar, UnaryOp, VariableId,
 };
 
-use super::{Grids, Writer};
+use super::{Dialect, Writer};
 use crate::names;
 
 pub fn type_name(ty: Scalar) -> &'static str {
@@ -172,20 +172,15 @@ fn math_name(function: MathFn) -> &'static str {
     }
 }
 
-fn position(position: Position, Grids { flat, threads }: Grids) -> String {
-    let number = |number: usize| constant(number.into());
+fn position(position: Position) -> String {
     let built_in = |name, axis: usize| format!("(u64){name}.{}", ["z", "y", "x"][axis]);
     match position {
-        Position::Block(0 | 1) if flat => number(0),
-        Position::Blocks(0 | 1) | Position::Elements if flat => number(1),
-        Position::Thread(axis) if threads[axis] == 1 => number(0),
-        Position::Threads(axis) => number(threads[axis]),
         Position::Blocks(axis) => built_in("gridDim", axis),
         Position::Block(axis) => built_in("blockIdx", axis),
         Position::Thread(axis) => built_in("threadIdx", axis),
         Position::Elements => "elements".to_owned(),
-        Position::WarpSize => number(32),
         Position::DynamicSharedBytes => "shared_bytes".to_owned(),
+        Position::Threads(_) | Position::WarpSize => unreachable!("the module is specialised"),
     }
 }
 
@@ -193,7 +188,7 @@ impl Writer<'_> {
     pub(super) fn operand(&self, operand: Operand) -> String {
         match operand {
             Operand::Constant(value) => constant(value),
-            Operand::Value(id) => self.values[&id].clone(),
+            Operand::Value(id) => self.source.values[&id].clone(),
         }
     }
 
@@ -227,7 +222,7 @@ impl Writer<'_> {
         let name = type_name(ty);
         match expr {
             Expr::Param(id) => names::param(self.module, *id),
-            Expr::Position(which) => position(*which, self.grids),
+            Expr::Position(which) => position(*which),
             Expr::Unary(op, a) => unary(*op, self.module.type_of(*a), ty, &self.operand(*a)),
             Expr::Binary(op, a, b) => binary(*op, ty, &self.operand(*a), &self.operand(*b)),
             Expr::Math(function, operands) => {
@@ -254,26 +249,28 @@ impl Writer<'_> {
             Expr::Read(address) => {
                 let pointer = self.pointer(&format!("const {name}"), *address);
                 match address.buffer {
-                    Buffer::Param(id) if self.module.params[id.0].kind == ParamKind::ReadOnly => {
+                    Buffer::Param(id)
+                        if self.module.params[id.0].kind == ParamKind::ReadOnly
+                            && self.dialect == Dialect::Cuda =>
+                    {
                         format!("__ldg({pointer})")
                     }
                     _ => format!("*{pointer}"),
                 }
             }
             Expr::Atomic(op, address, operands) => self.atomic(*op, ty, *address, operands),
-            Expr::Collective(op, operands, _) => self.collective(*op, ty, operands),
+            Expr::Collective(op, operands, _) => collective(*op, &self.list(operands)),
         }
     }
+}
 
-    fn collective(&self, op: Collective, ty: Scalar, operands: &[Operand]) -> String {
-        let ([z, y, x], operands) = (self.grids.threads, self.list(operands));
-        let lanes = format!("warp_lanes<{z}, {y}, {x}>()");
-        match op {
-            Collective::Barrier => "__syncthreads()".to_owned(),
-            Collective::BarrierCount => format!("(u32)__syncthreads_count({operands})"),
-            Collective::WarpBarrier => format!("__syncwarp({lanes})"),
-            Collective::Ballot => format!("(u64)__ballot_sync({lanes}, {operands})"),
-            Collective::Shuffle => format!("({})__shfl_sync({lanes}, {operands})", type_name(ty)),
-        }
-    }
+fn collective(op: Collective, operands: &str) -> String {
+    let function = match op {
+        Collective::Barrier => "__syncthreads",
+        Collective::BarrierCount => "(u32)__syncthreads_count",
+        Collective::WarpBarrier => "sync_warp",
+        Collective::Ballot => "warp_ballot",
+        Collective::Shuffle => "warp_shuffle",
+    };
+    format!("{function}({operands})")
 }

@@ -1,4 +1,4 @@
-//! The writer for CUDA C++.
+//! The writer for CUDA and HIP C++.
 //!
 //! # The kernel's parameters
 //!
@@ -11,122 +11,79 @@
 //!    and the second counts printed messages from zero;
 //! 5. `failure`, where that thread writes a record;
 //! 6. `printed`, room for [`LOG_RECORDS`] printed records.
-//!
-//! A record is [`RECORD_WORDS`] words: the index of its site plus one, and the message's values.
-//! A failure does not trap, since a trap destroys the context.
 
 mod atomic;
 mod expr;
 mod stmt;
 
-use std::collections::{BTreeSet, HashMap};
-use std::fmt::Write;
+use vicugna_ir::{Module, ParamId, ParamKind, Stmt, ValidModule, walk};
 
-use vicugna_ir::{
-    Expr, MAX_MESSAGE_VALUES, Module, Operand, ParamId, ParamKind, Stmt, ValidModule, ValueId,
-    VariableId, walk,
-};
-
-use vicugna_workdiv::Grid;
-
-use crate::names;
 use crate::ranges::Ranges;
+use crate::source::Source;
 use crate::taint::Taint;
+use crate::{LOG_RECORDS, RECORD_WORDS, Variant, entry_name, names};
 
-/// The 64-bit words in a record.
-pub const RECORD_WORDS: usize = 1 + MAX_MESSAGE_VALUES;
-/// The messages that one launch can print.
-pub const LOG_RECORDS: usize = 16_384;
+const FAST_MATH: &str = "// Compile with approximate math.";
 
-/// The line in the source of a kernel that is to be compiled with fast math.
-pub const FAST_MATH: &str = "// Compile with --use_fast_math.";
-
-/// The name of the kernel in the compiled source.
-pub fn entry_name(module: &ValidModule) -> String {
-    format!("{}_kernel", names::stem(&module.name))
+/// The compiler that the source is for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// NVRTC.
+    Cuda,
+    /// hiprtc.
+    Hip {
+        /// The threads in a wavefront.
+        warp_size: usize,
+    },
 }
 
-/// The grids that generated code can run. The narrower they are, the better the code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Grids {
-    /// They have blocks along one axis, and one element per thread.
-    pub flat: bool,
-    /// The threads in a block.
-    pub threads: [usize; 3],
-}
-
-impl Grids {
-    /// Those of `WorkDiv::covering`. Small blocks fill a multiprocessor evenly.
-    pub const COVERING: Self = Self { flat: true, threads: [1, 1, 128] };
-
-    /// The class of a grid.
-    pub fn of(grid: &Grid) -> Self {
-        Self {
-            flat: matches!((grid.blocks.0, grid.elements), ([1, 1, _], 1)),
-            threads: grid.threads.0,
-        }
-    }
+/// Whether `source` is to be compiled with the flags for fast math.
+pub fn wants_fast_math(source: &str) -> bool {
+    source.lines().any(|line| line == FAST_MATH)
 }
 
 /// Source code that needs no header.
-pub fn write(module: &ValidModule, grids: Grids) -> String {
+pub fn write(module: &ValidModule, variant: Variant, dialect: Dialect) -> String {
+    let (warp_size, intrinsics) = match dialect {
+        Dialect::Cuda => (32, include_str!("cuda.cuh")),
+        Dialect::Hip { warp_size } => (warp_size, include_str!("hip.cuh")),
+    };
+    let module = &variant.specialize(module, warp_size);
     let mut writer = Writer {
         module,
-        grids,
-        text: String::new(),
-        depth: 0,
-        uses: HashMap::new(),
-        values: HashMap::new(),
-        declared: 0,
+        dialect,
+        source: Source::new(module),
         taint: Taint::find(module),
-        ranges: Ranges::find(module, grids.threads),
+        ranges: Ranges::find(module, variant.threads),
+        can_strand: false,
     };
-    let mut variables = BTreeSet::new();
-    walk(&module.body, &mut |stmt| {
-        if let Stmt::Store(id, ..) | Stmt::Let(_, Expr::Load(id, _)) = stmt {
-            variables.insert(id.0);
-        }
-        for operand in stmt.operands() {
-            if let Operand::Value(id) = operand {
-                *writer.uses.entry(id).or_default() += 1;
-            }
-        }
-    });
-    writer.text.push_str(include_str!("prelude.cuh"));
-    writer
+    let (source, [z, y, x]) = (&mut writer.source, variant.threads);
+    source.text.push_str(include_str!("prelude.cuh"));
+    source
         .line(format!("constexpr u64 RECORD_WORDS = {RECORD_WORDS}, LOG_RECORDS = {LOG_RECORDS};"));
-    writer.text.push_str(include_str!("report.cuh"));
+    source.line(format!("constexpr u32 THREADS_Z = {z}, THREADS_Y = {y}, THREADS_X = {x};"));
+    source.text.extend([intrinsics, include_str!("report.cuh")]);
     if module.fast_math {
-        writer.line(FAST_MATH);
+        source.line(FAST_MATH);
     }
     writer.tables();
-    writer.kernel(&entry_name(module), &variables);
-    writer.text
+    writer.kernel(variant);
+    writer.source.text
 }
 
 struct Writer<'a> {
     module: &'a Module,
-    grids: Grids,
-    text: String,
-    depth: usize,
-    /// How often each value is used.
-    uses: HashMap<ValueId, usize>,
-    /// The name of each value, or its whole expression if it is written where it is used.
-    values: HashMap<ValueId, String>,
-    declared: usize,
+    dialect: Dialect,
+    source: Source<'a>,
     taint: Taint,
     ranges: Ranges,
+    /// Whether some loop tests `block_failed`.
+    can_strand: bool,
 }
 
 impl Writer<'_> {
     fn line(&mut self, line: impl std::fmt::Display) {
-        writeln!(self.text, "{:1$}{line}", "", 2 * self.depth).expect("writing to a string");
-    }
-
-    fn indented(&mut self, write: impl FnOnce(&mut Self)) {
-        self.depth += 1;
-        write(self);
-        self.depth -= 1;
+        self.source.line(line);
     }
 
     fn tables(&mut self) {
@@ -137,11 +94,12 @@ impl Writer<'_> {
         }
     }
 
-    fn kernel(&mut self, name: &str, variables: &BTreeSet<usize>) {
+    fn kernel(&mut self, variant: Variant) {
         let module = self.module;
         self.line(format!(
-            "\nextern \"C\" __global__ void __launch_bounds__({}) {name}(",
-            self.grids.threads.iter().product::<usize>()
+            "\nextern \"C\" __global__ void __launch_bounds__({}) {}(",
+            variant.thread_count(),
+            entry_name(module)
         ));
         for (id, param) in module.params.iter().enumerate() {
             let ty = match param.kind {
@@ -152,32 +110,28 @@ impl Writer<'_> {
             };
             self.line(format!("    {ty} {},", names::param(module, ParamId(id))));
         }
-        self.line(
-            "    u64 elements, u64 shared_bytes, u64 launch, u64* claim, u64* failure, u64* printed) {",
-        );
-        self.indented(|writer| {
-            writer.block_state();
-            for &id in variables {
-                let (variable, name) =
-                    (&module.variables[id], names::variable(module, VariableId(id)));
-                let ty = expr::type_name(variable.ty);
-                // The payload of a `None` is loaded, though never used.
-                match variable.len {
-                    1 => writer.line(format!("{ty} {name} = 0;")),
-                    len => writer.line(format!("{ty} {name}[{len}];")),
-                }
+        self.line("    u64 elements, u64 shared_bytes, u64 launch, u64* claim, u64* failure, u64* printed)");
+        self.source.open("");
+        self.block_state(variant);
+        for id in self.source.variables() {
+            let (variable, name) = (&module.variables[id.0], names::variable(module, id));
+            let ty = expr::type_name(variable.ty);
+            // The payload of a `None` is loaded, though never used.
+            match variable.len {
+                1 => self.line(format!("{ty} {name} = 0;")),
+                len => self.line(format!("{ty} {name}[{len}];")),
             }
-            writer.body_with_failures();
-        });
-        self.line("}");
+        }
+        self.body_with_failures();
+        self.source.close();
     }
 
-    fn block_state(&mut self) {
+    fn block_state(&mut self, variant: Variant) {
         // What the compiler knows about a thread's position removes bounds checks.
         for (axis, threads) in
-            ["z", "y", "x"].into_iter().zip(self.grids.threads).filter(|axis| axis.1 > 1)
+            ["z", "y", "x"].into_iter().zip(variant.threads).filter(|axis| axis.1 > 1)
         {
-            self.line(format!("__builtin_assume(threadIdx.{axis} < {threads});"));
+            self.line(format!("assume(threadIdx.{axis} < {threads});"));
         }
         for (id, bytes) in self.module.shared.iter().enumerate() {
             self.line(format!("__shared__ __align__(16) u8 shared{id}[{}];", bytes.max(&1)));
@@ -185,26 +139,20 @@ impl Writer<'_> {
     }
 
     fn body_with_failures(&mut self) {
-        let (body, mut words, mut can_strand) = (&self.module.body, None, false);
+        let (body, mut words) = (&self.module.body, None);
         walk(body, &mut |stmt| match stmt {
             Stmt::Fail(_, values) => words = words.max(Some(1 + values.len())),
-            Stmt::Loop(body) => can_strand |= self.taint.can_strand(body),
+            Stmt::Loop(body) => self.can_strand |= self.taint.can_strand(body),
             _ => {}
         });
-        let Some(words) = words else {
-            self.taint = Taint::default();
-            return self.body(body);
-        };
+        let Some(words) = words else { return self.body(body) };
         self.line(format!("Record<{words}> record;"));
-        if can_strand {
+        if self.can_strand {
             self.line("__shared__ volatile bool block_failed;");
             self.line("block_failed = false; __syncthreads();");
         }
         self.block("", body);
         self.line("return;");
         self.line("failed: report(record, launch, claim, failure);");
-        if can_strand {
-            self.line("block_failed = true;");
-        }
     }
 }

@@ -35,17 +35,6 @@ template <class Int> __device__ inline bool mul_overflows(Int a, Int b) {
 __device__ inline bool mul_overflows(u64 a, u64 b) { return __umul64hi(a, b) != 0; }
 __device__ inline bool mul_overflows(i64 a, i64 b) { return __mul64hi(a, b) != (i64)((u64)a * (u64)b) >> 63; }
 
-__device__ inline f32 from_f16(u16 bits) { f32 x; asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits)); return x; }
-__device__ inline u16 to_f16(f32 x) { u16 bits; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x)); return bits; }
-__device__ inline void prefetch(const u8* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
-
-// The lanes that this thread's warp has.
-template <u32 Z, u32 Y, u32 X> __device__ inline u32 warp_lanes() {
-  constexpr u32 threads = Z * Y * X;
-  const u32 thread = (threadIdx.z * Y + threadIdx.y) * X + threadIdx.x;
-  return threads % 32 == 0 || thread < threads / 32 * 32 ? ~0u : (1u << threads % 32) - 1;
-}
-
 template <class T> __device__ inline T atomic_store(T* at, T value) {
   *(volatile T*)at = value;
   return value;

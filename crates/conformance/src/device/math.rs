@@ -86,7 +86,7 @@ fn evaluate<A: Acc, F: Float>(
     }
 }
 
-fn ulps<F: Float>(found: F, exact: f64) -> f64 {
+fn ulps<F: Float>(found: F, exact: f64, flushes: bool) -> f64 {
     let (found, rounded): (f64, f64) = (found.into(), F::of(exact).into());
     if !rounded.is_finite() || !found.is_finite() {
         return if found == rounded || (found.is_nan() && exact.is_nan()) {
@@ -96,6 +96,9 @@ fn ulps<F: Float>(found: F, exact: f64) -> f64 {
         };
     }
     let least = if F::MANTISSA_DIGITS > 24 { f64::MIN_POSITIVE } else { f32::MIN_POSITIVE.into() };
+    if flushes && found == 0.0 && exact.abs() < least {
+        return 0.0;
+    }
     let binade = f64::from_bits(exact.to_bits() & f64::INFINITY.to_bits()).max(least);
     (found - exact).abs() / binade * 2f64.powi(F::MANTISSA_DIGITS as i32 - 1)
 }
@@ -130,9 +133,8 @@ fn worst<B: Backend, F: Float>(
     )?;
     let exact = x.into_iter().zip(y).map(|(x, y)| reference(x.into(), y.into()));
     let found = queue.download(&scalars)?.into_iter().zip(queue.download(&vectors)?);
-    Ok(found
-        .zip(exact)
-        .fold(0.0, |worst, ((a, b), exact)| ulps(a, exact).max(ulps(b, exact)).max(worst)))
+    let error = |found, exact| ulps(found, exact, queue.device().info().flushes_subnormals);
+    Ok(found.zip(exact).fold(0.0, |worst, ((a, b), exact)| error(a, exact).max(error(b, exact)).max(worst)))
 }
 
 /// Measures every math function on this many random arguments, and on the special values.

@@ -2,6 +2,7 @@
 
 mod atomics;
 mod blocks;
+mod divergence;
 mod indices;
 pub mod math;
 mod random;
@@ -12,6 +13,7 @@ cases! {
     blocks::{shared_isolation, shared_identity, wide_block, dynamic_shared, barrier_votes, last_block_fence},
     atomics::{atomic_wrap, atomic_operations, atomic_contention},
     warps::{warp_width, warp_votes, warp_shuffles},
+    divergence::{barrier_after_return, barriers_in_branches, failure_in_warp_loop},
     math::{math_accuracy, fast_math},
     random::{philox_vectors, random_distributions},
 }

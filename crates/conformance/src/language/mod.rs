@@ -6,6 +6,7 @@ mod data;
 mod failures;
 mod functions;
 mod numbers;
+mod rounding;
 
 cases! {
     arithmetic::{negative_remainder, shifts, saturating_casts, wrapping_arithmetic, chained_casts, special_floats, integer_methods, float_methods},
@@ -14,4 +15,5 @@ cases! {
     data::{local_arrays, large_arrays, constant_tables, struct_elements, struct_arguments, enums},
     functions::{by_value_argument, references, methods_and_traits, operators, closures, macro_hygiene},
     failures::{assert_at_run_time, panic_messages, division_by_zero, failure_at_barrier},
+    rounding::{exact_arithmetic, extreme_floats, subnormal_floats},
 }

@@ -81,9 +81,13 @@ fn count_blocks<A: Acc>(acc: &A, cells: AtomicView<u32>) {
 }
 
 pub fn many_blocks<B: Backend>(queue: &Queue<B>) -> Outcome {
-    let mut cells = Buffer::zeroed(queue.device(), 65_538)?;
-    queue.enqueue(WorkDiv::new(65_537, 64, 1), count_blocks::task(&mut cells))?;
-    same(queue.download(&cells)?, std::iter::repeat_n(1, 65_537).chain([65_537]))
+    for (blocks, threads) in [([1, 1, 65_537], 64), ([2, 1, 65_537], 1)] {
+        let count = blocks.iter().product();
+        let mut cells = Buffer::zeroed(queue.device(), count + 1)?;
+        queue.enqueue(WorkDiv::new(blocks, threads, 1), count_blocks::task(&mut cells))?;
+        same(queue.download(&cells)?, std::iter::repeat_n(1, count).chain([count as u32]))?;
+    }
+    Ok(())
 }
 
 pub fn invalid_work_division<B: Backend>(queue: &Queue<B>) -> Outcome {

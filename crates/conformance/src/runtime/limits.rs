@@ -21,7 +21,7 @@ fn count_high<A: Acc>(acc: &A, len: usize, skips_low: bool, count: AtomicView<u3
 pub fn index_past_u32<B: Backend>(queue: &Queue<B>) -> Outcome {
     let mut divisions = vec![(WorkDiv::new(2, 1, HIGH), true)];
     // Only a GPU visits so many indices quickly.
-    if !queue.device().info().shares_host_memory {
+    if !queue.device().info().shares_host_memory && !queue.device().info().is_emulated {
         divisions.push((WorkDiv::covering(HIGH + 5), false));
     }
     for (division, skips_low) in divisions {
@@ -50,8 +50,10 @@ macro_rules! binding_limits {
             for (buffer, expected) in [(queue.upload(&[2])?, 65), (large, 1)] {
                 let mut sum = queue.upload(&[0])?;
                 $(let $view = &buffer;)*
-                queue.enqueue(WorkDiv::new(1, 1, 1), sum_last::task($($view,)* &mut sum))?;
-                same(queue.download(&sum)?, [expected])?;
+                match queue.enqueue(WorkDiv::new(1, 1, 1), sum_last::task($($view,)* &mut sum)) {
+                    Err(Error::Unsupported { .. }) => holds(queue.download(&sum).is_err(), "stale output")?,
+                    launched => same(launched.and_then(|()| queue.download(&sum))?, [expected])?,
+                }
             }
             Ok(())
         }

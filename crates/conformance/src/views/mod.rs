@@ -2,10 +2,12 @@
 
 mod bounds;
 mod collections;
+mod narrow;
 mod soa;
 
 cases! {
     soa::{soa_rows, soa_length_on_device},
     bounds::{out_of_bounds},
     collections::{lane_tails, aosoa_rows, jagged_rows},
+    narrow::{narrow_neighbours, unaligned_copies},
 }

@@ -8,7 +8,7 @@ mod sanitizer;
 
 use vicugna::with_backend;
 use vicugna_conformance::{Verdict, cases};
-use vicugna_testing::{Skip, Target, test};
+use vicugna_testing::{Compiler, Skip, Target, test};
 
 fn main() -> anyhow::Result<()> {
     if let Ok(backend) = std::env::var(printing::CHILD) {
@@ -17,7 +17,9 @@ fn main() -> anyhow::Result<()> {
     let mut tests = sanitizer::tests();
     tests.extend(allocator::tests());
     tests.push(test("rayon/native-calls", native::run_in_order));
-    tests.push(test("nvrtc/suite", recording::compile_suite));
+    for compiler in Compiler::all() {
+        tests.push(test(format!("{compiler}/suite"), move || recording::compile_suite(compiler)));
+    }
     for target in Target::all() {
         tests.push(test(format!("{target}/printing"), move || printing::prints_as_rust(target)));
         with_backend!(target.kind, B => tests.extend(cases::<B>().into_iter().map(|case| {

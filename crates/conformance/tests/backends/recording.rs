@@ -2,16 +2,16 @@
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, LazyLock, Mutex};
 
-use vicugna::{Backend, DeviceOptions, Error, Platform, QueueKind};
+use vicugna::{Backend, DeviceOptions, Error, Platform, QueueKind, ValidModule};
 use vicugna_conformance::{Verdict, cases};
 use vicugna_cpu::CpuDevice;
 use vicugna_ir::trace::Overflow;
 use vicugna_kernel::launch::{Kernel, NativeKernel, TracedKernel};
 use vicugna_runtime::backend::DeviceDriver;
 use vicugna_runtime::lock;
-use vicugna_testing::compile_with_nvrtc;
+use vicugna_testing::Compiler;
 
 static KERNELS: Mutex<BTreeMap<TypeId, TracedKernel>> = Mutex::new(BTreeMap::new());
 
@@ -37,8 +37,14 @@ unsafe impl Backend for Recording {
     }
 }
 
-/// Gives every kernel of the suite to the real compiler.
-pub fn compile_suite() -> anyhow::Result<()> {
+/// Gives every kernel of the suite to a real compiler.
+pub fn compile_suite(compiler: Compiler) -> anyhow::Result<()> {
+    static SUITE: LazyLock<anyhow::Result<Vec<ValidModule>>> = LazyLock::new(trace_suite);
+    let kernels = SUITE.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))?;
+    kernels.iter().try_for_each(|kernel| compiler.accepts(kernel))
+}
+
+fn trace_suite() -> anyhow::Result<Vec<ValidModule>> {
     let device = Platform::<Recording>::device(0)?;
     for case in cases() {
         let before = lock(&KERNELS).clone();
@@ -49,7 +55,5 @@ pub fn compile_suite() -> anyhow::Result<()> {
             *lock(&KERNELS) = before;
         }
     }
-    lock(&KERNELS)
-        .values()
-        .try_for_each(|kernel| compile_with_nvrtc(&kernel.trace(Overflow::Wraps)?))
+    lock(&KERNELS).values().map(|kernel| Ok(kernel.trace(Overflow::Wraps)?)).collect()
 }

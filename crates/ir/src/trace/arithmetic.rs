@@ -50,33 +50,10 @@ impl Tracer {
 
     /// `a op b`, which wraps, and is no integer division that could fail.
     pub fn unchecked(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Operand {
-        if let (Operand::Constant(a), Operand::Constant(b)) = (a, b)
-            && let Some(result) = fold::binary(op, a, b)
-        {
-            return result.into();
-        }
         let ty = self.type_of(a);
-        if ty.is_float() {
-            let one = Operand::from(Constant::integer(ty, 1));
-            if op == BinaryOp::Mul && (a == one || b == one) {
-                return if a == one { b } else { a };
-            }
-        } else {
-            let is_bool = ty == Scalar::Bool;
-            match (op, a.known(), b.known()) {
-                (BinaryOp::Add | BinaryOp::Sub | BinaryOp::Or, _, Some(0))
-                | (BinaryOp::Mul | BinaryOp::Div, _, Some(1))
-                | (BinaryOp::Mul | BinaryOp::And, Some(0), _) => return a,
-                (BinaryOp::Add | BinaryOp::Or, Some(0), _)
-                | (BinaryOp::Mul, Some(1), _)
-                | (BinaryOp::Mul | BinaryOp::And, _, Some(0)) => return b,
-                (BinaryOp::Rem, _, Some(1)) => return Constant::integer(ty, 0).into(),
-                (BinaryOp::And, _, Some(1)) if is_bool => return a,
-                (BinaryOp::And, Some(1), _) if is_bool => return b,
-                _ => {}
-            }
-        }
-        self.define(if op.is_comparison() { Scalar::Bool } else { ty }, Expr::Binary(op, a, b))
+        fold::shortcut(op, ty, a, b).unwrap_or_else(|| {
+            self.define(if op.is_comparison() { Scalar::Bool } else { ty }, Expr::Binary(op, a, b))
+        })
     }
 
     /// `a as ty`.

@@ -9,7 +9,7 @@ use super::value::{Kind, Repr};
 use super::{Function, Value};
 use crate::{
     Buffer, Expr, Location, Module, Operand, Param, ParamId, ParamKind, Position, Scalar, Stmt,
-    ValidModule, ValueId, ValueInfo, VariableId, prune::prune,
+    ValidModule, ValueId, ValueInfo, VariableId, pass::prune,
 };
 
 /// Inlining and unrolling may emit this many statements.

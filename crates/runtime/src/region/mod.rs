@@ -73,14 +73,15 @@ impl<B: Backend> Users<B> {
 }
 
 impl<B: Backend> Region<B> {
+    /// The last argument is the work that still uses the memory, and whether it needs zeroing.
     fn new(
         device: &Device<B>,
         space: Space,
         allocation: Option<Arc<dyn Allocation>>,
         bytes: usize,
+        (readers, is_raw): (Vec<Point<B>>, bool),
     ) -> Arc<Self> {
-        let is_shared = space == Space::Host;
-        let users = Users { is_raw: false, is_shared, writer: None, readers: Vec::new() };
+        let users = Users { is_raw, is_shared: space == Space::Host, writer: None, readers };
         let (device, users, poison) = (device.clone(), Mutex::new(users), Mutex::new(None));
         Arc::new(Self { allocation, bytes, device, space, loan: OnceLock::new(), users, poison })
     }

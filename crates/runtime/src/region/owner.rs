@@ -36,15 +36,15 @@ impl<B: Backend> Owner<B> {
     ) -> Result<Self, Error> {
         let bytes = isize::try_from(bytes).map_err(|_| space.out_of_memory(bytes))?.unsigned_abs();
         if bytes == 0 {
-            return Ok(Self { region: Region::new(device, space, None, 0), is_from_cache: false });
+            return Ok(Self {
+                region: Region::new(device, space, None, 0, Default::default()),
+                is_from_cache: false,
+            });
         }
         let (driver, resources) = (&device.0.driver, &device.0.resources);
         let (block, is_zeroed) = resources.allocate(driver, space, block_size(bytes), queue)?;
-        let region = Region::new(device, space, Some(block.allocation), bytes);
-        {
-            let mut users = lock(&region.users);
-            (users.readers, users.is_raw) = (block.users, !is_zeroed);
-        }
+        let region =
+            Region::new(device, space, Some(block.allocation), bytes, (block.users, !is_zeroed));
         Ok(Self { region, is_from_cache: true })
     }
 
@@ -54,7 +54,7 @@ impl<B: Backend> Owner<B> {
     /// It has `bytes` initialised bytes that the device can address, aligned for all later uses.
     pub unsafe fn adopt(device: &Device<B>, memory: Arc<dyn Allocation>, bytes: usize) -> Self {
         Self {
-            region: Region::new(device, Space::Device, Some(memory), bytes),
+            region: Region::new(device, Space::Device, Some(memory), bytes, Default::default()),
             is_from_cache: false,
         }
     }

@@ -3,6 +3,7 @@
 
 /// The constants of one precision.
 pub trait Coefficients {
+    /// The size of a number.
     const BITS: u32;
     /// The number of bits below the exponent.
     const FRACTION_BITS: u32;

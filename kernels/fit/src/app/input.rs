@@ -45,7 +45,7 @@ impl Input {
         let simulation =
             Simulation { layers: options.nlayer, field: options.field, seed: options.seed };
         let mut truth = vec![[0.0; 3]; usize::try_from(tracks)?];
-        let parts = parts(truth.len(), options)
+        let parts = parts::<G, F, B>(device, options, truth.len(), |_| options.nlayer).into_iter()
             .map(|part| simulation.sample(device, part.start, &mut truth[part]));
         let samples = parts.collect::<Result<_, _>>()?;
         Ok((Self { origin: Origin::Simulation(truth), layers: options.nlayer }, samples))
@@ -71,7 +71,8 @@ impl Input {
             }
             Ok(Sample { seeds: HostAosoa::from_slice(device, &seeds[part])?, hits: packed })
         };
-        let samples = parts(ids.len(), options).map(sample).collect::<Result<_, _>>()?;
+        let parts = parts::<G, F, B>(device, options, ids.len(), |track| lengths[track]);
+let samples = parts.into_iter().map(sample).collect::<Result<_, _>>()?;
         Ok((
             Self { origin: Origin::Files(ids), layers: lengths.into_iter().max().unwrap_or(0) },
             samples,
@@ -111,10 +112,30 @@ pub fn charges<G: Geometry, F: Float, B: Backend>(
     Ok(all)
 }
 
-/// The tracks of each queue, in whole batches.
-fn parts(tracks: usize, options: &Options) -> impl Iterator<Item = Range<usize>> + use<> {
-    let size = tracks.div_ceil(options.streams()).max(1).next_multiple_of(BATCH);
-    (0..tracks).step_by(size).map(move |first| first..tracks.min(first + size))
+/// The tracks of each queue, in whole batches. There are more than asked for if a kernel could not
+/// take so much at once.
+fn parts<G: Geometry, F: Float, B: Backend>(
+    device: &Device<B>,
+    options: &Options,
+    tracks: usize,
+    hits_on: impl Fn(usize) -> u32,
+) -> Vec<Range<usize>> {
+    let share = tracks.div_ceil(options.streams()).next_multiple_of(BATCH);
+    let (mut parts, mut room) = (Vec::<Range<usize>>::new(), 0);
+    for batch in (0..tracks).step_by(BATCH).map(|first| first..tracks.min(first + BATCH)) {
+        // This bounds its part of each collection, with the lengths of the rows.
+        let hits = batch.clone().map(&hits_on).max().unwrap_or(0) as usize * G::Hit::<F>::BYTES;
+        let bytes = BATCH * (hits + size_of::<[u32; 2]>()).max(Track::<F>::BYTES).max(Fit::<F>::BYTES);
+        match parts.last_mut() {
+            Some(part) if part.len() < share && bytes <= room => part.end = batch.end,
+            _ => {
+                parts.push(batch);
+                room = device.info().max_view_bytes;
+            }
+        }
+        room = room.saturating_sub(bytes);
+    }
+    parts
 }
 
 /// Refuses a size that would end in swapping, or in the process being killed.

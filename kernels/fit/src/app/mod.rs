@@ -17,7 +17,7 @@ use vicugna::{DeviceOptions, Platform, with_backend};
 use crate::{Geometry, Status};
 use files::Output;
 use input::Input;
-use options::{Language, Options, Precision};
+use options::{Options, Precision};
 use report::Report;
 
 /// Runs the program of one geometry.
@@ -38,8 +38,8 @@ pub fn main<G: Geometry>() -> ExitCode {
 
 /// Returns what to print.
 fn dispatch<G: Geometry, F: Float>(options: &Options) -> anyhow::Result<String> {
-    if let Some(Language::Cuda) = options.emit {
-        return Ok(vicugna::emit::cuda(&G::trace::<F>()?));
+    if let Some(language) = options.emit {
+        return Ok(language.write(&G::trace::<F>()?));
     }
     with_backend!(options.backend.parse()?, B => run::<G, F, B>(options))
 }

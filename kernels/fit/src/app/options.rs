@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum, value_parser};
+use vicugna::{ValidModule, emit};
 
 use crate::DEFAULT_FIELD;
 
@@ -89,6 +90,18 @@ pub enum Format {
 #[derive(Clone, Copy, ValueEnum)]
 pub enum Language {
     Cuda,
+    Hip,
+    Wgsl,
+}
+
+impl Language {
+    pub fn write(self, kernel: &ValidModule) -> String {
+        match self {
+            Self::Cuda => emit::cuda(kernel),
+            Self::Hip => emit::hip(kernel, 64),
+            Self::Wgsl => emit::wgsl(kernel),
+        }
+    }
 }
 
 fn field(text: &str) -> Result<f64, &'static str> {

@@ -2,27 +2,24 @@
 
 mod bad_input;
 mod edges;
+mod emitted;
 mod program;
 mod reference;
 mod simulated;
 
-use vicugna_fit::{Cylinders, Disks, Geometry};
-use vicugna_testing::{Target, compile_with_nvrtc, test};
+use vicugna_testing::{Compiler, Target, test};
 
 use program::Program;
 
 fn main() {
-    let mut tests = vec![
-        test("nvrtc/p2z", || {
-            [Disks::trace::<f32>()?, Disks::trace::<f64>()?].iter().try_for_each(compile_with_nvrtc)
-        }),
-        test("nvrtc/p2r", || {
-            [Cylinders::trace::<f32>()?, Cylinders::trace::<f64>()?]
-                .iter()
-                .try_for_each(compile_with_nvrtc)
-        }),
-    ];
-    tests.extend(bad_input::tests());
+    let mut tests = bad_input::tests();
+    for compiler in Compiler::all() {
+        for name in ["p2z", "p2r"] {
+            tests.push(test(format!("{compiler}/{name}"), move || {
+                emitted::compiles(name, compiler)
+            }));
+        }
+    }
     for target in Target::all() {
         for name in ["p2z", "p2r"] {
             let program = Program { name, target };

@@ -5,7 +5,8 @@ use std::collections::{HashMap, HashSet};
 
 use crate::{Expr, Module, Operand, Stmt, ValueId, VariableId, walk};
 
-pub(crate) fn prune(module: &mut Module) {
+/// Removes the statements that no effect depends on.
+pub fn prune(module: &mut Module) {
     // Removing an empty `if` can make its condition dead in turn.
     loop {
         let live = Live::find(&module.body);

@@ -1,0 +1,160 @@
+//! Kernels: what they need of a device, and their launch.
+
+use vicugna_codegen::wgsl::{self, Binding, Dispatch, Feature, Shader, Target};
+use vicugna_codegen::{RECORD_WORDS, Variant, entry_name};
+use vicugna_gpu::Run;
+use vicugna_ir::{Param, ParamKind, ValidModule};
+use vicugna_runtime::Error;
+use wgpu::util::{BufferInitDescriptor, DeviceExt};
+use wgpu::{BufferBindingType, Features};
+
+use crate::link::Link;
+use crate::memory::{self, Span};
+use crate::pipeline::{Pipeline, READ, Recipe, WRITE};
+
+pub struct Kernel {
+    params: Vec<Param>,
+    bindings: Vec<Binding>,
+    pipeline: Pipeline,
+}
+
+/// Shaders address a buffer with 32 bits.
+pub fn max_view_bytes(link: &Link) -> usize {
+    let limit = link.limits.max_storage_buffer_binding_size.min(link.limits.max_buffer_size);
+    (limit.min(u32::MAX.into()) / memory::GRAIN * memory::GRAIN) as usize
+}
+
+fn check_needs(link: &Link, name: &str, shader: &Shader) -> Result<(), Error> {
+    let lacks = |feature: String| Err(link.lacks(format!("`{name}`"), feature));
+    for feature in &shader.features {
+        let (flag, meaning) = match feature {
+            Feature::Float64 => (Features::SHADER_F64, "f64"),
+            Feature::Atomic64 => (Features::SHADER_INT64_ATOMIC_ALL_OPS, "atomics on 64 bits"),
+            Feature::Coherence => (Features::MEMORY_DECORATION_COHERENT, "a fence across blocks"),
+        };
+        if !link.features.contains(flag) {
+            return lacks(format!("{meaning} ({flag})"));
+        }
+    }
+    let buffers = shader.bindings.iter().filter(|binding| **binding != Binding::Launch).count();
+    for (needed, limit, what) in [
+        (buffers as u64, link.limits.max_storage_buffers_per_shader_stage.into(), "buffers"),
+        (
+            shader.launch_bytes as u64,
+            link.limits.max_uniform_buffer_binding_size,
+            "bytes of arguments",
+        ),
+    ] {
+        if needed > limit {
+            return lacks(format!("room for {needed} {what} in a launch, beyond {limit}"));
+        }
+    }
+    Ok(())
+}
+
+impl Kernel {
+    /// Also gives the most dynamic shared memory that a block can have.
+    pub fn new(
+        link: &Link,
+        target: &Target,
+        module: &ValidModule,
+        variant: Variant,
+    ) -> Result<(Self, usize), Error> {
+        let (entry, limit) =
+            (entry_name(module), link.limits.max_compute_workgroup_storage_size as usize);
+        let mut shader = wgsl::write(module, variant, target);
+        if let Ok(d) = std::env::var("VDUMP") { std::fs::write(format!("{d}/{entry}.wgsl"), &shader.source).unwrap(); }
+        check_needs(link, &module.name, &shader)?;
+        let Some(room) = limit.checked_sub(shader.shared_bytes) else {
+            let log = format!(
+                "it has {} bytes of shared memory, and the device's limit is {limit}",
+                shader.shared_bytes
+            );
+            return Err(Error::Compile { kernel: entry, log });
+        };
+        if variant.shared_bytes > room {
+            shader = wgsl::write(module, Variant { shared_bytes: room, ..variant }, target);
+        }
+        let slot = |binding: &Binding| match binding {
+            Binding::Launch => BufferBindingType::Uniform,
+            Binding::Param(id) if module.params[id.0].kind == ParamKind::ReadOnly => READ,
+            _ => WRITE,
+        };
+        let recipe = Recipe {
+            source: &shader.source,
+            entry: &entry,
+            slots: &shader.bindings.iter().map(slot).collect::<Vec<_>>(),
+            immediate_bytes: if shader.bindings.contains(&Binding::Launch) {
+                0
+            } else {
+                shader.launch_bytes
+            },
+        };
+        // SAFETY: the tracer guards every access and division, and the needs are checked above.
+        let pipeline = unsafe { Pipeline::new(link, &recipe)? };
+        Ok((Self { params: module.params.clone(), bindings: shader.bindings, pipeline }, room))
+    }
+
+    pub fn launch(&self, link: &Link, run: &Run) -> Result<(), Error> {
+        let dispatch =
+            Dispatch::new(&run.grid, link.limits.max_compute_workgroups_per_dimension as usize)
+                .map_err(|cause| Error::WorkDiv { kernel: run.name, cause })?;
+        let scalars = run
+            .arguments
+            .iter()
+            .zip(&self.params)
+            .filter(|(_, param)| matches!(param.kind, ParamKind::Scalar(_)));
+        let words = scalars.map(|(word, _)| *word).chain(dispatch.words);
+        let launch: Vec<_> = words.flat_map(u64::to_le_bytes).collect();
+        link.submit(|encoder| {
+            let spans = self.bindings.iter().map(|binding| self.span(link, *binding, run, &launch));
+            let immediates =
+                if self.bindings.contains(&Binding::Launch) { &[] } else { &launch[..] };
+            self.pipeline.dispatch(
+                link,
+                encoder,
+                &spans.collect::<Result<Vec<_>, _>>()?,
+                immediates,
+                dispatch.groups,
+            );
+            Ok(())
+        })
+    }
+
+    fn span(&self, link: &Link, binding: Binding, run: &Run, launch: &[u8]) -> Result<Span, Error> {
+        // Nothing can be bound with no bytes.
+        let at =
+            |address| Ok(memory::find(link, address)?.unwrap_or_else(|| memory::scratch(link, 1)));
+        match binding {
+            Binding::Launch => {
+                let mut contents = launch.to_vec();
+                contents.resize(launch.len().next_multiple_of(memory::GRAIN as usize), 0);
+                let descriptor = BufferInitDescriptor {
+                    label: None,
+                    contents: &contents,
+                    usage: wgpu::BufferUsages::UNIFORM,
+                };
+                Ok(Span::whole(link.device.create_buffer_init(&descriptor)))
+            }
+            Binding::Failure => {
+                Ok(Span { bytes: size_of::<[u64; RECORD_WORDS]>() as u64, ..at(run.failure)? })
+            }
+            Binding::Claim => at(run.claim),
+            Binding::Printed => at(run.printed),
+            Binding::Param(id) => {
+                let (span, limit) = (at(run.arguments[id.0])?, max_view_bytes(link));
+                if span.bytes <= limit as u64 {
+                    return Ok(span);
+                }
+                let what = format!("`{}` of `{}`", self.params[id.0].name, run.name);
+                Err(link.lacks(
+                    what,
+                    format!(
+                        "a binding of {} bytes, beyond `max_view_bytes` of {limit}",
+                        span.bytes
+                    ),
+                ))
+            }
+        }
+    }
+}

@@ -1,0 +1,16 @@
+
+#define assume __builtin_assume
+
+__device__ inline f32 from_f16(u16 bits) { f32 x; asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits)); return x; }
+__device__ inline u16 to_f16(f32 x) { u16 bits; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x)); return bits; }
+__device__ inline void prefetch(const u8* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+
+// The lanes that this thread's warp has.
+__device__ inline u32 warp_lanes() {
+  constexpr u32 threads = THREADS_Z * THREADS_Y * THREADS_X;
+  const u32 thread = (threadIdx.z * THREADS_Y + threadIdx.y) * THREADS_X + threadIdx.x;
+  return threads % 32 == 0 || thread < threads / 32 * 32 ? ~0u : (1u << threads % 32) - 1;
+}
+__device__ inline void sync_warp() { __syncwarp(warp_lanes()); }
+__device__ inline u64 warp_ballot(bool vote) { return __ballot_sync(warp_lanes(), vote); }
+template <class T> __device__ inline T warp_shuffle(T x, u32 lane) { return (T)__shfl_sync(warp_lanes(), x, lane); }

@@ -1,0 +1,15 @@
+
+#define assume(holds) if (!(holds)) __builtin_unreachable()
+
+__device__ inline f32 from_f16(u16 bits) { return (f32)__builtin_bit_cast(_Float16, bits); }
+__device__ inline u16 to_f16(f32 x) { return __builtin_bit_cast(u16, (_Float16)x); }
+__device__ inline void prefetch(const u8*) {}
+
+// A wavefront runs in step, so only the order of its accesses is at stake.
+__device__ inline void sync_warp() {
+  __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");
+  __builtin_amdgcn_wave_barrier();
+  __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "wavefront");
+}
+__device__ inline u64 warp_ballot(bool vote) { return __ballot(vote); }
+template <class T> __device__ inline T warp_shuffle(T x, u32 lane) { return (T)__shfl(+x, (int)lane); }

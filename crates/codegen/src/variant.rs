@@ -1,0 +1,45 @@
+//! The launches for which one piece of code is written.
+
+use vicugna_ir::{Module, Position, ValidModule, pass};
+use vicugna_workdiv::Grid;
+
+/// The grids that generated code can run. The narrower they are, the better the code.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Variant {
+    /// They have blocks along one axis, and one element per thread.
+    pub flat: bool,
+    /// The threads in a block.
+    pub threads: [usize; 3],
+    /// The most dynamic shared memory, in a language that must declare it.
+    pub shared_bytes: usize,
+}
+
+impl Variant {
+    /// Those of `WorkDiv::covering`. Small blocks fill a multiprocessor evenly.
+    pub const COVERING: Self = Self { flat: true, threads: [1, 1, 128], shared_bytes: 0 };
+
+    /// The class of a grid, without room for dynamic shared memory.
+    pub fn of(grid: &Grid) -> Self {
+        Self {
+            flat: matches!((grid.blocks.0, grid.elements), ([1, 1, _], 1)),
+            threads: grid.threads.0,
+            shared_bytes: 0,
+        }
+    }
+
+    /// The number of threads in a block.
+    pub fn thread_count(&self) -> usize {
+        self.threads.iter().product()
+    }
+
+    pub(crate) fn specialize(self, module: &ValidModule, warp_size: usize) -> Module {
+        pass::specialize(module, &|position| match position {
+            Position::Block(0 | 1) if self.flat => Some(0),
+            Position::Blocks(0 | 1) | Position::Elements if self.flat => Some(1),
+            Position::Thread(axis) if self.threads[axis] == 1 => Some(0),
+            Position::Threads(axis) => Some(self.threads[axis]),
+            Position::WarpSize => Some(warp_size),
+            _ => None,
+        })
+    }
+}
