@@ -12,21 +12,26 @@ use crate::Format;
 pub fn run(
     backend: &str,
     device: usize,
+    filter: &str,
     format: Format,
     out: &mut impl Write,
 ) -> anyhow::Result<ExitCode> {
-    with_backend!(backend.parse()?, B => check::<B>(device, format, out))
+    with_backend!(backend.parse()?, B => check::<B>(device, filter, format, out))
 }
 
 fn check<B: Backend>(
     device: usize,
+    filter: &str,
     format: Format,
     out: &mut impl Write,
 ) -> anyhow::Result<ExitCode> {
+    let mut chosen = cases::<B>();
+    chosen.retain(|case| case.name.contains(filter));
+    anyhow::ensure!(!chosen.is_empty(), "no case has {filter:?} in its name");
     let device = Platform::<B>::device(device)?;
     eprintln!("vicugna: checking {device:?}");
     let mut results = Vec::new();
-    for case in cases::<B>() {
+    for case in chosen {
         let (result, reason) = match case.run(&device) {
             Verdict::Passed => ("passed", None),
             Verdict::Failed(why) => ("failed", Some(why)),

@@ -30,6 +30,10 @@ fn reason(error: Error) -> String {
     }
 }
 
+fn lacks(info: &DeviceInfo) -> Vec<String> {
+    info.lacks.iter().map(ToString::to_string).collect()
+}
+
 fn as_json((kind, devices): (BackendKind, Devices)) -> Value {
     let described = devices.iter().flatten().enumerate().map(|(index, info)| {
         json!({
@@ -41,6 +45,7 @@ fn as_json((kind, devices): (BackendKind, Devices)) -> Value {
             "warp_size": info.accelerator.warp_size,
             "units": info.accelerator.units,
             "emulated": info.is_emulated,
+            "lacks": lacks(info),
         })
     });
     let described: Value = described.collect();
@@ -55,11 +60,15 @@ fn as_text((kind, devices): (BackendKind, Devices)) -> String {
             Some(simd) => format!("{units} threads, {simd} with {lanes} lanes"),
             None if info.accelerator.sanitizes => "an interpreter that looks for faults".to_owned(),
             None if info.is_emulated => "a program that imitates a GPU".to_owned(),
-            None if units == 0 => format!("warps of {}", info.accelerator.warp_size),
             None => format!("{units} multiprocessors"),
         };
         let gib = info.memory as f64 / f64::from(1 << 30);
-        format!("{kind:<8}{index}: {}, {hardware}, {gib:.1} GiB\n", info.name)
+        let lacks = if info.lacks.is_empty() {
+            String::new()
+        } else {
+            format!("; no {}", lacks(info).join(", no "))
+        };
+        format!("{kind:<8}{index}: {}, {hardware}, {gib:.1} GiB{lacks}\n", info.name)
     };
     match devices {
         Ok(devices) => devices.iter().enumerate().map(line).collect(),

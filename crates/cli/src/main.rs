@@ -26,6 +26,9 @@ enum Command {
         /// The backend's device
         #[arg(long, value_name = "N", default_value_t = 0)]
         device: usize,
+        /// Run only the cases whose names contain this
+        #[arg(long, value_name = "NAME", default_value = "")]
+        case: String,
         /// How to print the results
         #[arg(long, default_value = "text")]
         format: Format,
@@ -42,8 +45,8 @@ fn main() -> ExitCode {
     let mut out = std::io::stdout();
     let outcome = match Command::parse() {
         Command::Ls { format } => ls::run(format, &mut out),
-        Command::Check { backend, device, format } => {
-            check::run(&backend, device, format, &mut out)
+        Command::Check { backend, device, case, format } => {
+            check::run(&backend, device, &case, format, &mut out)
         }
     };
     outcome.unwrap_or_else(|error| {

@@ -13,7 +13,7 @@ use std::path::Path;
 use std::{env, fs, io};
 
 /// Fewer kernels compile faster, but a GPU's compiler is slow on a very large one.
-const PROGRAMS_PER_KERNEL: usize = 20;
+const PROGRAMS_PER_KERNEL: usize = 10;
 
 fn setting(name: &str, default: u64) -> u64 {
     println!("cargo::rerun-if-env-changed={name}");

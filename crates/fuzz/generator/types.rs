@@ -90,7 +90,7 @@ impl Ty {
             (Self::Float(_), _) => {
                 format!(
                     "({}{self})",
-                    random.word_of("0.0 -0.0 1.0 -1.0 0.1 2.5 -3.5 255.5 3e9 1e-40")
+                    random.word_of("0.0 -0.0 1.0 -1.0 0.1 2.5 -3.5 255.5 3e9 1e-30")
                 )
             }
             (_, 0) => format!("{self}::{}", random.word_of("MIN MAX")),

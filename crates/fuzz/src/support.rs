@@ -135,9 +135,11 @@ pub trait Settle {
 macro_rules! floats {
     ($($ty:ident: $bits:ident, $convert:ident;)*) => {$(
         /// A small word gives a small number. No NaN signals, since `min` treats those variously.
+        /// None is subnormal, since some drivers flush those.
         #[device]
         pub fn $convert(word: u64) -> $ty {
             let value = $ty::from_bits(word as $bits);
+            let value = if value.abs() < $ty::MIN_POSITIVE { $ty::copysign(0.0, value) } else { value };
             if word < 64 { word as $ty - 8.5 } else if value.is_nan() { $ty::NAN } else { value }
         }
 

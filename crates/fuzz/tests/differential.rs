@@ -20,11 +20,15 @@ fn main() {
         macro_rules! on {
             ($kind:ident, $launch:ident) => {{
                 let target = Target { kind: BackendKind::$kind, simd: None };
-                test(format!("{target}/{first:05}"), move || compare(&target.device()?, programs, kernel.$launch))
+                test(format!("{target}/{first:05}"), move || {
+                    compare(&target.device()?, programs, kernel.$launch)
+                })
             }};
         }
         tests.extend([on!(Checked, checked), on!(Cuda, cuda), on!(Hip, hip), on!(Wgpu, wgpu)]);
-        tests.push(test(format!("nvrtc/{first:05}"), || Compiler::Nvrtc.accepts(&(kernel.trace)()?)));
+        tests.push(test(format!("nvrtc/{first:05}"), || {
+            Compiler::Nvrtc.accepts(&(kernel.trace)()?)
+        }));
     }
     vicugna_testing::run(tests)
 }

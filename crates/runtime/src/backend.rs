@@ -8,7 +8,7 @@ use std::time::Duration;
 use vicugna_kernel::launch::{Kernel, RawArguments};
 use vicugna_workdiv::WorkDiv;
 
-use crate::{DeviceInfo, DeviceOptions, Error, QueueKind, Space};
+use crate::{DeviceInfo, DeviceOptions, Error, Feature, QueueKind, Space, Support};
 
 /// A way to run kernels.
 ///
@@ -28,6 +28,11 @@ pub unsafe trait Backend: Sized + 'static {
 
     /// The number of devices. If that is none, an error that says what to install.
     fn device_count() -> Result<usize, Error>;
+
+    /// Which of its devices have a feature.
+    fn support(_: Feature) -> Support {
+        Support::Always
+    }
 
     /// Whether it has a device that is worth choosing when the user names no backend.
     fn has_real_device() -> bool {

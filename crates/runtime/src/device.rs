@@ -11,7 +11,7 @@ use vicugna_workdiv::Limits;
 use crate::backend::DeviceDriver;
 use crate::resources::Resources;
 use crate::timeline::{Point, Timeline};
-use crate::{Backend, CacheStats, Error, QueueKind, Space, lock};
+use crate::{Backend, CacheStats, Error, Feature, QueueKind, Space, lock};
 
 /// The dropped queues that a handle keeps for reuse. On a CPU each has a thread.
 const MAX_IDLE_QUEUES: usize = 32;
@@ -70,14 +70,21 @@ pub struct DeviceInfo {
     pub shares_host_memory: bool,
     /// Whether it is a program that imitates a GPU, and so is slow.
     pub is_emulated: bool,
-    /// Whether its arithmetic takes subnormal floats for zeros, as some drivers under wgpu do.
-    pub flushes_subnormals: bool,
+    /// What it cannot do.
+    pub lacks: Vec<Feature>,
     /// The size of the largest buffer or collection that a kernel can take.
     pub max_view_bytes: usize,
     /// The largest work division that it runs.
     pub limits: Limits,
     /// How it runs kernels.
     pub accelerator: Accelerator,
+}
+
+impl DeviceInfo {
+    /// Whether it has a feature.
+    pub fn has(&self, feature: Feature) -> bool {
+        !self.lacks.contains(&feature)
+    }
 }
 
 /// How a device runs kernels: the host's handle on the `A` that they see.
@@ -87,8 +94,7 @@ pub struct Accelerator {
     pub simd: Option<Level>,
     /// The value of `A::LANES`.
     pub lanes: usize,
-    /// The threads of a CPU backend, or the multiprocessors of a GPU. Under wgpu, which does not
-    /// tell, it is 0.
+    /// The threads of a CPU backend, or the multiprocessors of a GPU. Under wgpu it can be a guess.
     pub units: usize,
     /// The threads in a warp.
     pub warp_size: usize,

@@ -43,7 +43,7 @@ pub use vicugna_macros::{Element, Record, Soa, device, kernel};
 pub use vicugna_memory::*;
 pub use vicugna_runtime::{
     Accelerator, Backend, CacheStats, Completion, Device, DeviceInfo, DeviceOptions, Error, Event,
-    Fault, NativeCall, Platform, Queue, QueueKind, Space, Task,
+    Fault, Feature, NativeCall, Platform, Queue, QueueKind, Space, Support, Task,
 };
 pub use vicugna_simd::Level as Simd;
 pub use vicugna_workdiv::{Extent, Limits, WorkDiv, WorkDivError};

@@ -49,7 +49,7 @@ impl<E: Executor> CpuDevice<E> {
             memory: *memory::TOTAL,
             shares_host_memory: true,
             is_emulated: false,
-flushes_subnormals: false,
+            lacks: Vec::new(),
             max_view_bytes: usize::MAX,
             limits: LIMITS,
             accelerator: P::describe(Accelerator {

@@ -10,7 +10,7 @@ use vicugna_codegen::{Variant, entry_name};
 use vicugna_gpu::{Driver, Handle, Properties, Run};
 use vicugna_ir::ValidModule;
 use vicugna_runtime::backend::{Pitched, Timing};
-use vicugna_runtime::{Error, Space};
+use vicugna_runtime::{Error, Feature, Space};
 use vicugna_workdiv::{Extent, Limits};
 
 use crate::compiler::compile_cached;
@@ -57,6 +57,12 @@ pub fn device_count() -> Result<usize, Error> {
         }
     });
     COUNT.clone()
+}
+
+/// cudarc panics if the driver lacks a call.
+fn can_time_events() -> Result<bool, Error> {
+    let mut version = 0;
+    call!(cuDriverGetVersion(&mut version)).map(|()| version >= 12_080)
 }
 
 /// A device's primary context, which vendor libraries share. It is never released.
@@ -125,7 +131,7 @@ unsafe impl Driver for Context {
             max_threads_along_axis: usize::MAX,
             max_view_bytes: usize::MAX,
             is_emulated: false,
-flushes_subnormals: false,
+            lacks: Vec::from_iter((!can_time_events()?).then_some(Feature::EventTimes)),
         })
     }
 
@@ -245,10 +251,8 @@ flushes_subnormals: false,
     }
 
     unsafe fn milliseconds(&self, start: &Handle, end: &Handle) -> Result<f32, Error> {
-        let (mut version, mut time) = (0, 0.0);
-        call!(cuDriverGetVersion(&mut version))?;
-        // cudarc panics if the driver lacks a call.
-        if version < 12_080 {
+        let mut time = 0.0;
+        if !can_time_events()? {
             return Err(unavailable("timing events needs a driver for CUDA 12.8 or later"));
         }
         call!(self.cuEventElapsedTime_v2(&mut time, start.raw(), end.raw()))?;

@@ -9,7 +9,7 @@ pub use compiler::compile;
 use vicugna_gpu::Devices;
 use vicugna_kernel::launch::{Kernel, TracedKernel};
 use vicugna_runtime::backend::DeviceDriver;
-use vicugna_runtime::{Backend, DeviceOptions, Error, QueueKind};
+use vicugna_runtime::{Backend, DeviceOptions, Error, Feature, QueueKind, Support};
 
 /// NVIDIA's GPUs.
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +23,14 @@ unsafe impl Backend for Cuda {
 
     fn program<K: Kernel>() -> TracedKernel {
         TracedKernel::of::<K>()
+    }
+
+    fn support(feature: Feature) -> Support {
+        if feature == Feature::EventTimes {
+            Support::With("a driver for 12.8")
+        } else {
+            Support::Always
+        }
     }
 
     fn device_count() -> Result<usize, Error> {

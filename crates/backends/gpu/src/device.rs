@@ -69,7 +69,7 @@ impl<D: Driver> Gpu<D> {
             memory: properties.memory,
             shares_host_memory: false,
             is_emulated: properties.is_emulated,
-flushes_subnormals: properties.flushes_subnormals,
+            lacks: properties.lacks,
             max_view_bytes: properties.max_view_bytes,
             limits: properties.limits,
             accelerator: Accelerator {

@@ -6,7 +6,7 @@ use std::ptr;
 use vicugna_codegen::Variant;
 use vicugna_ir::ValidModule;
 use vicugna_runtime::backend::{Pitched, Timing};
-use vicugna_runtime::{Error, Space};
+use vicugna_runtime::{Error, Feature, Space};
 use vicugna_workdiv::{Grid, Limits};
 
 /// A C driver's name for a stream, an event or a function.
@@ -45,7 +45,7 @@ pub struct Properties {
     /// Likewise.
     pub is_emulated: bool,
     /// Likewise.
-    pub flushes_subnormals: bool,
+    pub lacks: Vec<Feature>,
 }
 
 /// One run of a compiled kernel. The writers of `vicugna-codegen` describe the addresses.

@@ -101,7 +101,7 @@ unsafe impl Driver for Context {
             max_threads_along_axis: u32::MAX as usize,
             max_view_bytes: usize::MAX,
             is_emulated: false,
-flushes_subnormals: false,
+            lacks: Vec::new(),
         })
     }
 

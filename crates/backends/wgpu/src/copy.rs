@@ -3,8 +3,9 @@
 use std::sync::OnceLock;
 
 use vicugna_runtime::Error;
-use wgpu::{COPY_BUFFER_ALIGNMENT as WORD, CommandEncoder};
+use wgpu::COPY_BUFFER_ALIGNMENT as WORD;
 
+use crate::batch::Batch;
 use crate::link::Link;
 use crate::memory::{self, Span};
 use crate::pipeline::{Pipeline, READ, Recipe, WRITE};
@@ -16,7 +17,7 @@ const THREADS: u64 = 256;
 /// The commands of one copy or fill.
 pub struct Copier<'a> {
     pub link: &'a Link,
-    pub encoder: &'a mut CommandEncoder,
+    pub batch: &'a mut Batch,
     /// The shader of `copy.wgsl`, once a copy has needed it.
     pub shader: &'a OnceLock<Result<Pipeline, Error>>,
 }
@@ -25,7 +26,7 @@ impl Copier<'_> {
     /// The two ranges do not overlap.
     pub fn copy(&mut self, from: &Span, to: &Span, bytes: u64) -> Result<(), Error> {
         if from.buffer == to.buffer {
-            let between = memory::scratch(self.link, bytes.min(PIECE));
+            let between = memory::scratch(self.link, bytes.min(PIECE))?;
             return (0..bytes).step_by(PIECE as usize).try_for_each(|done| {
                 let bytes = PIECE.min(bytes - done);
                 self.copy(&from.skip(done), &between, bytes)?;
@@ -35,7 +36,7 @@ impl Copier<'_> {
         let words =
             if (from.offset | to.offset).is_multiple_of(WORD) { bytes - bytes % WORD } else { 0 };
         if words > 0 {
-            self.encoder.copy_buffer_to_buffer(
+            self.batch.encoder().copy_buffer_to_buffer(
                 &from.buffer,
                 from.offset,
                 &to.buffer,
@@ -49,12 +50,12 @@ impl Copier<'_> {
     pub fn zero(&mut self, to: &Span, bytes: u64) -> Result<(), Error> {
         let words = if to.offset.is_multiple_of(WORD) { bytes - bytes % WORD } else { 0 };
         if words > 0 {
-            self.encoder.clear_buffer(&to.buffer, to.offset, Some(words));
+            self.batch.encoder().clear_buffer(&to.buffer, to.offset, Some(words));
         }
         if words == bytes {
             return Ok(());
         }
-        self.copy(&memory::scratch(self.link, bytes - words), &to.skip(words), bytes - words)
+        self.copy(&memory::scratch(self.link, bytes - words)?, &to.skip(words), bytes - words)
     }
 
     /// From the first of `sides` to the second, each with its pitch, in two different buffers.
@@ -88,7 +89,7 @@ impl Copier<'_> {
             .div_ceil(THREADS)
             .min(limits.max_compute_workgroups_per_dimension.into());
         let shader = shader.as_ref().map_err(Error::clone)?;
-        shader.dispatch(self.link, self.encoder, &[from, to], &immediates, [groups as u32, 1, 1]);
+        shader.dispatch(self.link, self.batch, &[from, to], &immediates, [groups as u32, 1, 1]);
         Ok(())
     }
 }

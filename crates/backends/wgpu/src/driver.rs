@@ -1,7 +1,6 @@
 //! wgpu in the shape of a CUDA driver.
 
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
 
 use vicugna_codegen::Variant;
 use vicugna_codegen::wgsl::Target;
@@ -17,7 +16,7 @@ use crate::kernel::{Kernel, max_view_bytes};
 use crate::link::Link;
 use crate::memory::{self, Span};
 use crate::pipeline::Pipeline;
-use crate::{adapters, probe, unavailable};
+use crate::{adapters, features, probe, unavailable};
 
 pub struct Context {
     link: Arc<Link>,
@@ -39,9 +38,9 @@ impl Context {
         let (Some(from), Some(to)) = (memory::find(link, from)?, memory::find(link, to)?) else {
             return Ok(());
         };
-        link.submit(|encoder| {
-            write(Copier { link, encoder, shader: &self.copy_shader }, &from, &to)?;
-            to.publish(encoder);
+        link.batches.push(|batch| {
+            write(Copier { link, batch, shader: &self.copy_shader }, &from, &to)?;
+            batch.publish(&to);
             Ok(())
         })
     }
@@ -70,11 +69,7 @@ unsafe impl Driver for Context {
                 count: 1,
             })
         });
-        let mut target = probe::target(&link)?;
-        if std::env::var_os("VWEAK").is_some() { for a in &mut target.arithmetic { a.divides = false; a.roots = false; a.fuses = std::env::var("VWEAK").unwrap() == "1"; } target.has_float_atomics = false; target.immediate_bytes = 0; target.warp_size = if std::env::var("VWEAK").unwrap() == "1" { target.warp_size / 2 } else { 1 }; }
-        if std::env::var_os("VDEBUG").is_some() {
-            eprintln!("{target:?} {:?} {:?}", link.features, link.limits);
-        }
+        let target = probe::target(&link)?;
         Ok(Self {
             target,
             memory: link.memory(),
@@ -94,7 +89,7 @@ unsafe impl Driver for Context {
         Ok(Properties {
             name: self.link.name.clone(),
             memory: self.memory,
-            multiprocessors: 0,
+            multiprocessors: self.link.multiprocessors(),
             warp_size: self.target.warp_size,
             limits: Limits {
                 blocks: Extent([groups, groups, i32::MAX as usize]),
@@ -104,7 +99,7 @@ unsafe impl Driver for Context {
             },
             max_threads_along_axis: usize::MAX,
             max_view_bytes: max_view_bytes(&self.link),
-            flushes_subnormals: self.target.arithmetic.iter().any(|floats| floats.flushes),
+            lacks: features::lacks(&self.link, &self.target),
             is_emulated: adapters::is_software(&self.link.adapter),
         })
     }
@@ -152,7 +147,7 @@ unsafe impl Driver for Context {
     unsafe fn destroy_stream(&self, (): ()) {}
 
     unsafe fn wait_for_event(&self, (): (), event: &Event) -> Result<(), Error> {
-        if event.link.index == self.link.index { Ok(()) } else { event.wait(None).map(drop) }
+        if event.link.index == self.link.index { Ok(()) } else { event.wait() }
     }
 
     fn native_stream(&self, (): ()) -> Result<usize, Error> {
@@ -170,11 +165,11 @@ unsafe impl Driver for Context {
     }
 
     unsafe fn synchronize_event(&self, event: &Event) -> Result<(), Error> {
-        event.wait(None).map(drop)
+        event.wait()
     }
 
     unsafe fn is_event_pending(&self, event: &Event) -> bool {
-        event.wait(Some(Duration::ZERO)) == Ok(false)
+        !event.is_done()
     }
 
     unsafe fn milliseconds(&self, start: &Event, end: &Event) -> Result<f32, Error> {

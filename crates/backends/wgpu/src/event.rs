@@ -2,17 +2,17 @@
 
 use std::ptr::with_exposed_provenance;
 use std::sync::Arc;
-use std::time::Duration;
 
 use vicugna_runtime::{Error, Space};
-use wgpu::{QuerySet, SubmissionIndex};
+use wgpu::QuerySet;
 
 use crate::link::Link;
 use crate::memory;
 
 pub struct Event {
     pub link: Arc<Link>,
-    end: Option<SubmissionIndex>,
+    /// The batch that holds it.
+    end: usize,
     /// The query that reads the clock, and the host memory to which its ticks go.
     clock: Option<(QuerySet, u64)>,
 }
@@ -23,14 +23,15 @@ impl Event {
         let clock = query.map(|query| {
             Ok((query.clone(), memory::allocate(&link, Space::Host, size_of::<u64>())?))
         });
-        Ok(Self { clock: clock.transpose()?, link, end: None })
+        Ok(Self { clock: clock.transpose()?, link, end: 0 })
     }
 
     pub fn record(&mut self) -> Result<(), Error> {
         if let Some((query_set, address)) = &self.clock
             && let Some(ticks) = memory::find(&self.link, *address)?
         {
-            self.link.submit(|encoder| {
+            self.link.batches.push(|batch| {
+                let encoder = batch.encoder();
                 let writes = wgpu::ComputePassTimestampWrites {
                     query_set,
                     beginning_of_pass_write_index: None,
@@ -41,17 +42,20 @@ impl Event {
                     timestamp_writes: Some(writes),
                 }));
                 encoder.resolve_query_set(query_set, 0..1, &ticks.buffer, 0);
-                ticks.publish(encoder);
+                batch.publish(&ticks);
                 Ok(())
             })?;
         }
-        self.end = self.link.latest();
+        self.end = self.link.batches.latest();
         Ok(())
     }
 
-    /// Whether it is reached within `timeout`.
-    pub fn wait(&self, timeout: Option<Duration>) -> Result<bool, Error> {
-        self.link.wait(self.end.clone(), timeout)
+    pub fn wait(&self) -> Result<(), Error> {
+        self.link.batches.wait(self.end)
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.link.batches.is_done(self.end)
     }
 
     /// Both events have been reached.

@@ -1,13 +1,14 @@
 //! Kernels: what they need of a device, and their launch.
 
-use vicugna_codegen::wgsl::{self, Binding, Dispatch, Feature, Shader, Target};
+use vicugna_codegen::wgsl::{self, Binding, Dispatch, Shader, Target};
 use vicugna_codegen::{RECORD_WORDS, Variant, entry_name};
 use vicugna_gpu::Run;
 use vicugna_ir::{Param, ParamKind, ValidModule};
 use vicugna_runtime::Error;
+use wgpu::BufferBindingType;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
-use wgpu::{BufferBindingType, Features};
 
+use crate::features;
 use crate::link::Link;
 use crate::memory::{self, Span};
 use crate::pipeline::{Pipeline, READ, Recipe, WRITE};
@@ -25,17 +26,7 @@ pub fn max_view_bytes(link: &Link) -> usize {
 }
 
 fn check_needs(link: &Link, name: &str, shader: &Shader) -> Result<(), Error> {
-    let lacks = |feature: String| Err(link.lacks(format!("`{name}`"), feature));
-    for feature in &shader.features {
-        let (flag, meaning) = match feature {
-            Feature::Float64 => (Features::SHADER_F64, "f64"),
-            Feature::Atomic64 => (Features::SHADER_INT64_ATOMIC_ALL_OPS, "atomics on 64 bits"),
-            Feature::Coherence => (Features::MEMORY_DECORATION_COHERENT, "a fence across blocks"),
-        };
-        if !link.features.contains(flag) {
-            return lacks(format!("{meaning} ({flag})"));
-        }
-    }
+    shader.needs.iter().try_for_each(|need| features::check(link, name, *need))?;
     let buffers = shader.bindings.iter().filter(|binding| **binding != Binding::Launch).count();
     for (needed, limit, what) in [
         (buffers as u64, link.limits.max_storage_buffers_per_shader_stage.into(), "buffers"),
@@ -44,9 +35,13 @@ fn check_needs(link: &Link, name: &str, shader: &Shader) -> Result<(), Error> {
             link.limits.max_uniform_buffer_binding_size,
             "bytes of arguments",
         ),
+        (shader.local_bytes as u64, link.max_local_bytes(), "bytes of local arrays"),
     ] {
         if needed > limit {
-            return lacks(format!("room for {needed} {what} in a launch, beyond {limit}"));
+            return Err(link.lacks(
+                format!("`{name}`"),
+                format!("room for {needed} {what} in a launch, beyond {limit}"),
+            ));
         }
     }
     Ok(())
@@ -63,7 +58,6 @@ impl Kernel {
         let (entry, limit) =
             (entry_name(module), link.limits.max_compute_workgroup_storage_size as usize);
         let mut shader = wgsl::write(module, variant, target);
-        if let Ok(d) = std::env::var("VDUMP") { std::fs::write(format!("{d}/{entry}.wgsl"), &shader.source).unwrap(); }
         check_needs(link, &module.name, &shader)?;
         let Some(room) = limit.checked_sub(shader.shared_bytes) else {
             let log = format!(
@@ -106,17 +100,11 @@ impl Kernel {
             .filter(|(_, param)| matches!(param.kind, ParamKind::Scalar(_)));
         let words = scalars.map(|(word, _)| *word).chain(dispatch.words);
         let launch: Vec<_> = words.flat_map(u64::to_le_bytes).collect();
-        link.submit(|encoder| {
-            let spans = self.bindings.iter().map(|binding| self.span(link, *binding, run, &launch));
-            let immediates =
-                if self.bindings.contains(&Binding::Launch) { &[] } else { &launch[..] };
-            self.pipeline.dispatch(
-                link,
-                encoder,
-                &spans.collect::<Result<Vec<_>, _>>()?,
-                immediates,
-                dispatch.groups,
-            );
+        let spans = self.bindings.iter().map(|binding| self.span(link, *binding, run, &launch));
+        let spans = spans.collect::<Result<Vec<_>, _>>()?;
+        let immediates = if self.bindings.contains(&Binding::Launch) { &[] } else { &launch[..] };
+        link.batches.push(|batch| {
+            self.pipeline.dispatch(link, batch, &spans, immediates, dispatch.groups);
             Ok(())
         })
     }
@@ -124,7 +112,7 @@ impl Kernel {
     fn span(&self, link: &Link, binding: Binding, run: &Run, launch: &[u8]) -> Result<Span, Error> {
         // Nothing can be bound with no bytes.
         let at =
-            |address| Ok(memory::find(link, address)?.unwrap_or_else(|| memory::scratch(link, 1)));
+            |address| memory::find(link, address)?.map_or_else(|| memory::scratch(link, 1), Ok);
         match binding {
             Binding::Launch => {
                 let mut contents = launch.to_vec();

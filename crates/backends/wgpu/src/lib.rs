@@ -4,9 +4,11 @@
 //! that stays mapped. All queues of a device share wgpu's one, which runs work in order.
 
 mod adapters;
+mod batch;
 mod copy;
 mod driver;
 mod event;
+mod features;
 mod kernel;
 mod link;
 mod memory;
@@ -21,7 +23,7 @@ pub use pipeline::validate;
 use vicugna_gpu::Devices;
 use vicugna_kernel::launch::{Kernel, TracedKernel};
 use vicugna_runtime::backend::DeviceDriver;
-use vicugna_runtime::{Backend, DeviceOptions, Error, QueueKind};
+use vicugna_runtime::{Backend, DeviceOptions, Error, Feature, QueueKind, Support};
 
 /// The GPUs that wgpu drives.
 #[derive(Clone, Copy, Debug)]
@@ -35,6 +37,10 @@ unsafe impl Backend for Wgpu {
 
     fn program<K: Kernel>() -> TracedKernel {
         TracedKernel::of::<K>()
+    }
+
+    fn support(feature: Feature) -> Support {
+        features::support(feature)
     }
 
     fn device_count() -> Result<usize, Error> {

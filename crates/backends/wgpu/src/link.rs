@@ -1,16 +1,24 @@
-//! An open device and its one queue, with wgpu's errors as values.
+//! An open device, with wgpu's errors as values.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Arc, Mutex, OnceLock};
-use std::time::Duration;
+use std::sync::Arc;
 
-use vicugna_runtime::{Error, lock, panic_message};
-use wgpu::{Adapter, CommandEncoder, ErrorFilter, Features, PollError, PollType, SubmissionIndex};
+use vicugna_runtime::Error;
+use wgpu::{Adapter, ErrorFilter, Features};
 
+use crate::batch::Batches;
 use crate::unavailable;
 
 /// `usize` has 64 bits, and arguments travel with the launch.
 const REQUIRED: Features = Features::SHADER_INT64.union(Features::IMMEDIATES);
+
+/// The features that `VICUGNA_WGPU_WITHOUT` names, to try a program as on a lesser device.
+fn withheld() -> Features {
+    let names = std::env::var("VICUGNA_WGPU_WITHOUT").unwrap_or_default();
+    names
+        .split(',')
+        .filter_map(|name| Features::from_name(name.trim()))
+        .fold(Features::empty(), Features::union)
+}
 
 pub struct Link {
     pub index: usize,
@@ -23,9 +31,7 @@ pub struct Link {
     /// How to ask a Vulkan driver for IEEE arithmetic, if it can be.
     #[cfg(not(target_vendor = "apple"))]
     pub strictness: Option<crate::vulkan::Strictness>,
-    latest: Mutex<Option<SubmissionIndex>>,
-    /// Why nothing that the device does can be trusted any more.
-    loss: Arc<OnceLock<String>>,
+    pub batches: Arc<Batches>,
 }
 
 impl Link {
@@ -44,7 +50,8 @@ impl Link {
             | Features::MEMORY_DECORATION_COHERENT
             | Features::TIMESTAMP_QUERY
             | Features::PASSTHROUGH_SHADERS;
-        let (features, limits) = (REQUIRED | (optional & adapter.features()), adapter.limits());
+        let (features, limits) =
+            (REQUIRED | (optional & (adapter.features() - withheld())), adapter.limits());
         let request = wgpu::DeviceDescriptor {
             required_features: features,
             required_limits: limits.clone(),
@@ -53,13 +60,11 @@ impl Link {
         let (device, queue) = pollster::block_on(adapter.request_device(&request))
             .map_err(|error| unavailable(format!("{name} cannot be opened: {error}")))?;
 
-        let loss = Arc::<OnceLock<String>>::default();
-        let (lost, failed) = (loss.clone(), loss.clone());
-        device.set_device_lost_callback(move |_, message| _ = lost.set(message));
-        device.on_uncaptured_error(Arc::new(move |error| _ = failed.set(error.to_string())));
+        let batches = Batches::start(device.clone(), queue.clone())?;
         Ok(Self {
             #[cfg(not(target_vendor = "apple"))]
-            strictness: crate::vulkan::Strictness::of(adapter),
+            strictness: crate::vulkan::Strictness::of(adapter)
+                .filter(|_| features.contains(Features::PASSTHROUGH_SHADERS)),
             index,
             name,
             adapter: adapter.clone(),
@@ -67,8 +72,7 @@ impl Link {
             queue,
             features,
             limits,
-            latest: Mutex::default(),
-            loss,
+            batches,
         })
     }
 
@@ -89,6 +93,23 @@ impl Link {
         vicugna_cpu::free_host_memory()
     }
 
+    /// The number of the device's multiprocessors, or that of a usual GPU if the API does not tell.
+    pub fn multiprocessors(&self) -> usize {
+        #[cfg(not(target_vendor = "apple"))]
+        if let Some(count) = crate::vulkan::multiprocessors(&self.adapter) {
+            return count as usize;
+        }
+        32
+    }
+
+    /// The room for the arrays of one thread.
+    pub fn max_local_bytes(&self) -> u64 {
+        cfg_select! {
+            target_vendor = "apple" => u64::MAX,
+            _ => crate::vulkan::max_local_bytes(&self.adapter).unwrap_or(u64::MAX),
+        }
+    }
+
     /// The error for something that this device cannot do.
     pub fn lacks(&self, what: impl Into<String>, feature: impl Into<String>) -> Error {
         Error::Unsupported { what: what.into(), feature: feature.into(), device: self.name.clone() }
@@ -101,54 +122,5 @@ impl Link {
         let result = work();
         let errors = scopes.into_iter().rev().map(|scope| pollster::block_on(scope.pop()));
         errors.fold(None, Option::or).map_or(Ok(result), Err)
-    }
-
-    /// Runs the commands that `encode` writes, after all earlier ones.
-    pub fn submit(
-        &self,
-        encode: impl FnOnce(&mut CommandEncoder) -> Result<(), Error>,
-    ) -> Result<(), Error> {
-        let submitted = self.scoped(|| {
-            let mut encoder = self.device.create_command_encoder(&Default::default());
-            encode(&mut encoder)?;
-            let (commands, mut latest) = (encoder.finish(), lock(&self.latest));
-            *latest = self.queue.submit([commands]).or(latest.take());
-            Ok(())
-        });
-        self.check()?;
-        submitted
-            .map_err(|error| Error::Driver { call: "wgpu's submit", message: error.to_string() })?
-    }
-
-    /// The end of the work so far.
-    pub fn latest(&self) -> Option<SubmissionIndex> {
-        lock(&self.latest).clone()
-    }
-
-    /// Whether the work up to `end` is done within `timeout`.
-    pub fn wait(
-        &self,
-        end: Option<SubmissionIndex>,
-        timeout: Option<Duration>,
-    ) -> Result<bool, Error> {
-        let Some(end) = end else { return Ok(true) };
-        let poll = || self.device.poll(PollType::Wait { submission_index: Some(end), timeout });
-        // wgpu panics if the device is lost.
-        let outcome = catch_unwind(AssertUnwindSafe(poll));
-        self.check()?;
-        let failed = |message| Err(Error::Driver { call: "wgpu's poll", message });
-        match outcome {
-            Ok(Ok(_)) => Ok(true),
-            Ok(Err(PollError::Timeout)) if timeout.is_some() => Ok(false),
-            Ok(Err(error)) => failed(error.to_string()),
-            Err(payload) => failed(panic_message(&*payload)),
-        }
-    }
-
-    fn check(&self) -> Result<(), Error> {
-        let Some(cause) = self.loss.get() else { return Ok(()) };
-        let message =
-            format!("{cause}; a GPU that drives a display is reset if a kernel runs for seconds");
-        Err(Error::Driver { call: "the wgpu device", message })
     }
 }

@@ -9,7 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use vicugna_runtime::{Error, Space, lock};
 use wgpu::hal::{self, Device as _};
-use wgpu::{Buffer, BufferDescriptor, BufferUsages, BufferUses, CommandEncoder};
+use wgpu::{Buffer, BufferDescriptor, BufferUsages, BufferUses};
 
 use crate::link::Link;
 
@@ -46,15 +46,6 @@ impl Span {
     pub fn skip(&self, bytes: u64) -> Self {
         Self { offset: self.offset + bytes, bytes: self.bytes - bytes, ..self.clone() }
     }
-
-    /// Lets the host see what the commands so far write here.
-    pub fn publish(&self, encoder: &mut CommandEncoder) {
-        if self.space == Space::Host {
-            let transition =
-                wgpu::BufferTransition { buffer: &self.buffer, state: BufferUses::MAP_READ };
-            encoder.transition_resources([transition].into_iter(), std::iter::empty());
-        }
-    }
 }
 
 /// Calls a function that is generic over the API of wgpu's lower layer.
@@ -83,8 +74,10 @@ fn descriptor(size: u64, more: BufferUsages) -> BufferDescriptor<'static> {
 }
 
 /// A buffer of zeros on the device, which has no address.
-pub fn scratch(link: &Link, bytes: u64) -> Span {
-    Span::whole(link.device.create_buffer(&descriptor(bytes, BufferUsages::empty())))
+pub fn scratch(link: &Link, bytes: u64) -> Result<Span, Error> {
+    let buffer =
+        link.scoped(|| link.device.create_buffer(&descriptor(bytes, BufferUsages::empty())));
+    buffer.map(Span::whole).map_err(|_| Space::Device.out_of_memory(bytes.into()))
 }
 
 fn map<A: hal::Api>(link: &Link, bytes: u64) -> Option<Result<(Buffer, u64), Error>> {
@@ -139,8 +132,7 @@ pub fn allocate(link: &Link, space: Space, bytes: usize) -> Result<u64, Error> {
         Space::Host => for_api!(link, map(link, bytes))
             .unwrap_or_else(|| Err(link.lacks("a host buffer", "aligned, coherent memory")))?,
         Space::Device => {
-            let buffer = link.scoped(|| scratch(link, bytes).buffer).map_err(|_| too_much)?;
-            (buffer, NEXT_ON_DEVICE.fetch_add(size, Ordering::Relaxed))
+            (scratch(link, bytes)?.buffer, NEXT_ON_DEVICE.fetch_add(size, Ordering::Relaxed))
         }
     };
     lock(&BUFFERS).insert(address, Entry { buffer, space, bytes, device: link.index });
@@ -152,7 +144,6 @@ pub fn free(link: &Link, address: u64) {
     if space == Space::Host {
         for_api!(link, unmap(link, &buffer));
     }
-    buffer.destroy();
 }
 
 /// The memory at an address. An empty collection has none.

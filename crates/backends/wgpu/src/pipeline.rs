@@ -2,8 +2,9 @@
 
 use vicugna_runtime::Error;
 use wgpu::naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use wgpu::{BufferBindingType, CommandEncoder, ShaderModule, naga};
+use wgpu::{BufferBindingType, ShaderModule, naga};
 
+use crate::batch::Batch;
 use crate::link::Link;
 use crate::memory::Span;
 
@@ -116,7 +117,7 @@ impl Pipeline {
     pub fn dispatch(
         &self,
         link: &Link,
-        encoder: &mut CommandEncoder,
+        batch: &mut Batch,
         spans: &[Span],
         immediates: &[u8],
         [x, y, z]: [u32; 3],
@@ -137,15 +138,14 @@ impl Pipeline {
             layout: &self.layout,
             entries: &entries.collect::<Vec<_>>(),
         };
-        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let pass = batch.pass();
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(0, &link.device.create_bind_group(&group), &[]);
         if !immediates.is_empty() {
             pass.set_immediates(0, immediates);
         }
         pass.dispatch_workgroups(x, y, z);
-        drop(pass);
         let written = spans.iter().zip(&self.slots).filter(|(_, slot)| **slot == WRITE);
-        written.for_each(|(span, _)| span.publish(encoder));
+        written.for_each(|(span, _)| batch.publish(span));
     }
 }

@@ -31,8 +31,7 @@ pub fn target(link: &Link) -> Result<Target, Error> {
     let warp_size =
         if has_warps { link.adapter.get_info().subgroup_min_size.clamp(1, 64) } else { 1 };
     let (single, results) = run::<f32>(link, "f32", 1e-40, warp_size)?;
-    let state =
-        (0..ROUNDS).fold(0, |state: u32, round| state.wrapping_mul(5).wrapping_add(round));
+    let state = (0..ROUNDS).fold(0, |state: u32, round| state.wrapping_mul(5).wrapping_add(round));
     if results[0].state != state {
         let driver = link.adapter.get_info().driver_info;
         return Err(unavailable(format!(
@@ -41,7 +40,8 @@ pub fn target(link: &Link) -> Result<Target, Error> {
         )));
     }
     let has_f64 = link.features.contains(Features::SHADER_F64);
-    let double = if has_f64 { run::<f64>(link, "f64", 1e-310, 1)?.0 } else { Arithmetic::default() };
+    let double =
+        if has_f64 { run::<f64>(link, "f64", 1e-310, 1)?.0 } else { Arithmetic::default() };
     // Vulkan does not promise that a subgroup has consecutive threads.
     let has_warps = (0..).zip(results).all(|(thread, result)| result.lane == thread % warp_size);
     Ok(Target {
@@ -55,7 +55,8 @@ pub fn target(link: &Link) -> Result<Target, Error> {
 
 fn run<F: Float>(
     link: &Link,
-    float: &str, subnormal: F,
+    float: &str,
+    subnormal: F,
     warp_size: u32,
 ) -> Result<(Arithmetic, Vec<Case<F>>), Error> {
     // An approximate operation is wrong in every third case or so.
@@ -91,13 +92,14 @@ fn run<F: Float>(
     let cases = with_exposed_provenance_mut::<[Case<F>; THREADS]>(address as usize);
     // SAFETY: the memory is new, aligned and of this size.
     unsafe { cases.write(given) };
-    let submitted = link.submit(|encoder| {
-        pipeline.dispatch(link, encoder, memory::find(link, address)?.as_slice(), &[], [1; 3]);
+    let submitted = link.batches.push(|batch| {
+        pipeline.dispatch(link, batch, memory::find(link, address)?.as_slice(), &[], [1; 3]);
         Ok(())
     });
     // SAFETY: the shader has ended.
-    let found =
-        submitted.and_then(|()| link.wait(link.latest(), None)).map(|_| unsafe { cases.read() });
+    let found = submitted
+        .and_then(|()| link.batches.wait(link.batches.latest()))
+        .map(|()| unsafe { cases.read() });
     memory::free(link, address);
 
     let found = found?;

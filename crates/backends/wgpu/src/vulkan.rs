@@ -1,7 +1,9 @@
-//! What Vulkan offers beyond wgpu: IEEE arithmetic, and the size of the memory.
+//! What Vulkan offers beyond wgpu: IEEE arithmetic, and the size of the device.
 //!
 //! WGSL lets a driver rearrange sums and assume that there is no NaN, and drivers do. SPIR-V can
 //! forbid both, at no cost for code that needs neither.
+
+use std::ffi::CStr;
 
 use ash::vk;
 use spirv::{Capability, Decoration, ExecutionMode, Op, StorageClass};
@@ -35,36 +37,57 @@ pub fn memory(adapter: &Adapter) -> Option<u64> {
         .max()
 }
 
+/// Fills in `more`, which belongs to Vulkan 1.2 or to `extension`, if the driver has that.
+fn ask(
+    adapter: &Adapter,
+    extension: Option<&CStr>,
+    more: &mut impl vk::ExtendsPhysicalDeviceProperties2,
+) -> Option<()> {
+    // SAFETY: the handles belong together, and the driver has the query.
+    unsafe {
+        let adapter = adapter.as_hal::<hal::api::Vulkan>()?;
+        let (instance, known) = (adapter.shared_instance(), adapter.physical_device_capabilities());
+        let version = known.properties().api_version.min(instance.instance_api_version());
+        let mut query = vk::PhysicalDeviceProperties2::default().push_next(more);
+        (version >= vk::API_VERSION_1_2
+            && extension.is_none_or(|name| known.supports_extension(name)))
+        .then(|| {
+            instance
+                .raw_instance()
+                .get_physical_device_properties2(adapter.raw_physical_device(), &mut query)
+        })
+    }
+}
+
+/// The room for the arrays of one thread, if the driver is known to limit it.
+///
+/// NVIDIA's sets aside as much for every thread that the GPU can hold, and fails beyond 4 GiB in all.
+pub fn max_local_bytes(adapter: &Adapter) -> Option<u64> {
+    /// For the registers that the driver spills.
+    const MARGIN: u64 = 2048;
+    let mut nvidia = vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV::default();
+    ask(adapter, Some(ash::nv::shader_sm_builtins::NAME), &mut nvidia)?;
+    let threads = u64::from(nvidia.shader_sm_count * nvidia.shader_warps_per_sm * 32);
+    Some((4u64 << 30).checked_div(threads)?.saturating_sub(MARGIN))
+}
+
+/// Their number, on NVIDIA's and AMD's GPUs.
+pub fn multiprocessors(adapter: &Adapter) -> Option<u32> {
+    let mut nvidia = vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV::default();
+    let mut amd = vk::PhysicalDeviceShaderCoreProperties2AMD::default();
+    ask(adapter, Some(ash::nv::shader_sm_builtins::NAME), &mut nvidia);
+    ask(adapter, Some(ash::amd::shader_core_properties2::NAME), &mut amd);
+    [nvidia.shader_sm_count, amd.active_compute_unit_count].into_iter().find(|count| *count > 0)
+}
+
 impl Strictness {
     pub fn of(adapter: &Adapter) -> Option<Self> {
         let has_f64 = adapter.features().contains(wgpu::Features::SHADER_F64);
         let mut controls = vk::PhysicalDeviceFloatControlsProperties::default();
-        // SAFETY: the handles belong together, and Vulkan 1.2 has the query.
-        let is_nvidia = unsafe {
-            let adapter = adapter.as_hal::<hal::api::Vulkan>()?;
-            let (instance, properties) =
-                (adapter.shared_instance(), adapter.physical_device_capabilities());
-            if properties.properties().api_version.min(instance.instance_api_version())
-                < vk::API_VERSION_1_2
-            {
-                return None;
-            }
-            let mut query = vk::PhysicalDeviceProperties2::default().push_next(&mut controls);
-            instance
-                .raw_instance()
-                .get_physical_device_properties2(adapter.raw_physical_device(), &mut query);
-            properties.is_driver(vk::DriverId::NVIDIA_PROPRIETARY)
-        };
-        if std::env::var_os("VDEBUG").is_some() {
-            eprintln!("{controls:?}");
-        }
-        if std::env::var_os("VLOOSE").is_some() {
-            return None;
-        }
+        ask(adapter, None, &mut controls)?;
         let holds = |single, double| single == vk::TRUE && (double == vk::TRUE || !has_f64);
         let keeps_subnormals =
-            holds(controls.shader_denorm_preserve_float32, controls.shader_denorm_preserve_float64)
-                || is_nvidia && std::env::var_os("VFORCE").is_some();
+            holds(controls.shader_denorm_preserve_float32, controls.shader_denorm_preserve_float64);
         holds(
             controls.shader_signed_zero_inf_nan_preserve_float32,
             controls.shader_signed_zero_inf_nan_preserve_float64,
@@ -130,7 +153,11 @@ impl Strictness {
         // naga zeroes every local array, which no kernel needs, and which Mesa takes minutes to compile.
         let is_array = |pointer: &&[u32]| all(Op::TypeArray).any(|array| array[1] == pointer[3]);
         let is_local = |pointer: &&[u32]| pointer[2] == StorageClass::Function as u32;
-        let arrays: Vec<_> = all(Op::TypePointer).filter(is_local).filter(is_array).map(|pointer| pointer[1]).collect();
+        let arrays: Vec<_> = all(Op::TypePointer)
+            .filter(is_local)
+            .filter(is_array)
+            .map(|pointer| pointer[1])
+            .collect();
 
         let mut tightened = header.to_vec();
         for (op, instruction) in &instructions {
@@ -138,7 +165,9 @@ impl Strictness {
                 tightened.append(added);
             }
             match op {
-                Some(Op::Variable) if arrays.contains(&instruction[1]) => tightened.extend(encode(Op::Variable, &instruction[1..4])),
+                Some(Op::Variable) if arrays.contains(&instruction[1]) => {
+                    tightened.extend(encode(Op::Variable, &instruction[1..4]))
+                }
                 _ => tightened.extend(*instruction),
             }
         }

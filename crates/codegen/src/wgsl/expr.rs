@@ -3,12 +3,16 @@
 //! A narrow integer lives in a `u32` or an `i32` that has its value.
 
 use vicugna_ir::{
-    BinaryOp, Collective, Constant, Expr, MathFn, Operand, Position, Scalar, UnaryOp, VariableId,
+    BinaryOp, Collective, Constant, Expr, MathFn, Operand, Position, Scalar, UnaryOp,
 };
 
 use super::Writer;
 use crate::names;
 use crate::source::bare;
+
+/// `u64::MAX`, hidden from the compiler. NVIDIA's recognises sums and differences that saturate, in
+/// any spelling, and gets those of 64 bits wrong. Hiding this and each subtrahend leaves it none.
+const ALL_ONES: &str = "(~launch.zero)";
 
 pub fn type_name(ty: Scalar) -> &'static str {
     match ty {
@@ -114,6 +118,7 @@ fn unary(op: UnaryOp, from: Scalar, to: Scalar, a: &str) -> String {
         UnaryOp::Neg if to.is_float() => format!("(-{a})"),
         UnaryOp::Neg => wrapped(to, format!("({} - {a})", constant(Constant::integer(to, 0)))),
         UnaryOp::Not if to == Scalar::Bool => format!("(!{a})"),
+        UnaryOp::Not if to == Scalar::U64 => format!("({a} ^ {ALL_ONES})"),
         UnaryOp::Not => wrapped(to, format!("(~{a})")),
         UnaryOp::ReverseBits => {
             from_bits(to, &adjusted(on_bits("reverse_bits", "reverseBits"), ">>"))
@@ -153,6 +158,8 @@ fn integer_binary(op: BinaryOp, ty: Scalar, a: &str, b: &str) -> String {
     let (name, infix) = (type_name(ty), format!("({a} {} {b})", symbol(op)));
     let call = |function: &str| format!("{function}({}, {})", bare(a), bare(b));
     match op {
+        // See `ALL_ONES`.
+        BinaryOp::Sub if ty == Scalar::U64 => format!("({a} - ({b} | launch.zero))"),
         BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl => wrapped(ty, infix),
         BinaryOp::Min | BinaryOp::Max => call(symbol(op)),
         BinaryOp::AddOverflows | BinaryOp::SubOverflows | BinaryOp::MulOverflows
@@ -210,6 +217,7 @@ fn math_names(function: MathFn) -> (&'static str, Option<&'static str>) {
 impl Writer<'_> {
     pub(super) fn operand(&self, operand: Operand) -> String {
         match operand {
+            Operand::Constant(value) if value == usize::MAX.into() => ALL_ONES.to_owned(),
             Operand::Constant(value) => self.kept(value.ty(), constant(value)),
             Operand::Value(id) => self.source.values[&id].clone(),
         }
@@ -220,15 +228,6 @@ impl Writer<'_> {
         // Bare, two comparisons could be read as a list of template arguments.
         let texts = texts.iter().map(|text| if text.contains('<') { text } else { bare(text) });
         texts.collect::<Vec<_>>().join(", ")
-    }
-
-    pub(super) fn element(&self, variable: VariableId, index: Operand) -> String {
-        let name = names::variable(self.module, variable);
-        match (self.module.variables[variable.0].len, index.known()) {
-            (1, _) => name,
-            (_, Some(index)) => format!("{name}[{index}]"),
-            (_, None) => format!("{name}[u32({})]", bare(&self.operand(index))),
-        }
     }
 
     fn is_fast(&self, ty: Scalar) -> bool {
@@ -346,7 +345,7 @@ impl Writer<'_> {
             Expr::Table(id, index) => {
                 from_bits(ty, &format!("table{id}[u32({})]", bare(&self.operand(*index))))
             }
-            Expr::Load(variable, index) => self.element(*variable, *index),
+            Expr::Load(variable, index) => self.load_element(*variable, *index),
             Expr::Read(address) => self.read(*address, ty),
             Expr::Collective(op, operands, _) => self.warp_operation(*op, ty, operands),
             Expr::Atomic(..) => unreachable!("it may need statements"),

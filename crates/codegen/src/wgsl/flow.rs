@@ -62,10 +62,7 @@ impl Writer<'_> {
     fn stmt(&mut self, stmt: &Stmt) {
         match stmt {
             Stmt::Let(id, expr) => self.definition(*id, expr),
-            Stmt::Store(variable, index, value) => {
-                let (element, value) = (self.element(*variable, *index), self.operand(*value));
-                self.line(format!("{element} = {};", bare(&value)));
-            }
+            Stmt::Store(variable, index, value) => self.store_element(*variable, *index, *value),
             Stmt::Write(address, value) => self.write(*address, *value),
             Stmt::If(condition, then, otherwise)
                 if self.ranges.skips(*condition, then, otherwise) => {}

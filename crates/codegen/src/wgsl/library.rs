@@ -117,6 +117,7 @@ impl Template {
         // Without fusion, a quotient's correction must be normal too.
         let moderate = if arithmetic.fuses { C::BIAS / 2.0 - 3.5 } else { C::BIAS / 4.0 };
         all.set("MODERATE", number(moderate.floor().exp2()));
+        all.set("ROUNDER", number(C::ROUNDER));
         all.set("REDUCIBLE", number(C::REDUCIBLE));
         all.set("ERF_SATURATED", number(C::ERF_SATURATED));
         let sums: [(_, &[f64]); 6] = [

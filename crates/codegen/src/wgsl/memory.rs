@@ -10,7 +10,7 @@ use vicugna_ir::{
 
 use super::cooperate::is_barrier;
 use super::expr::type_name;
-use super::{Binding, Feature, Target, Writer};
+use super::{Binding, Need, Target, Writer};
 use crate::names;
 
 /// The cells of an array.
@@ -125,10 +125,10 @@ impl Memory {
         self.storage_barriers.contains(&std::ptr::from_ref(stmt).addr())
     }
 
-    pub fn features(&self) -> Vec<Feature> {
+    pub fn needs(&self) -> Vec<Need> {
         let is_wide = self.cells.values().any(|cells| cells.is_atomic && cells.ty.bytes() == 8);
-        let features = [(is_wide, Feature::Atomic64), (self.is_coherent, Feature::Coherence)];
-        features.into_iter().filter_map(|(needed, feature)| needed.then_some(feature)).collect()
+        let needs = [(is_wide, Need::Atomics64), (self.is_coherent, Need::Coherence)];
+        needs.into_iter().filter_map(|(is_needed, need)| is_needed.then_some(need)).collect()
     }
 }
 

@@ -10,6 +10,7 @@ mod expr;
 mod flow;
 mod library;
 mod memory;
+mod variable;
 
 use std::collections::{HashMap, HashSet};
 
@@ -72,11 +73,11 @@ impl Target {
 
 /// What a shader can need that not every device has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Feature {
+pub enum Need {
     /// The type `f64`.
     Float64,
     /// `atomic<u64>`.
-    Atomic64,
+    Atomics64,
     /// Buffers whose writes other blocks see after a fence.
     Coherence,
 }
@@ -107,8 +108,10 @@ pub struct Shader {
     pub launch_bytes: usize,
     /// The shared memory that it declares, apart from the dynamic.
     pub shared_bytes: usize,
+    /// The memory that the arrays of one thread take.
+    pub local_bytes: usize,
     /// What the device must have.
-    pub features: Vec<Feature>,
+    pub needs: Vec<Need>,
 }
 
 /// The shader of a kernel.
@@ -146,6 +149,7 @@ pub fn write(module: &ValidModule, variant: Variant, target: &Target) -> Shader 
     writer.finish()
 }
 
+/// WGSL has none, and a read in their place is no faster.
 fn drop_prefetches(body: &mut Vec<Stmt>) {
     body.retain(|stmt| !matches!(stmt, Stmt::Prefetch(_)));
     body.iter_mut().flat_map(Stmt::bodies_mut).for_each(drop_prefetches);
@@ -186,14 +190,7 @@ impl Writer<'_> {
     fn thread_function(&mut self) {
         let module = self.module;
         self.source.open(format!("fn {}_thread(block: vec3<u32>)", names::stem(&module.name)));
-        for id in self.source.variables() {
-            let (variable, name) = (&module.variables[id.0], names::variable(module, id));
-            let ty = expr::type_name(variable.ty);
-            match variable.len {
-                1 => self.line(format!("var {name}: {ty};")),
-                len => self.line(format!("var {name}: array<{ty}, {len}>;")),
-            }
-        }
+        self.declare_variables();
         if self.is_cooperative {
             self.cooperative(&module.body);
         } else {
@@ -244,7 +241,7 @@ impl Writer<'_> {
         self.tables();
         let rest = format!("{}\n{library}{code}", self.source.text);
 
-        let mut features = self.memory.features();
+        let mut needs = self.memory.needs();
         let mut source = String::from("// Written by Vicugna.\n");
         if self.target.is_strict {
             source.push_str(
@@ -254,7 +251,7 @@ impl Writer<'_> {
         if library::words(&rest)
             .any(|word| word == "f64" || word.ends_with("lf") && word.starts_with(char::is_numeric))
         {
-            features.push(Feature::Float64);
+            needs.push(Need::Float64);
             source.push_str("enable wgpu_f64;\n");
         }
         Shader {
@@ -262,7 +259,8 @@ impl Writer<'_> {
             bindings,
             launch_bytes,
             shared_bytes,
-            features,
+            local_bytes: self.local_bytes(),
+            needs,
         }
     }
 

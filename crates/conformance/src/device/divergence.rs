@@ -70,7 +70,10 @@ fn winding<A: Acc>(acc: &A, mut out: ViewMut<u32>) {
 pub fn barriers_in_branches<B: Backend>(queue: &Queue<B>) -> Outcome {
     let mut out = Buffer::zeroed(queue.device(), 3 * 40)?;
     queue.enqueue(WorkDiv::new(3, 40, 1), winding::task(&mut out))?;
-    same(queue.download(&out)?, (0..3 * 40).map(|i| wind(i / 40, i % 40, || ()).wrapping_add(i % 40 % 5)))
+    same(
+        queue.download(&out)?,
+        (0..3 * 40).map(|i| wind(i / 40, i % 40, || ()).wrapping_add(i % 40 % 5)),
+    )
 }
 
 #[kernel]

@@ -1,7 +1,7 @@
 //! The error of each math function, on scalars and on lanes.
 
 use vicugna::prelude::*;
-use vicugna::{Buffer, Error, Philox, Queue};
+use vicugna::{Buffer, Error, Feature, Philox, Queue};
 
 use crate::case::{Outcome, holds};
 
@@ -133,8 +133,10 @@ fn worst<B: Backend, F: Float>(
     )?;
     let exact = x.into_iter().zip(y).map(|(x, y)| reference(x.into(), y.into()));
     let found = queue.download(&scalars)?.into_iter().zip(queue.download(&vectors)?);
-    let error = |found, exact| ulps(found, exact, queue.device().info().flushes_subnormals);
-    Ok(found.zip(exact).fold(0.0, |worst, ((a, b), exact)| error(a, exact).max(error(b, exact)).max(worst)))
+    let error = |found, exact| ulps(found, exact, !queue.device().info().has(Feature::Subnormals));
+    Ok(found
+        .zip(exact)
+        .fold(0.0, |worst, ((a, b), exact)| error(a, exact).max(error(b, exact)).max(worst)))
 }
 
 /// Measures every math function on this many random arguments, and on the special values.

@@ -203,3 +203,23 @@ pub fn float_methods<B: Backend>(queue: &Queue<B>) -> Outcome {
     let values = [0.1, 0.499_999_97, 0.5, 1.000_000_1, 1.5, 2.5, 7.25, 4097.5];
     as_on_host!(queue, exact_methods: f64 => [u64; 17], values.into_iter().flat_map(|x| [x, -x]))
 }
+
+/// Saturation as users spell it, which compilers recognise. NVIDIA's for Vulkan then gets it wrong.
+pub fn saturating_words<B: Backend>(queue: &Queue<B>) -> Outcome {
+    #[device]
+    #[expect(clippy::implicit_saturating_sub, reason = "that spelling is tested")]
+    fn spellings([a, b]: [u64; 2]) -> [u64; 7] {
+        let (sum, low) = (a.wrapping_add(b), u64::from(a as u32));
+        [
+            if sum < a { u64::MAX } else { sum },
+            a.min(!b) + b,
+            low.saturating_add(u64::from(b as u32)),
+            if a > b { a - b } else { 0 },
+            a.max(b) - b,
+            a.saturating_sub(5),
+            (a as i64).saturating_add(b as i64) as u64,
+        ]
+    }
+    let values = [0, 3, 7, u32::MAX.into(), 1 << 32, 1 << 63, u64::MAX - 4, u64::MAX];
+    as_on_host!(queue, spellings: [u64; 2] => [u64; 7], values.into_iter().flat_map(|a| values.map(|b| [a, b])))
+}

@@ -1,7 +1,7 @@
 //! Floats are IEEE's, though shading languages promise far less.
 
 use vicugna::prelude::*;
-use vicugna::{Buffer, Queue};
+use vicugna::{Buffer, Feature, Queue};
 
 use crate::case::{Outcome, Verdict, holds};
 
@@ -36,7 +36,9 @@ fn inputs<F: Float>(spread: f64) -> Vec<[F; 3]> {
     let mut random = Philox::new(2, 0);
     let random = (0..4000).map(|i| {
         let spread = if i % 2 == 0 { spread } else { 3.0 };
-        [(); 3].map(|()| random.normal::<f64>() * (spread * (2.0 * random.uniform::<f64>() - 1.0)).exp2())
+        [(); 3].map(|()| {
+            random.normal::<f64>() * (spread * (2.0 * random.uniform::<f64>() - 1.0)).exp2()
+        })
     });
     special.chain(random).map(|triple| triple.map(F::of)).collect()
 }
@@ -44,7 +46,8 @@ fn inputs<F: Float>(spread: f64) -> Vec<[F; 3]> {
 /// A zero's sign is left out where Rust does not fix it.
 fn is_same(found: f64, expected: f64, is_signed: bool) -> bool {
     found.is_nan() && expected.is_nan()
-        || found == expected && (!is_signed || found.is_sign_negative() == expected.is_sign_negative())
+        || found == expected
+            && (!is_signed || found.is_sign_negative() == expected.is_sign_negative())
 }
 
 /// Each operation rounds once, and none is rearranged or dropped.
@@ -52,11 +55,17 @@ pub fn exact_arithmetic<B: Backend>(queue: &Queue<B>) -> Outcome {
     fn check<B: Backend, F: Float>(queue: &Queue<B>, spread: f64) -> Outcome {
         let inputs = inputs::<F>(spread);
         let mut outputs = Buffer::zeroed(queue.device(), inputs.len())?;
-        queue.enqueue(WorkDiv::covering(inputs.len()), operate::task::<F>(&queue.upload(&inputs)?, &mut outputs))?;
+        queue.enqueue(
+            WorkDiv::covering(inputs.len()),
+            operate::task::<F>(&queue.upload(&inputs)?, &mut outputs),
+        )?;
         inputs.into_iter().zip(queue.download(&outputs)?).try_for_each(|(input, found)| {
             let (found, expected) = (found.map(F::into), operations(input).map(F::into));
             (0..found.len()).try_for_each(|i| {
-                holds(is_same(found[i], expected[i], i != 6), (i, input.map(F::into), found[i], expected[i]))
+                holds(
+                    is_same(found[i], expected[i], i != 6),
+                    (i, input.map(F::into), found[i], expected[i]),
+                )
             })
         })
     }
@@ -90,7 +99,7 @@ pub fn extreme_floats<B: Backend>(queue: &Queue<B>) -> Outcome {
 }
 
 pub fn subnormal_floats<B: Backend>(queue: &Queue<B>) -> Outcome {
-    if queue.device().info().flushes_subnormals {
+    if !queue.device().info().has(Feature::Subnormals) {
         return Err(Verdict::Unsupported("the driver flushes subnormal floats to zero".to_owned()));
     }
     #[device]

@@ -20,7 +20,13 @@ fn mixed(i: usize) -> Mixed {
 }
 
 #[kernel]
-fn neighbours<A: Acc>(acc: &A, mut bytes: ViewMut<u8>, halves: AtomicView<i16>, mut all: ViewMut<Mixed>, any: AtomicView<Mixed>) {
+fn neighbours<A: Acc>(
+    acc: &A,
+    mut bytes: ViewMut<u8>,
+    halves: AtomicView<i16>,
+    mut all: ViewMut<Mixed>,
+    any: AtomicView<Mixed>,
+) {
     for i in acc.elements(bytes.len()) {
         bytes[i] ^= i.get() as u8;
         halves.set(halves.len() - 1 - i.get(), -(i.get() as i16));
@@ -32,8 +38,12 @@ fn neighbours<A: Acc>(acc: &A, mut bytes: ViewMut<u8>, halves: AtomicView<i16>, 
 pub fn narrow_neighbours<B: Backend>(queue: &Queue<B>) -> Outcome {
     const LEN: usize = 1001;
     let (mut bytes, mut halves) = (queue.upload(&[0x5a; LEN])?, queue.upload(&[7; LEN])?);
-    let (mut all, mut any) = (Buffer::zeroed(queue.device(), LEN)?, Buffer::zeroed(queue.device(), LEN)?);
-    queue.enqueue(WorkDiv::covering(LEN), neighbours::task(&mut bytes, &mut halves, &mut all, &mut any))?;
+    let (mut all, mut any) =
+        (Buffer::zeroed(queue.device(), LEN)?, Buffer::zeroed(queue.device(), LEN)?);
+    queue.enqueue(
+        WorkDiv::covering(LEN),
+        neighbours::task(&mut bytes, &mut halves, &mut all, &mut any),
+    )?;
     same(queue.download(&bytes)?, (0..LEN).map(|i| i as u8 ^ 0x5a))?;
     same(queue.download(&halves)?, (0..LEN as i16).rev().map(|i| -i))?;
     same(queue.download(&all)?, (0..LEN).map(mixed))?;
@@ -51,9 +61,14 @@ pub fn unaligned_copies<B: Backend>(queue: &Queue<B>) -> Outcome {
     let from = NdBuffer::new(queue.upload(&Vec::from_iter(0..=254u8))?, [15, 17])?;
     for (start, width) in [(0, 1), (1, 2), (3, 9), (2, 11)] {
         let mut to = NdBuffer::new(queue.upload(&[255u8; 6 * 13])?, [6, 13])?;
-        queue.copy_box(from.sub_view([9..14, 5..5 + width])?, to.sub_view_mut([1..6, start..start + width])?)?;
+        queue.copy_box(
+            from.sub_view([9..14, 5..5 + width])?,
+            to.sub_view_mut([1..6, start..start + width])?,
+        )?;
         let expected = (0..6 * 13).map(|i| match (i / 13, i % 13) {
-            (y @ 1.., x) if (start..start + width).contains(&x) => (17 * (y + 8) + 5 + x - start) as u8,
+            (y @ 1.., x) if (start..start + width).contains(&x) => {
+                (17 * (y + 8) + 5 + x - start) as u8
+            }
             _ => 255,
         });
         same(queue.download(&to)?, expected)?;

@@ -1,6 +1,7 @@
 //! The suite, on every backend and instruction set.
 
 mod allocator;
+mod lesser;
 mod native;
 mod printing;
 mod recording;
@@ -16,8 +17,10 @@ fn main() -> anyhow::Result<()> {
     }
     let mut tests = sanitizer::tests();
     tests.extend(allocator::tests());
+    tests.extend(lesser::tests());
     tests.push(test("rayon/native-calls", native::run_in_order));
-    for compiler in Compiler::all() {
+    // The kernels are the same in a release build, and hiprtc is slow.
+    for compiler in Compiler::all().into_iter().filter(|_| cfg!(debug_assertions)) {
         tests.push(test(format!("{compiler}/suite"), move || recording::compile_suite(compiler)));
     }
     for target in Target::all() {

@@ -45,7 +45,8 @@ impl Input {
         let simulation =
             Simulation { layers: options.nlayer, field: options.field, seed: options.seed };
         let mut truth = vec![[0.0; 3]; usize::try_from(tracks)?];
-        let parts = parts::<G, F, B>(device, options, truth.len(), |_| options.nlayer).into_iter()
+        let parts = parts::<G, F, B>(device, options, truth.len(), |_| options.nlayer)
+            .into_iter()
             .map(|part| simulation.sample(device, part.start, &mut truth[part]));
         let samples = parts.collect::<Result<_, _>>()?;
         Ok((Self { origin: Origin::Simulation(truth), layers: options.nlayer }, samples))
@@ -72,7 +73,7 @@ impl Input {
             Ok(Sample { seeds: HostAosoa::from_slice(device, &seeds[part])?, hits: packed })
         };
         let parts = parts::<G, F, B>(device, options, ids.len(), |track| lengths[track]);
-let samples = parts.into_iter().map(sample).collect::<Result<_, _>>()?;
+        let samples = parts.into_iter().map(sample).collect::<Result<_, _>>()?;
         Ok((
             Self { origin: Origin::Files(ids), layers: lengths.into_iter().max().unwrap_or(0) },
             samples,
@@ -125,7 +126,8 @@ fn parts<G: Geometry, F: Float, B: Backend>(
     for batch in (0..tracks).step_by(BATCH).map(|first| first..tracks.min(first + BATCH)) {
         // This bounds its part of each collection, with the lengths of the rows.
         let hits = batch.clone().map(&hits_on).max().unwrap_or(0) as usize * G::Hit::<F>::BYTES;
-        let bytes = BATCH * (hits + size_of::<[u32; 2]>()).max(Track::<F>::BYTES).max(Fit::<F>::BYTES);
+        let bytes =
+            BATCH * (hits + size_of::<[u32; 2]>()).max(Track::<F>::BYTES).max(Fit::<F>::BYTES);
         match parts.last_mut() {
             Some(part) if part.len() < share && bytes <= room => part.end = batch.end,
             _ => {

@@ -48,12 +48,18 @@ fn fused_$F(a: $F, b: $F, c: $F) -> $F {
 // So far from the ends of the range that a product of two, and its rounding error, are normal.
 fn is_moderate_$F(x: $F) -> bool { return (abs(x) <= $MODERATE) & (abs(x) >= 1 / $MODERATE); }
 
+// For a moderate number.
+fn inverse_$F(x: $F) -> $F {
+  var inverse = keep_$F(1 / x);
+  for (var bits = 0; bits < $BITS; bits += 32) {
+    inverse = fused_$F(fused_$F(-x, inverse, 1), inverse, inverse);
+  }
+  return inverse;
+}
+
 // Markstein's division, for moderate numbers.
 fn quotient_$F(a: $F, b: $F) -> $F {
-  var inverse = keep_$F(1 / b);
-  for (var bits = 0; bits < $BITS; bits += 32) {
-    inverse = fused_$F(fused_$F(-b, inverse, 1), inverse, inverse);
-  }
+  let inverse = inverse_$F(b);
   let first = keep_$F(a * inverse);
   return fused_$F(fused_$F(-b, first, a), inverse, first);
 }

@@ -1,6 +1,5 @@
-// What is left of a large angle after the nearest number of quarter turns, and that number modulo 4.
-// This is Payne and Hanek's method, with 192 bits of 2/π.
-fn large_angle_$F(x: $F) -> vec2<$F> {
+// |x| × 2/π modulo 4, with 126 bits after the point.
+fn quarter_turns_$F(x: $F) -> vec2<u64> {
   let digits = u64(significand_$F(x) * 0x1p$FRACTION);
   let first = u32(exponent_$F(x) - $FRACTION + 30);
   var high = 0lu;
@@ -8,7 +7,8 @@ fn large_angle_$F(x: $F) -> vec2<$F> {
   var carry = 0lu;
   var later = 0u;
   var previous = 0lu;
-  for (var word = 7u; word > 0; word--) {
+  // With a count that the compiler knew, it would unroll this rare loop at every use.
+  for (var word = 7 + u32(launch.zero); word > 0; word--) {
     let bits = two_over_pi(first / 32 + word - 1);
     let window = select((join(later, bits) << (first % 32)) >> 32, 0lu, word == 7);
     let product = u64(lower(digits)) * window;
@@ -19,10 +19,17 @@ fn large_angle_$F(x: $F) -> vec2<$F> {
     previous = window;
     later = bits;
   }
-  let quarters = u32((high + (1lu << 61)) >> 62);
-  let below = i64(high << 2) >> 63;
-  high = ((high << 2) | (low >> 62)) ^ u64(below);
-  low = (low << 2) ^ u64(below);
+  return vec2(high, low);
+}
+
+// What is left of a large angle after the nearest number of quarter turns, and that number modulo 4.
+// This is Payne and Hanek's method.
+fn large_angle_$F(x: $F) -> vec2<$F> {
+  let turns = quarter_turns_$F(x);
+  let quarters = u32((turns.x + (1lu << 61)) >> 62);
+  let below = i64(turns.x << 2) >> 63;
+  var high = ((turns.x << 2) | (turns.y >> 62)) ^ u64(below);
+  let low = (turns.y << 2) ^ u64(below);
   let zeros = min(leading_zeros_u64(high), 63u);
   high = (high << zeros) | ((low >> 1) >> (63 - zeros));
   let head = $F(high >> (63 - $FRACTION));
@@ -33,20 +40,22 @@ fn large_angle_$F(x: $F) -> vec2<$F> {
 }
 
 fn sin_cos_$F(x: $F) -> vec2<$F> {
-  var quarters = round(abs(x) * 0.6366197723675814);
+  // The sum keeps the nearest number of quarter turns in its last bits.
+  var shifted = keep_$F(fma(abs(x), 0.6366197723675814, $ROUNDER));
+  let quarters = keep_$F(shifted - $ROUNDER);
   var r = fused_$F(quarters, -$HALF_PI_HIGH, abs(x));
   r = fused_$F(quarters, -$HALF_PI_REST, fused_$F(quarters, -$HALF_PI_LOW, r));
   if abs(x) > $REDUCIBLE {
     let parts = large_angle_$F(x);
     r = select(from_bits_$F($NAN), parts.x, is_finite_$F(x));
-    quarters = parts.y;
+    shifted = parts.y + $ROUNDER;
   }
   let z = r * r;
-  let turns = u32(quarters);
+  let turns = bitcast<$U>(shifted);
   let near = vec2(fma(r * z, $SIN, r), fma(fma($COS, z, -0.5), z, 1));
-  let turned = select(near, vec2(near.y, -near.x), (turns & 1) != 0);
-  let both = select(turned, -turned, (turns & 2) != 0);
-  return vec2(flip_$F(both.x, x), both.y);
+  let turned = select(near, near.yx, (turns & 1) != 0);
+  let signs = vec2((turns << ($BITS - 2)) ^ bitcast<$U>(x), (turns + 1) << ($BITS - 2));
+  return vec2(flip_$F(turned.x, bitcast<$F>(signs.x)), flip_$F(turned.y, bitcast<$F>(signs.y)));
 }
 
 fn sin_$F(x: $F) -> $F { return sin_cos_$F(x).x; }
@@ -55,7 +64,10 @@ fn cos_$F(x: $F) -> $F { return sin_cos_$F(x).y; }
 
 fn tan_$F(x: $F) -> $F {
   let both = sin_cos_$F(x);
-  return divide_$F(both.x, both.y);
+  // A cosine is always moderate.
+  let inverse = inverse_$F(both.y);
+  let first = keep_$F(both.x * inverse);
+  return copysign_$F(fused_$F(fused_$F(-both.y, first, both.x), inverse, first), first);
 }
 
 // For a number in [0, 1].
@@ -66,7 +78,7 @@ fn reduced_atan_$F(x: $F) -> $F {
 
 fn atan_$F(x: $F) -> $F {
   let is_steep = abs(x) > 1;
-  let angle = reduced_atan_$F(select(abs(x), divide_$F(1, max(abs(x), 1)), is_steep));
+  let angle = reduced_atan_$F(select(abs(x), inverse_$F(clamp(abs(x), 1, $MODERATE)), is_steep));
   return flip_$F(select(angle, $HALF_PI_HIGH - keep_$F(angle - $HALF_PI_LOW), is_steep), x);
 }
 
