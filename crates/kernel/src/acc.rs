@@ -13,7 +13,7 @@ use vicugna_simd::{Floats, Integers, Isa, MaskRegister};
 use crate::launch::block::Member;
 use crate::sealed::Sealed;
 use crate::view::shared;
-use crate::{Elements, ElementsIn, Groups, LaneRuns, Lanes, Mask, Number, Real, Shared};
+use crate::{Element, Elements, ElementsIn, Groups, LaneRuns, Lanes, Mask, Number, Real, Shared};
 
 /// Where a thread is in its grid. Each array is `[z, y, x]`.
 #[derive(Clone, Copy)]
@@ -273,20 +273,20 @@ pub trait Acc: Sealed + Sized + 'static {
     /// The `value` of the thread at `lane`, modulo the warp's size. It is unspecified if that
     /// thread has ended or does not exist.
     #[track_caller]
-    fn shuffle<T: Number>(&self, value: T, lane: usize) -> T {
+    fn shuffle<T: Element>(&self, value: T, lane: usize) -> T {
         shuffle(self.thread(), value, (lane & (self.warp_size() - 1)) as u32)
     }
 
     /// The `value` of the thread `distance` lanes below, or this thread's own if there is none.
     #[track_caller]
-    fn shuffle_up<T: Number>(&self, value: T, distance: usize) -> T {
+    fn shuffle_up<T: Element>(&self, value: T, distance: usize) -> T {
         let own = self.warp_lane();
         self.shuffle(value, if distance <= own { own - distance } else { own })
     }
 
     /// The `value` of the thread `distance` lanes above, or this thread's own past the warp's size.
     #[track_caller]
-    fn shuffle_down<T: Number>(&self, value: T, distance: usize) -> T {
+    fn shuffle_down<T: Element>(&self, value: T, distance: usize) -> T {
         let own = self.warp_lane();
         self.shuffle(value, if distance < self.warp_size() - own { own + distance } else { own })
     }
@@ -294,17 +294,26 @@ pub trait Acc: Sealed + Sized + 'static {
     /// The `value` of the thread whose lane differs in these bits, or this thread's own past the
     /// warp's size.
     #[track_caller]
-    fn shuffle_xor<T: Number>(&self, value: T, bits: usize) -> T {
+    fn shuffle_xor<T: Element>(&self, value: T, bits: usize) -> T {
         let own = self.warp_lane();
         self.shuffle(value, if bits < self.warp_size() { own ^ bits } else { own })
     }
 }
 
 #[device]
-#[builtin(|t, a| t.collective(Collective::Shuffle, &a[1..]))]
+#[builtin(|t, a| t.shuffle(&a[1], &a[2]))]
 #[track_caller]
-fn shuffle<T: Number>(thread: &Thread, value: T, lane: u32) -> T {
-    T::from_word(thread.member.exchange(value.to_word(), lane as usize).1)
+fn shuffle<T: Element>(thread: &Thread, value: T, lane: u32) -> T {
+    let mut index = 0;
+    T::from_words(&mut || {
+        let (mut own, mut seen) = (0, 0);
+        value.to_words(&mut |word| {
+            own = if seen == index { word } else { own };
+            seen += 1;
+        });
+        index += 1;
+        thread.member.exchange(own, lane as usize).1
+    })
 }
 
 /// A thread on a CPU with the instruction set `I`.

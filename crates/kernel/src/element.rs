@@ -200,3 +200,39 @@ element_like! {
         |z: Self| [z.re, z.im],
         |[re, im]: [T; 2]| Complex { re, im };
 }
+
+macro_rules! tuples {
+    ($(($($part:ident $index:tt),*))*) => {$(
+        // SAFETY: every part is an element, and `offset_of!` says where it lies.
+        unsafe impl<$($part: Element),*> Element for ($($part,)*) {
+            fn layout() -> Layout {
+                Layout::Struct([$((stringify!($index), std::mem::offset_of!(Self, $index), $part::layout())),*].into())
+            }
+
+            const ALIGNED: () = { $(let () = $part::ALIGNED;)* };
+
+            fn to_words(self, push: &mut impl FnMut(u64)) {
+                $(self.$index.to_words(push);)*
+            }
+
+            #[inline(always)]
+            fn from_words(next: &mut impl FnMut() -> u64) -> Self {
+                ($($part::from_words(next),)*)
+            }
+
+            #[inline(always)]
+            unsafe fn load_relaxed(at: *mut Self) -> Self {
+                // SAFETY: the caller's.
+                unsafe { ($($part::load_relaxed(&raw mut (*at).$index),)*) }
+            }
+
+            #[inline(always)]
+            unsafe fn store_relaxed(self, at: *mut Self) {
+                // SAFETY: the caller's.
+                unsafe { $(self.$index.store_relaxed(&raw mut (*at).$index);)* }
+            }
+        }
+    )*};
+}
+
+tuples!((A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3));

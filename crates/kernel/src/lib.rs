@@ -32,8 +32,9 @@ pub use record::{BATCH, Reader, Record, Writer, batch_bytes};
 pub use soa::{Column, Soa, SoaField};
 pub use unroll::unrolled;
 pub use view::{
-    AosoaView, AosoaViewMut, Atomic, AtomicInteger, AtomicSoaView, AtomicView, JaggedLayout,
-    JaggedRecords, JaggedRows, JaggedView, Shared, SoaView, SoaViewMut, View, ViewMut,
+    AosoaView, AosoaViewMut, Atomic, AtomicInteger, AtomicListView, AtomicSoaView, AtomicView,
+    JaggedLayout, JaggedRecords, JaggedRows, JaggedView, JaggedViewMut, ListView, Shared, SoaView,
+    SoaViewMut, View, ViewMut,
 };
 
 mod sealed {

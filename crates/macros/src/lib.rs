@@ -16,6 +16,7 @@
 #![forbid(unsafe_code)]
 
 mod body;
+mod closure;
 mod element;
 mod generics;
 mod item;
@@ -75,6 +76,20 @@ pub fn element(item: TokenStream) -> TokenStream {
 pub fn soa(item: TokenStream) -> TokenStream {
     let item = syn::parse_macro_input!(item as syn::DeriveInput);
     soa::derive(&Options::default(), &item).unwrap_or_else(syn::Error::into_compile_error).into()
+}
+
+/// A device closure, for the steps of a chain.
+///
+/// - `closure!(|x: f32| -> bool { x > 0.0 })` names the types of its arguments and its result.
+///   Several arguments take the items of zipped collections.
+/// - `closure!([scale: f32, table: View<f32>] |…| …)` captures variables, with the types that a
+///   kernel would give them. For a view the variable is a reference to its collection.
+/// - `closure!(norm as fn(f32, f32) -> f32)` is a device function.
+/// - `closure!(<F: Float> …)` uses type parameters of the function around it.
+/// - `closure!(lanes |x: f32| -> f32 { x.sin() })` is for `map_lanes`. Its body sees some `Real`.
+#[proc_macro]
+pub fn closure(input: TokenStream) -> TokenStream {
+    syn::parse_macro_input!(input as closure::Closure).expand().into()
 }
 
 fn expand(

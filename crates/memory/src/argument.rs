@@ -1,13 +1,13 @@
 //! What the host passes for each kind of kernel parameter.
 
-use vicugna_kernel::launch::ByValue;
+use vicugna_kernel::launch::{Both, ByValue, Param};
 use vicugna_kernel::{
-    AosoaView, AosoaViewMut, AtomicSoaView, AtomicView, Element, JaggedView, Record, Soa, SoaView,
-    SoaViewMut, View, ViewMut,
+    AosoaView, AosoaViewMut, AtomicListView, AtomicSoaView, AtomicView, Element, JaggedView,
+    JaggedViewMut, ListView, Record, Soa, SoaView, SoaViewMut, View, ViewMut,
 };
 use vicugna_runtime::{Access, Backend, Task};
 
-use crate::{Aosoa, Buffer, Jagged, SoaBuffer};
+use crate::{Aosoa, Buffer, Jagged, List, SoaBuffer};
 
 /// A kernel parameter as the host sees it. `Self` is the parameter's `Param::Static`.
 pub trait Argument {
@@ -31,6 +31,16 @@ impl<T: Element> Argument for ByValue<T> {
 
     fn pass<'a, B: Backend>(value: T, task: &mut Task<'a, B>) {
         task.push_value(value);
+    }
+}
+
+impl<P: Param<Static: Argument>, Q: Param<Static: Argument>> Argument for Both<'_, P, Q> {
+    type Host<'a, B: Backend> =
+        (<P::Static as Argument>::Host<'a, B>, <Q::Static as Argument>::Host<'a, B>);
+
+    fn pass<'a, B: Backend>((first, second): Self::Host<'a, B>, task: &mut Task<'a, B>) {
+        P::Static::pass(first, task);
+        Q::Static::pass(second, task);
     }
 }
 
@@ -58,4 +68,7 @@ views! {
     SoaViewMut<Soa>: &'a mut SoaBuffer<T, B>, Update;
     AtomicSoaView<Soa>: &'a mut SoaBuffer<T, B>, Update;
     JaggedView<Record>: &'a Jagged<T, B>, Read;
+    JaggedViewMut<Record>: &'a mut Jagged<T, B>, Update;
+    ListView<Element>: &'a List<T, B>, Read;
+    AtomicListView<Element>: &'a mut List<T, B>, Update;
 }

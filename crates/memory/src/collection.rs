@@ -98,6 +98,26 @@ impl<S: Shape, B: Backend, L: Location> Collection<S, B, L> {
     }
 }
 
+impl<S: Shape, B: Backend> Collection<S, B, OnDevice> {
+    /// Spares a new collection its zeroing, for an algorithm that writes all that can be read of it.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn without_zeroing(self) -> Self
+    where
+        S: AnyContents,
+    {
+        self.region.skip_zeroing();
+        self
+    }
+}
+
+/// A shape whose views check every access, whatever the memory holds.
+#[doc(hidden)]
+pub trait AnyContents: Shape {}
+
+impl<T: Element> AnyContents for crate::Array<T> {}
+impl<T: Element> AnyContents for crate::Bounded<T> {}
+
 impl<S: Shape, B: Backend> Collection<S, B, OnHost> {
     /// The same memory, for kernels to use where it is. `to_host` takes it back with no copy.
     ///

@@ -20,6 +20,8 @@ pub unsafe trait Backend: Sized + 'static {
     const NAME: &'static str;
     /// The kind of queue that `Queue::new` makes.
     const QUEUE: QueueKind;
+    /// Whether it runs the function that rustc compiled, and so suits blocks of one thread.
+    const IS_NATIVE: bool = false;
     /// The form in which it takes a kernel.
     type Program: Send;
 
@@ -51,7 +53,8 @@ pub trait DeviceDriver<B: Backend>: Send + Sync {
     /// The bytes that can still be allocated.
     fn free_memory(&self, space: Space) -> Result<usize, Error>;
 
-    /// Allocates at least `bytes`, which is not zero, aligned to 64 bytes.
+    /// Allocates at least `bytes`, which is not zero, aligned to 64 bytes. Memory that the host
+    /// shares with the device is initialised.
     fn allocate(self: Arc<Self>, space: Space, bytes: usize) -> Result<Box<dyn Allocation>, Error>;
 
     /// A new stream.

@@ -39,6 +39,14 @@ pub enum Error {
     /// A host access lies outside its collection.
     #[error("index {index} is out of range for a length of {len}")]
     OutOfRange { index: usize, len: usize },
+    /// A list or an algorithm has more elements than it can take.
+    #[error("{count} elements are more than the {limit} for which there is room")]
+    TooMany { count: usize, limit: usize },
+    /// Two collections that are used side by side have different lengths.
+    #[error(
+        "cannot pair {0} elements with {1}; zipped collections and their target must have one length"
+    )]
+    LengthMismatch(usize, usize),
     /// A sub-view does not lie inside its array.
     #[error("the box {ranges:?} does not lie inside an extent of {extent:?}")]
     OutsideExtent { ranges: Vec<Range<usize>>, extent: Vec<usize> },

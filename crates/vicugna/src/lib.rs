@@ -32,14 +32,17 @@ pub use half::{self, bf16, f16};
 pub use namespace::*;
 pub use num_complex::{self, Complex};
 pub use select::BackendKind;
+#[doc(inline)]
+pub use vicugna_algorithms as algorithms;
 pub use vicugna_ir::ValidModule;
 pub use vicugna_kernel::{
-    Acc, AosoaView, AosoaViewMut, Atomic, AtomicInteger, AtomicSoaView, AtomicView, BATCH, Column,
-    Element, ElementIndex, Elements, ElementsIn, Float, Group, GroupElements, Groups,
-    JaggedRecords, JaggedRows, JaggedView, LaneIndex, LaneRuns, Lanes, Mask, Number, Philox, Real,
-    Record, Select, Shared, Soa, SoaField, SoaView, SoaViewMut, View, ViewMut, shared, unrolled,
+    Acc, AosoaView, AosoaViewMut, Atomic, AtomicInteger, AtomicListView, AtomicSoaView, AtomicView,
+    BATCH, Column, Element, ElementIndex, Elements, ElementsIn, Float, Group, GroupElements,
+    Groups, JaggedRecords, JaggedRows, JaggedView, JaggedViewMut, LaneIndex, LaneRuns, Lanes,
+    ListView, Mask, Number, Philox, Real, Record, Select, Shared, Soa, SoaField, SoaView,
+    SoaViewMut, View, ViewMut, shared, unrolled,
 };
-pub use vicugna_macros::{Element, Record, Soa, device, kernel};
+pub use vicugna_macros::{Element, Record, Soa, closure, device, kernel};
 pub use vicugna_memory::*;
 pub use vicugna_runtime::{
     Accelerator, Backend, CacheStats, Completion, Device, DeviceInfo, DeviceOptions, Error, Event,
@@ -50,10 +53,12 @@ pub use vicugna_workdiv::{Extent, Limits, WorkDiv, WorkDivError};
 
 /// What nearly every program needs.
 pub mod prelude {
+    pub use crate::algorithms::Chains;
     pub use crate::{
-        Acc, AosoaView, AosoaViewMut, AtomicSoaView, AtomicView, Backend, Element, Float,
-        JaggedView, Lanes, Mask, Philox, Real, Record, Shared, Soa, SoaView, SoaViewMut, Transfer,
-        View, ViewMut, WorkDiv, device, kernel, shared, unrolled,
+        Acc, AosoaView, AosoaViewMut, AtomicListView, AtomicSoaView, AtomicView, Backend, Element,
+        Float, JaggedView, JaggedViewMut, Lanes, ListView, Mask, Philox, Real, Record, Shared, Soa,
+        SoaView, SoaViewMut, Transfer, View, ViewMut, WorkDiv, closure, device, kernel, shared,
+        unrolled,
     };
 }
 

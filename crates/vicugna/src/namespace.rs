@@ -16,6 +16,8 @@ macro_rules! aliases {
         pub type Event = crate::Event<Backend>;
         /// An array on a device.
         pub type Buffer<T> = crate::Buffer<T, Backend>;
+        /// A vector of bounded size on a device.
+        pub type List<T> = crate::List<T, Backend>;
         /// An array on the host.
         pub type HostBuffer<T> = crate::HostBuffer<T, Backend>;
         /// An array of `D` dimensions on a device.

@@ -21,6 +21,7 @@ pub struct WorkDiv {
     request: Request,
     shared_bytes: usize,
     shared_bytes_per_thread: usize,
+    is_brief: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,14 +33,24 @@ enum Request {
 impl WorkDiv {
     /// Lets the backend choose a division that suits this many elements.
     pub fn covering(elements: usize) -> Self {
-        Self { request: Request::Covering(elements), shared_bytes: 0, shared_bytes_per_thread: 0 }
+        Self {
+            request: Request::Covering(elements),
+            shared_bytes: 0,
+            shared_bytes_per_thread: 0,
+            is_brief: false,
+        }
     }
 
     /// Blocks per grid, threads per block and consecutive elements per thread.
     pub fn new(blocks: impl Into<Extent>, threads: impl Into<Extent>, elements: usize) -> Self {
         let grid =
             Grid { blocks: blocks.into(), threads: threads.into(), elements, shared_bytes: 0 };
-        Self { request: Request::Exact(grid), shared_bytes: 0, shared_bytes_per_thread: 0 }
+        Self {
+            request: Request::Exact(grid),
+            shared_bytes: 0,
+            shared_bytes_per_thread: 0,
+            is_brief: false,
+        }
     }
 
     /// Gives each block this much dynamic shared memory.
@@ -53,6 +64,18 @@ impl WorkDiv {
     #[must_use]
     pub fn with_shared_bytes_per_thread(self, shared_bytes_per_thread: usize) -> Self {
         Self { shared_bytes_per_thread, ..self }
+    }
+
+    /// Says that the launch takes only microseconds. An idle queue of a CPU then runs a single block
+    /// at once, on the caller's thread.
+    #[must_use]
+    pub fn brief(self) -> Self {
+        Self { is_brief: true, ..self }
+    }
+
+    /// Whether [`Self::brief`] was said.
+    pub fn is_brief(&self) -> bool {
+        self.is_brief
     }
 
     /// The dynamic shared memory of a block of `threads`.

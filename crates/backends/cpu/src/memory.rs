@@ -44,7 +44,7 @@ pub fn allocate(bytes: usize) -> Option<Box<dyn Allocation>> {
     }
     let layout = Layout::from_size_align(bytes.max(1), 64).ok()?;
     // SAFETY: the size is not zero.
-    let address = unsafe { alloc::alloc(layout) }.expose_provenance();
+    let address = unsafe { alloc::alloc_zeroed(layout) }.expose_provenance();
     (address != 0).then(|| Box::new(Heap { address, layout }) as _)
 }
 
@@ -71,7 +71,7 @@ impl Allocation for Heap {
     }
 
     fn is_zeroed(&self) -> bool {
-        false
+        true
     }
 }
 

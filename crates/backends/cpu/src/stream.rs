@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::collections::VecDeque;
 use std::ptr::with_exposed_provenance_mut as pointer;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -16,9 +17,14 @@ use crate::{CpuDevice, Executor, HostProgram};
 pub const LIMITS: Limits =
     Limits { threads_per_block: 1 << 14, shared_bytes: 1 << 26, ..Limits::NONE };
 
+/// A copy of this size takes about a microsecond.
+const BRIEF_BYTES: usize = 32 << 10;
+
 pub struct CpuStream<E> {
     device: Arc<CpuDevice<E>>,
     worker: Option<Worker>,
+    /// The jobs that the worker has not finished.
+    backlog: Arc<AtomicUsize>,
     /// The launches that failed, by ticket.
     faults: Arc<Mutex<VecDeque<(u64, Error)>>>,
 }
@@ -26,24 +32,29 @@ pub struct CpuStream<E> {
 impl<E: Executor> CpuStream<E> {
     pub fn new(device: Arc<CpuDevice<E>>, is_inline: bool) -> Result<Self, Error> {
         let worker = (!is_inline).then(Worker::spawn).transpose()?;
-        Ok(Self { device, worker, faults: Arc::default() })
+        Ok(Self { device, worker, backlog: Arc::default(), faults: Arc::default() })
     }
 
-    fn run(&self, job: impl FnOnce() + Send + 'static) -> Result<(), Error> {
-        match &self.worker {
-            Some(worker) => worker.run(job),
-            None => {
-                job();
-                Ok(())
-            }
-        }
+    /// A job that `is_brief` costs less than waking the worker.
+    fn run(&self, is_brief: bool, job: impl FnOnce() + Send + 'static) -> Result<(), Error> {
+        let is_due = is_brief && self.backlog.load(Ordering::Acquire) == 0;
+        let Some(worker) = self.worker.as_ref().filter(|_| !is_due) else {
+            job();
+            return Ok(());
+        };
+        let backlog = self.backlog.clone();
+        backlog.fetch_add(1, Ordering::Relaxed);
+        worker.run(move || {
+            job();
+            backlog.fetch_sub(1, Ordering::Release);
+        })
     }
 }
 
 impl<E: Executor> Stream for CpuStream<E> {
     unsafe fn copy(&mut self, from: u64, to: u64, bytes: usize) -> Result<(), Error> {
         // SAFETY: the caller's.
-        self.run(move || unsafe {
+        self.run(bytes <= BRIEF_BYTES, move || unsafe {
             pointer::<u8>(to as usize).copy_from(pointer(from as usize), bytes)
         })
     }
@@ -59,17 +70,19 @@ impl<E: Executor> Stream for CpuStream<E> {
         let copy = move |row| unsafe {
             pointer::<u8>(to.row(row) as usize).copy_from(pointer(from.row(row) as usize), bytes)
         };
-        self.run(move || (0..rows).for_each(copy))
+        self.run(false, move || (0..rows).for_each(copy))
     }
 
     unsafe fn zero(&mut self, to: u64, bytes: usize) -> Result<(), Error> {
         // SAFETY: the caller's.
-        self.run(move || unsafe { pointer::<u8>(to as usize).write_bytes(0, bytes) })
+        self.run(bytes <= BRIEF_BYTES, move || unsafe {
+            pointer::<u8>(to as usize).write_bytes(0, bytes)
+        })
     }
 
     fn call(&mut self, ticket: u64, job: NativeJob) -> Result<(), Error> {
         let faults = self.faults.clone();
-        self.run(move || {
+        self.run(false, move || {
             if let Err(fault) = job(0) {
                 lock(&faults).push_back((ticket, fault));
             }
@@ -83,14 +96,14 @@ impl<E: Executor> Stream for CpuStream<E> {
     fn record(&mut self, timing: Timing) -> Result<Arc<dyn Marker>, Error> {
         let marker = Arc::new(Flag(OnceLock::new()));
         let flag = marker.clone();
-        self.run(move || _ = flag.0.set((timing == Timing::On).then(Instant::now)))?;
+        self.run(true, move || _ = flag.0.set((timing == Timing::On).then(Instant::now)))?;
         Ok(marker)
     }
 
     fn wait_for(&mut self, marker: &Arc<dyn Marker>) -> Result<(), Error> {
         let marker = marker.clone();
         // A flag's wait cannot fail.
-        self.run(move || drop(marker.wait()))
+        self.run(marker.is_reached(), move || drop(marker.wait()))
     }
 
     fn take_fault(&mut self, ticket: u64) -> Option<Error> {
@@ -105,7 +118,7 @@ impl<B: Backend<Program: HostProgram>, E: Executor> Launcher<B> for CpuStream<E>
         let grid = grid.map_err(|cause| Error::WorkDiv { kernel: name, cause })?;
         let kernel = program.prepare(name)?;
         let (device, faults) = (self.device.clone(), self.faults.clone());
-        self.run(move || {
+        self.run(work_div.is_brief() && grid.blocks.count() <= Some(1), move || {
             // SAFETY: `resolve` checked the grid, and the caller vouches for the memory.
             if let Err(fault) = unsafe { device.run::<B::Program>(&kernel, &grid, &arguments) } {
                 lock(&faults).push_back((ticket, fault));

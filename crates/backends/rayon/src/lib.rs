@@ -21,6 +21,7 @@ pub struct Rayon;
 unsafe impl Backend for Rayon {
     const NAME: &'static str = "rayon";
     const QUEUE: QueueKind = QueueKind::NonBlocking;
+    const IS_NATIVE: bool = true;
     type Program = NativeKernel;
 
     fn program<K: Kernel>() -> NativeKernel {

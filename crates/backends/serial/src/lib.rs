@@ -15,6 +15,7 @@ pub struct Serial;
 unsafe impl Backend for Serial {
     const NAME: &'static str = "serial";
     const QUEUE: QueueKind = QueueKind::Blocking;
+    const IS_NATIVE: bool = true;
     type Program = NativeKernel;
 
     fn program<K: Kernel>() -> NativeKernel {

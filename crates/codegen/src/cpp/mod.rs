@@ -15,6 +15,7 @@
 mod atomic;
 mod expr;
 mod stmt;
+mod wide;
 
 use vicugna_ir::{Module, ParamId, ParamKind, Stmt, ValidModule, walk};
 
@@ -55,6 +56,7 @@ pub fn write(module: &ValidModule, variant: Variant, dialect: Dialect) -> String
         source: Source::new(module),
         taint: Taint::find(module),
         ranges: Ranges::find(module, variant.threads),
+        alignments: wide::Alignments::find(module),
         can_strand: false,
     };
     let (source, [z, y, x]) = (&mut writer.source, variant.threads);
@@ -77,6 +79,7 @@ struct Writer<'a> {
     source: Source<'a>,
     taint: Taint,
     ranges: Ranges,
+    alignments: wide::Alignments,
     /// Whether some loop tests `block_failed`.
     can_strand: bool,
 }

@@ -12,6 +12,8 @@ typedef double f64;
 
 extern __shared__ __align__(16) u8 dynamic_shared[];
 
+template <class T, int N> struct alignas(N * sizeof(T)) Pack { T at[N]; };
+
 // Rust's cast from a float to an integer.
 template <class Int, class Float> __device__ inline Int saturate(Float x, Int least, Int most) {
   return x != x ? (Int)0 : x <= (Float)least ? least : x >= (Float)most ? most : (Int)x;

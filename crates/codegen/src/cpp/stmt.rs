@@ -22,6 +22,8 @@ impl Writer<'_> {
                 let (ty, function) = (type_name(ty), function_name("sincos", ty));
                 self.line(format!("{ty} {sin}, {cos}; {function}({angle}, &{sin}, &{cos});"));
                 body = &rest[1..];
+            } else if let Some(count) = self.wide_access(body) {
+                body = &body[count..];
             } else {
                 self.stmt(stmt);
                 body = rest;

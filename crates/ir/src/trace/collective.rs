@@ -1,5 +1,6 @@
 //! What threads do together.
 
+use super::value::Repr;
 use super::{Traced, Tracer, Value};
 use crate::{Collective, Expr, Fence, Scalar, Stmt};
 
@@ -18,6 +19,16 @@ impl Tracer {
         } else {
             result
         })
+    }
+
+    /// The `value` of another lane, scalar by scalar.
+    pub fn shuffle(&mut self, value: &Value, lane: &Value) -> Traced<Value> {
+        let value = self.expanded(value)?;
+        let Repr::Node(kind, children) = &value.0 else {
+            return self.collective(Collective::Shuffle, &[value, lane.clone()]);
+        };
+        let children = children.iter().map(|child| self.shuffle(child, lane));
+        Ok(Value::node(kind.clone(), children.collect::<Traced<Vec<_>>>()?))
     }
 
     /// A memory fence.

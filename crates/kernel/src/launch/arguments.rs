@@ -27,6 +27,13 @@ pub trait Param {
     #[doc(hidden)]
     unsafe fn from_words<'a>(next: impl FnMut() -> u64) -> Self::For<'a>;
 
+    /// Whether the host passed the types that `next` gives.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn has_types(next: &mut impl FnMut() -> Option<TypeId>) -> bool {
+        next() == Some(TypeId::of::<Self::Static>())
+    }
+
     /// Declares one IR parameter for each word.
     #[doc(hidden)]
     fn declare(tracer: &mut Tracer, name: &str) -> Value;
@@ -77,6 +84,30 @@ impl Param for bool {
     }
 }
 
+/// Two parameters as one, so that generic code can take any number of them. The host passes a pair.
+#[vicugna_macros::device]
+pub struct Both<'a, P: Param, Q: Param>(pub P::For<'a>, pub Q::For<'a>);
+
+impl<P: Param + 'static, Q: Param + 'static> Param for Both<'_, P, Q> {
+    type For<'a> = Both<'a, P, Q>;
+    type Static = Both<'static, P, Q>;
+
+    #[inline(always)]
+    unsafe fn from_words<'a>(mut next: impl FnMut() -> u64) -> Self::For<'a> {
+        // SAFETY: the caller's.
+        unsafe { Both(P::from_words(&mut next), Q::from_words(&mut next)) }
+    }
+
+    #[inline(always)]
+    fn has_types(next: &mut impl FnMut() -> Option<TypeId>) -> bool {
+        P::has_types(next) && Q::has_types(next)
+    }
+
+    fn declare(tracer: &mut Tracer, name: &str) -> Value {
+        Value::structure([("0", P::declare(tracer, name)), ("1", Q::declare(tracer, name))])
+    }
+}
+
 /// The arguments of a launch.
 #[derive(Clone, Debug, Default)]
 pub struct RawArguments {
@@ -124,10 +155,7 @@ impl<'a> Arguments<'a> {
     /// If the host passed another type, which the code that `#[kernel]` writes never does.
     #[inline(always)]
     pub fn take<P: Param>(&mut self) -> P::For<'a> {
-        assert!(
-            self.types.next() == Some(&TypeId::of::<P::Static>()),
-            "an argument of another type"
-        );
+        assert!(P::has_types(&mut || self.types.next().copied()), "an argument of another type");
         // SAFETY: the types match, and `for_thread` vouches for the memory.
         unsafe { P::from_words(|| *self.words.next().expect("the words of this type")) }
     }

@@ -11,7 +11,7 @@ use std::any::TypeId;
 use vicugna_ir::ValidModule;
 use vicugna_ir::trace::{Entry, Function, Overflow, TraceError, Tracer, Value};
 
-pub use arguments::{Arguments, ByValue, Param, RawArguments};
+pub use arguments::{Arguments, Both, ByValue, Param, RawArguments};
 pub use native::{Blocks, NativeKernel};
 
 use crate::Acc;

@@ -27,8 +27,9 @@ pub use vicugna_ir::{Message, ValidModule};
 pub use witness::*;
 
 pub use crate::acc::TracedThread;
-pub use crate::launch::{Arguments, Kernel, Param};
+pub use crate::launch::{Arguments, Both, Kernel, Param};
 pub use crate::soa::{Column, Cursor, SOA_SCALARS, Soa, SoaField, soa_bytes};
+pub use crate::view::list::count_offset;
 pub use crate::view::shared::{declare_shared, shared_memory, shared_view};
 pub use crate::{Acc, Element, Float, Lanes, Reader, Real, Record, Select, Writer};
 

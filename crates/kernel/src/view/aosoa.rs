@@ -43,6 +43,16 @@ impl<R: Record> AosoaView<'_, R> {
         // SAFETY: the lanes lie in one batch, which is stored whole, and nothing writes it.
         unsafe { self.memory.load_all::<R, A>(batch, row) }
     }
+
+    /// One row.
+    #[track_caller]
+    pub fn row(&self, index: usize) -> R {
+        check_index(index, self.len);
+        // SAFETY: the row exists, and nothing writes it.
+        unsafe {
+            self.memory.load_row::<R>(index / BATCH * const { batch_bytes::<R>() }, index % BATCH)
+        }
+    }
 }
 
 #[device]

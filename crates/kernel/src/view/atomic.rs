@@ -214,18 +214,25 @@ pub(super) use accesses;
 /// Reads and writes any element of a buffer, from any thread.
 ///
 /// A race gives a stale value, never undefined behaviour. Atomics are relaxed.
+#[device]
 #[derive(Clone, Copy, Debug)]
 pub struct AtomicView<'a, T> {
-    memory: Memory,
-    len: usize,
-    element: PhantomData<&'a T>,
+    pub(super) memory: Memory,
+    pub(super) len: usize,
+    pub(super) element: PhantomData<&'a T>,
 }
 
 #[device]
-impl<T: Element> AtomicView<'_, T> {
+impl<'a, T: Element> AtomicView<'a, T> {
     #[track_caller]
     fn offset(&self, index: usize) -> usize {
         offset::<T>(index, self.len)
+    }
+
+    /// The same memory in chunks of `N` elements, without those that fill none. A GPU accesses a
+    /// chunk 16 bytes at a time.
+    pub fn chunks<const N: usize>(&self) -> AtomicView<'a, [T; N]> {
+        AtomicView { memory: self.memory, len: self.len / N, element: PhantomData }
     }
 }
 

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use vicugna_macros::device;
 
 use super::memory::{Memory, check_index};
-use crate::{Acc, BATCH, LaneIndex, Lanes, Mask, Record, batch_bytes};
+use crate::{Acc, BATCH, ElementIndex, LaneIndex, Lanes, Mask, Record, batch_bytes};
 
 /// The parts of a jagged collection's one allocation, as offsets in bytes.
 ///
@@ -40,7 +40,76 @@ pub struct JaggedView<'a, R> {
     element: PhantomData<&'a R>,
 }
 
-super::view_param!(JaggedView<Record>: ReadOnly);
+/// Reads and writes the records of the thread's own rows of a jagged collection.
+#[derive(Debug)]
+pub struct JaggedViewMut<'a, R> {
+    memory: Memory,
+    len: usize,
+    element: PhantomData<&'a mut R>,
+}
+
+super::view_param!(JaggedView<Record>: ReadOnly, JaggedViewMut<Record>: Exclusive);
+
+/// The length of a row of a collection that has `len`.
+#[device]
+#[track_caller]
+fn length(memory: Memory, len: usize, row: usize) -> usize {
+    check_index(row, len);
+    // SAFETY: the row exists, so its length does. No kernel writes it.
+    unsafe { *memory.get::<u32>(row * 4) as usize }
+}
+
+/// The offset of the slot with record `k` of a row, which is checked to exist.
+#[device]
+#[track_caller]
+fn slot<R: Record>(memory: Memory, len: usize, row: usize, k: usize) -> usize {
+    check_index(k, length(memory, len, row));
+    let layout = JaggedLayout::new(len);
+    // SAFETY: the batch exists, so its start does. No kernel writes it.
+    let start = unsafe { *memory.get::<usize>(layout.starts + row / BATCH * 8) };
+    layout.slots + (start + k) * const { batch_bytes::<R>() }
+}
+
+#[device]
+impl<R: Record> JaggedView<'_, R> {
+    /// The number of records in a row.
+    #[track_caller]
+    pub fn len_of(&self, row: usize) -> usize {
+        length(self.memory, self.len, row)
+    }
+
+    /// Record `k` of a row.
+    #[track_caller]
+    pub fn get(&self, row: usize, k: usize) -> R {
+        // SAFETY: `slot` checks the record, and nothing writes it.
+        unsafe { self.memory.load_row::<R>(slot::<R>(self.memory, self.len, row, k), row % BATCH) }
+    }
+}
+
+#[device]
+impl<R: Record> JaggedViewMut<'_, R> {
+    /// The number of records in a row.
+    #[track_caller]
+    pub fn len_of(&self, row: ElementIndex<'_>) -> usize {
+        length(self.memory, self.len, row.get())
+    }
+
+    /// Record `k` of a row.
+    #[track_caller]
+    pub fn get(&self, row: ElementIndex<'_>, k: usize) -> R {
+        let slot = slot::<R>(self.memory, self.len, row.get(), k);
+        // SAFETY: `slot` checks the record, and the token shows that no other thread uses it.
+        unsafe { self.memory.load_row::<R>(slot, row.get() % BATCH) }
+    }
+
+    /// Overwrites record `k` of a row.
+    #[track_caller]
+    pub fn set(&mut self, row: ElementIndex<'_>, k: usize, record: R) {
+        let slot = slot::<R>(self.memory, self.len, row.get(), k);
+        // SAFETY: as in `get`.
+        unsafe { self.memory.store_row::<R>(slot, row.get() % BATCH, record) }
+    }
+}
 
 #[device]
 impl<'a, R: Record> JaggedView<'a, R> {

@@ -103,6 +103,20 @@ impl Memory {
         R::load::<A>(&mut unsafe { Reader::new::<R>(self.pointer(offset), row, A::LANES, None) })
     }
 
+    /// One row of the batch at `offset`.
+    #[builtin(|tracer, arguments| tracer.read_row(arguments, &R::row_layout(), BATCH))]
+    pub unsafe fn load_row<R: Record>(self, offset: usize, row: usize) -> R {
+        // SAFETY: the caller's.
+        R::get(&mut unsafe { Reader::new::<R>(self.pointer(offset), row, 1, None) })
+    }
+
+    /// The counterpart of [`Self::load_row`].
+    #[builtin(|tracer, arguments| tracer.write_row(arguments, &R::row_layout(), BATCH))]
+    pub unsafe fn store_row<R: Record>(self, offset: usize, row: usize, value: R) {
+        // SAFETY: the caller's.
+        value.set(&mut unsafe { Writer::new::<R>(self.pointer(offset), row, 1, None) });
+    }
+
     /// The active lanes from `row` of the batch at `offset`.
     #[builtin(|tracer, arguments| tracer.read_row(arguments, &R::row_layout(), BATCH))]
     pub unsafe fn load<R: Record, A: Acc>(

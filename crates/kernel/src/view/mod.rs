@@ -3,6 +3,7 @@
 mod aosoa;
 mod atomic;
 mod jagged;
+pub(crate) mod list;
 pub(crate) mod memory;
 mod plain;
 pub(crate) mod shared;
@@ -10,7 +11,8 @@ mod soa;
 
 pub use aosoa::{AosoaView, AosoaViewMut};
 pub use atomic::{Atomic, AtomicInteger, AtomicView};
-pub use jagged::{JaggedLayout, JaggedRecords, JaggedRows, JaggedView};
+pub use jagged::{JaggedLayout, JaggedRecords, JaggedRows, JaggedView, JaggedViewMut};
+pub use list::{AtomicListView, ListView};
 pub use plain::{View, ViewMut};
 pub use shared::Shared;
 pub use soa::{AtomicSoaView, SoaView, SoaViewMut};

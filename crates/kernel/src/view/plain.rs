@@ -9,11 +9,12 @@ use super::memory::{Memory, check_index};
 use crate::{Acc, Element, ElementIndex, LaneIndex, Number, Record};
 
 /// Reads any element of a buffer, by `usize` or by token.
+#[device]
 #[derive(Clone, Copy, Debug)]
 pub struct View<'a, T> {
-    memory: Memory,
-    len: usize,
-    element: PhantomData<&'a T>,
+    pub(super) memory: Memory,
+    pub(super) len: usize,
+    pub(super) element: PhantomData<&'a T>,
 }
 
 /// Reads and writes the thread's own elements of a buffer, by the tokens of [`Acc::elements`] and
@@ -40,6 +41,13 @@ impl<T: Element> View<'_, T> {
     /// An element, or `None` if the index is out of bounds.
     pub fn get(&self, index: usize) -> Option<T> {
         if index < self.len { Some(self[index]) } else { None }
+    }
+
+    /// The `N` elements from `index * N`, for one bounds check. A GPU reads 16 bytes at a time.
+    #[track_caller]
+    pub fn chunk<const N: usize>(&self, index: usize) -> [T; N] {
+        // SAFETY: as for an element, since an array is its elements.
+        unsafe { *self.memory.get::<[T; N]>(offset::<[T; N]>(index, self.len / N)) }
     }
 }
 

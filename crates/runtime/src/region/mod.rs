@@ -101,6 +101,11 @@ impl<B: Backend> Region<B> {
         &self.device
     }
 
+    /// Leaves in device memory whatever its earlier owner did.
+    pub fn skip_zeroing(&self) {
+        lock(&self.users).is_raw &= self.space == Space::Host;
+    }
+
     /// Refuses later work on borrowed memory, and waits for the earlier.
     pub fn recall(&self) {
         let Some(loan) = self.loan.get() else { return };

@@ -1,0 +1,134 @@
+//! Compaction: count the items in each tile, add the counts up, and write each tile from its start.
+
+use vicugna_kernel::{Acc, View};
+use vicugna_macros::kernel;
+use vicugna_runtime::{Backend, Error};
+
+use super::collect::Sink;
+use super::reduce::{SQUARE, tiles, totals};
+use super::scan::cumulate;
+use super::{Alone, first_chunk, lanes_below, start_of};
+use crate::block::scan_of_warps;
+use crate::closure::Static;
+use crate::operations::Count;
+use crate::plan::{self, RUN};
+use crate::steps::adaptors::Map;
+use crate::steps::chunks;
+use crate::{Capture, Chain, FromChain, Items, SUM, Sum};
+
+/// The items of a GPU's thread.
+const ROUNDS: usize = SQUARE * SQUARE;
+
+#[kernel]
+fn copy_places<A: Acc, S: Items, K: Sink<S::Item>>(
+    acc: &A,
+    state: Alone<'_, S::State>,
+    out: Alone<'_, K::State>,
+) {
+    let len = S::places(&state.0);
+    for i in acc.elements(len) {
+        K::set(&out.0, i.get(), S::get(&state.0, i.get()).unwrap());
+    }
+    if acc.once_per_grid() {
+        K::finish(&out.0, len);
+    }
+}
+
+#[kernel]
+fn compact_runs<A: Acc, S: Items, K: Sink<S::Item>>(
+    acc: &A,
+    state: Alone<'_, S::State>,
+    ends: View<u32>,
+    out: Alone<'_, K::State>,
+) {
+    let block = acc.block_index();
+    let (mut next, end) = (start_of(ends, block) as usize, ends[block] as usize);
+    let (mut index, mut latest) = (block * RUN, None);
+    // An empty place writes again what came before it, to be overwritten. That spares a branch
+    // which no CPU could predict.
+    while next < end {
+        let item = S::get(&state.0, index);
+        latest = item.or(latest);
+        if let Some(value) = latest {
+            K::set(&out.0, next, value);
+        }
+        next += usize::from(item.is_some());
+        index += 1;
+    }
+    if block == 0 {
+        K::finish(&out.0, ends[ends.len() - 1] as usize);
+    }
+}
+
+#[kernel]
+fn compact_tiles<A: Acc, S: Items, K: Sink<S::Item>>(
+    acc: &A,
+    state: Alone<'_, S::State>,
+    ends: View<u32>,
+    out: Alone<'_, K::State>,
+) {
+    let items = chunks::<S, 1, ROUNDS>(
+        &state.0,
+        S::places(&state.0),
+        first_chunk(acc, ROUNDS),
+        acc.warp_size(),
+    );
+    let start = start_of(ends, acc.block_index());
+    let (mut ranks, mut of_warp) = ([0; ROUNDS], 0);
+    for round in 0..ROUNDS {
+        let present = acc.warp_ballot(items[round][0].is_some());
+        ranks[round] = of_warp + (present & lanes_below(acc)).count_ones();
+        of_warp += present.count_ones();
+    }
+    let start = start + scan_of_warps(acc, of_warp, 0, |a, b| a + b).exclusive;
+    for round in 0..ROUNDS {
+        if let Some(item) = items[round][0] {
+            K::set(&out.0, (start + ranks[round]) as usize, item);
+        }
+    }
+    if acc.once_per_grid() {
+        K::finish(&out.0, ends[ends.len() - 1] as usize);
+    }
+}
+
+/// Passes a chain's operands as those of a map that captures nothing.
+struct WithNothing<'a, O>(&'a O);
+
+impl<P: crate::State, O: Capture<Static<P>, B>, B: Backend> Capture<Alone<'static, P>, B>
+    for WithNothing<'_, O>
+{
+    fn pass(&self) -> (crate::closure::Host<'_, P, B>, crate::Nothing) {
+        (self.0.pass(), [])
+    }
+}
+
+impl<B: Backend, S: Items, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {
+    /// The items, without the empty places between them.
+    pub(crate) fn compact<C: FromChain<S::Item, B>>(self) -> Result<C, Error> {
+        let (queue, len) = (self.queue, self.capacity()?);
+        let (mut out, state) = (C::allocate(queue, len)?, (self.operands.pass(), []));
+        if S::IS_DENSE {
+            let division = self.division.unwrap_or_else(|| plan::covering::<B>(len.max(1)));
+            queue.enqueue(
+                division,
+                copy_places::task::<S, C::Sink>(state, (C::pass(&mut out), [])),
+            )?;
+            return C::deliver(queue, out);
+        }
+        plan::countable(len)?;
+        let counts = totals::<B, Map<S, Count>, Sum, 1>(
+            queue,
+            (&WithNothing(&self.operands), len),
+            0,
+            &SUM.captures,
+        )?;
+        let (ends, sink) = (cumulate(queue, counts)?, (C::pass(&mut out), []));
+        let task = if B::IS_NATIVE {
+            compact_runs::task::<S, C::Sink>(state, &ends, sink)
+        } else {
+            compact_tiles::task::<S, C::Sink>(state, &ends, sink)
+        };
+        queue.enqueue(tiles(queue, len, 1).division, task)?;
+        C::deliver(queue, out)
+    }
+}

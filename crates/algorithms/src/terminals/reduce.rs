@@ -1,0 +1,230 @@
+//! Reductions. No value is combined with more than 16 others in a row, which keeps long sums of
+//! floats accurate.
+
+use std::ops::{Add, Mul};
+
+use vicugna_kernel::launch::Both;
+use vicugna_kernel::{Acc, AtomicView, Element, unrolled};
+use vicugna_macros::{device, kernel};
+use vicugna_memory::{Buffer, Transfer};
+use vicugna_runtime::{Backend, Error, Queue};
+
+use super::first_chunk;
+use crate::block::{scan_of_warps, warp_reduce};
+use crate::closure::Static;
+use crate::operations::{Count, Extreme};
+use crate::plan::{self, RUN, Tiles};
+use crate::steps::adaptors::Enumerate;
+use crate::steps::chunks;
+use crate::steps::sources::Values;
+use crate::{Apply, Capture, Chain, Closure, Dense, Items, PRODUCT, SUM};
+
+/// A GPU's thread reads this many chunks of as many items at once.
+pub const SQUARE: usize = 4;
+/// The items that a CPU combines side by side, and the chunks of them in a row.
+const WIDTH: usize = 32;
+const ROW: usize = 16;
+
+/// An operation on two of `T`, which must be associative.
+pub trait Combine<T>: Apply<(T, T), Output = T> {}
+
+impl<T, F: Apply<(T, T), Output = T>> Combine<T> for F {}
+
+/// The combination of some values in order, as a tree. `N` is a power of two.
+#[device]
+pub fn tree<T: Copy, const N: usize>(mut values: [T; N], op: impl Fn(T, T) -> T) -> T {
+    unrolled::<5>(|level| {
+        for i in 0..N >> (level + 1) {
+            values[i] = op(values[2 * i], values[2 * i + 1]);
+        }
+    });
+    values[0]
+}
+
+/// The items of a chunk, with the identity in its empty places.
+#[device]
+pub fn filled<T: Copy, const N: usize>(chunk: [Option<T>; N], identity: T) -> [T; N] {
+    chunk.map(|item| item.unwrap_or(identity))
+}
+
+/// The combination of the whole chunks in a range, which a CPU's vector units can share.
+#[device]
+fn row_total<S: Items, F: Combine<S::Item>>(
+    state: &Both<'_, S::State, F::State>,
+    identity: S::Item,
+    first: usize,
+    end: usize,
+) -> S::Item {
+    let op = |a: S::Item, b: S::Item| F::call(&state.1, (a, b));
+    let mut columns = [identity; WIDTH];
+    for chunk in first..end {
+        let items = filled(S::chunk::<WIDTH>(&state.0, chunk), identity);
+        if F::COMMUTES {
+            for i in 0..WIDTH {
+                columns[i] = op(columns[i], items[i]);
+            }
+        } else {
+            columns[0] = op(columns[0], tree(items, |a, b| op(a, b)));
+        }
+    }
+    if !F::COMMUTES {
+        return columns[0];
+    }
+    unrolled::<5>(|level| {
+        for i in 0..WIDTH >> (level + 1) {
+            columns[i] = op(columns[i], columns[i + (WIDTH >> (level + 1))]);
+        }
+    });
+    columns[0]
+}
+
+#[kernel]
+fn run_totals<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>>(
+    acc: &A,
+    state: Both<'_, S::State, F::State>,
+    identity: S::Item,
+    totals: AtomicView<S::Item>,
+) {
+    let start = acc.block_index() * RUN;
+    let end = S::places(&state.0).clamp(start, start + RUN);
+    let (mut total, mut rest) = (identity, identity);
+    for first in (start / WIDTH..end / WIDTH).step_by(ROW) {
+        let row = row_total::<S, F>(&state, identity, first, (first + ROW).min(end / WIDTH));
+        total = F::call(&state.1, (total, row));
+    }
+    for index in end / WIDTH * WIDTH..end {
+        rest = F::call(&state.1, (rest, S::get(&state.0, index).unwrap_or(identity)));
+    }
+    totals.set(acc.block_index(), F::call(&state.1, (total, rest)));
+}
+
+/// Each thread takes `SQUARES` times `SQUARE` chunks.
+#[kernel]
+fn tile_totals<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, const SQUARES: usize>(
+    acc: &A,
+    state: Both<'_, S::State, F::State>,
+    identity: S::Item,
+    totals: AtomicView<S::Item>,
+) {
+    let op = |a: S::Item, b: S::Item| F::call(&state.1, (a, b));
+    let (len, warp) = (S::places(&state.0), acc.warp_size());
+    let (mut total, mut square) = (identity, 0);
+    while square < SQUARES {
+        let first = first_chunk(acc, SQUARES * SQUARE) + square * SQUARE * warp;
+        let rounds = chunks::<S, SQUARE, SQUARE>(&state.0, len, first, warp).map(|chunk| {
+            let own = tree(filled(chunk, identity), |a, b| op(a, b));
+            if F::COMMUTES { own } else { warp_reduce(acc, own, |a, b| op(a, b)) }
+        });
+        total = op(total, tree(rounds, |a, b| op(a, b)));
+        square += 1;
+    }
+    if F::COMMUTES {
+        total = warp_reduce(acc, total, |a, b| op(a, b));
+    }
+    let total = scan_of_warps(acc, total, identity, |a, b| op(a, b)).total;
+    if acc.once_per_block() {
+        totals.set(acc.block_index(), total);
+    }
+}
+
+/// The tiles in which a GPU's thread takes `squares` times 16 items.
+pub fn tiles<B: Backend>(queue: &Queue<B>, len: usize, squares: usize) -> Tiles {
+    Tiles::new(queue, len, RUN, squares * SQUARE * SQUARE)
+}
+
+/// The combination of the items in each of [`tiles`].
+pub fn totals<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>, const SQUARES: usize>(
+    queue: &Queue<B>,
+    (items, len): (&impl Capture<Static<S::State>, B>, usize),
+    identity: S::Item,
+    op: &impl Capture<Static<F::State>, B>,
+) -> Result<Buffer<S::Item, B>, Error> {
+    let Tiles { count, division } = tiles(queue, len, SQUARES);
+    let (mut totals, state) = (plan::scratch(queue, count)?, (items.pass(), op.pass()));
+    let task = if B::IS_NATIVE {
+        run_totals::task::<S, F>(state, identity, &mut totals)
+    } else {
+        tile_totals::task::<S, F, SQUARES>(state, identity, &mut totals)
+    };
+    queue.enqueue(division, task).map(|()| totals)
+}
+
+impl<B: Backend, S: Items, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {
+    /// Combines the items with `op`, which must be associative and leave a value as it is if the
+    /// other is `identity`. It keeps their order, and gives the same bits on every run on one device.
+    pub fn reduce<F, C>(self, identity: S::Item, op: Closure<F, C>) -> Result<S::Item, Error>
+    where
+        S::Item: Element,
+        F: Apply<(S::Item, S::Item), Output = S::Item>,
+        C: Capture<Static<F::State>, B>,
+    {
+        Ok(self.queue.download(&self.reduce_on_device(identity, op)?)?[0])
+    }
+
+    /// [`Self::reduce`] to a buffer of one element, with no wait.
+    pub fn reduce_on_device<F, C>(
+        self,
+        identity: S::Item,
+        op: Closure<F, C>,
+    ) -> Result<Buffer<S::Item, B>, Error>
+    where
+        S::Item: Element,
+        F: Apply<(S::Item, S::Item), Output = S::Item>,
+        C: Capture<Static<F::State>, B>,
+    {
+        let (queue, op) = (self.queue, &op.captures);
+        let mut all =
+            totals::<B, S, F, 4>(queue, (&self.operands, self.capacity()?), identity, op)?;
+        while all.len() > 1 {
+            all = totals::<B, Values<S::Item>, F, 4>(queue, (&&all, all.len()), identity, op)?;
+        }
+        Ok(all)
+    }
+
+    /// The sum of the items.
+    pub fn sum(self) -> Result<S::Item, Error>
+    where
+        S::Item: Element + Default + Add<Output = S::Item>,
+        crate::Sum: Apply<(S::Item, S::Item), Output = S::Item, State = crate::Nothing>,
+    {
+        self.reduce(S::Item::default(), SUM)
+    }
+
+    /// Their product.
+    pub fn product(self) -> Result<S::Item, Error>
+    where
+        S::Item: Element + From<bool> + Mul<Output = S::Item>,
+        crate::Product: Apply<(S::Item, S::Item), Output = S::Item, State = crate::Nothing>,
+    {
+        self.reduce(true.into(), PRODUCT)
+    }
+
+    /// Their number.
+    pub fn count(self) -> Result<usize, Error> {
+        plan::countable(self.capacity()?)?;
+        Ok(self.map(Closure::<Count, _>::new([0u8; 0])).reduce(0, SUM)? as usize)
+    }
+}
+
+macro_rules! extremes {
+    ($($(#[$doc:meta])* $method:ident: $greatest:literal;)*) => {
+        impl<B: Backend, S: Dense<Item: Element>, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {$(
+            $(#[$doc])*
+            pub fn $method(self) -> Result<Option<(usize, S::Item)>, Error>
+            where
+                Extreme<$greatest>: Apply<((usize, S::Item), (usize, S::Item)), Output = (usize, S::Item), State = crate::Nothing>,
+            {
+                let indexed: Chain<'_, B, Enumerate<S>, O> = self.enumerate();
+                let found = indexed.reduce((usize::MAX, plan::filler()), Closure::<Extreme<$greatest>, _>::new([0u8; 0]))?;
+                Ok((found.0 != usize::MAX).then_some(found))
+            }
+        )*}
+    };
+}
+
+extremes! {
+    /// The first index of the least item, and that item. A NaN loses.
+    arg_min: false;
+    /// The first index of the greatest item, and that item. A NaN loses.
+    arg_max: true;
+}
