@@ -1,9 +1,11 @@
 //! What the benchmarks share: a clock, and CUDA without Vicugna.
 
+use std::collections::HashMap;
+use std::process::Command;
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result, ensure};
 use cudarc::driver::{CudaContext, CudaFunction, CudaStream};
 use cudarc::nvrtc::Ptx;
 
@@ -18,6 +20,30 @@ pub fn seconds(repetitions: u32, mut run: impl FnMut(u32) -> Result<()>) -> Resu
     }
     samples.sort_by(f64::total_cmp);
     Ok(samples[samples.len() / 2])
+}
+
+/// The command for a [`baseline`] in CUDA.
+pub const NVCC: &str = "nvcc -O3 -std=c++17 -arch=native --extended-lambda -x cu";
+
+/// Builds a program that prints lines of a name and seconds, runs it, and gives the least for each
+/// name. `compiler` is a command that ends with the language of its input.
+pub fn baseline(compiler: &str, source: &str) -> Result<HashMap<String, f64>> {
+    let folder = tempfile::tempdir()?;
+    let (input, program) = (folder.path().join("source"), folder.path().join("program"));
+    std::fs::write(&input, source)?;
+    let mut words = compiler.split(' ');
+    let mut command = Command::new(words.next().context("no compiler")?);
+    let built = command.args(words).arg(&input).arg("-o").arg(&program).status();
+    ensure!(built.with_context(|| compiler.to_owned())?.success(), "`{compiler}` failed");
+    let output = Command::new(program).output()?;
+    ensure!(output.status.success(), "the baseline failed: {output:?}");
+    let mut best = HashMap::new();
+    for line in String::from_utf8(output.stdout)?.lines() {
+        let (name, time) = line.split_once(' ').context("no time")?;
+        let least = best.entry(name.to_owned()).or_insert(f64::INFINITY);
+        *least = time.parse::<f64>()?.min(*least);
+    }
+    Ok(best)
 }
 
 /// The first NVIDIA GPU, through cudarc alone.

@@ -108,7 +108,7 @@ pub fn block_reduce<A: Acc, T: Element>(
     identity: T,
     op: impl Fn(T, T) -> T,
 ) -> T {
-    scan_of_warps(acc, warp_reduce(acc, value, |a, b| op(a, b)), identity, |a, b| op(a, b)).total
+    scan_of_warps(acc, warp_reduce(acc, value, &op), identity, &op).total
 }
 
 /// A scan of the block's values.
@@ -120,9 +120,8 @@ pub fn block_scan<A: Acc, T: Element>(
     identity: T,
     op: impl Fn(T, T) -> T,
 ) -> Scan<T> {
-    let lanes = warp_scan(acc, value, identity, |a, b| op(a, b));
-    let Scan { exclusive: before, total, .. } =
-        scan_of_warps(acc, lanes.total, identity, |a, b| op(a, b));
+    let lanes = warp_scan(acc, value, identity, &op);
+    let Scan { exclusive: before, total, .. } = scan_of_warps(acc, lanes.total, identity, &op);
     Scan { exclusive: op(before, lanes.exclusive), inclusive: op(before, lanes.inclusive), total }
 }
 

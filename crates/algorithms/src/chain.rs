@@ -123,6 +123,7 @@ impl<'a, B: Backend, S: Items, O> Chain<'a, B, S, O> {
     }
 
     /// Pairs each item with one of `other`, which must have as many.
+    #[expect(clippy::type_complexity, reason = "the type is the program")]
     pub fn zip<U: IntoChain<'a, B, Items: Dense>>(
         self,
         other: U,

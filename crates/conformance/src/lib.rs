@@ -14,6 +14,7 @@
 mod case;
 #[macro_use]
 mod compute;
+mod algorithms;
 mod device;
 mod language;
 mod runtime;
@@ -26,7 +27,7 @@ use vicugna::Backend;
 
 /// Every case, in the order in which a new backend is best brought up.
 pub fn cases<B: Backend>() -> Vec<Case<B>> {
-    [runtime::cases(), views::cases(), language::cases(), device::cases()]
+    [runtime::cases(), views::cases(), language::cases(), device::cases(), algorithms::cases()]
         .into_iter()
         .flatten()
         .collect()

@@ -20,7 +20,7 @@ pub struct Closure {
     patterns: Vec<Pat>,
     types: Vec<Type>,
     output: Type,
-    body: Expr,
+    body: Vec<syn::Stmt>,
 }
 
 fn capture(input: ParseStream) -> syn::Result<(Ident, Type)> {
@@ -61,6 +61,9 @@ impl Parse for Closure {
         let ReturnType::Type(_, output) = &closure.output else {
             return Err(Error::new_spanned(&closure, SHAPE));
         };
+        let Expr::Block(body) = &*closure.body else {
+            return Err(Error::new_spanned(&closure, SHAPE));
+        };
         let typed = closure.inputs.iter().map(|input| match input {
             Pat::Type(typed) => Ok(((*typed.pat).clone(), (*typed.ty).clone())),
             other => Err(Error::new_spanned(other, "give its type, as in `x: f32`")),
@@ -84,7 +87,7 @@ impl Parse for Closure {
             patterns,
             types,
             output: (**output).clone(),
-            body: *closure.body,
+            body: body.block.stmts.clone(),
         })
     }
 }
@@ -144,7 +147,7 @@ impl Closure {
                     type State = #state;
                     fn call<__Lanes: ::vicugna::Real<Scalar = #output>>(#state_param, __input: <#arity as #path::Arity>::Of<__Lanes>) -> __Lanes {
                         let #pattern: #input = __input;
-                        #(#bindings)* #body
+                        #(#bindings)* #(#body)*
                     }
                 }
             }
@@ -154,7 +157,7 @@ impl Closure {
                 impl #params #path::Apply<#input> for __Closure #own #bounds {
                     type State = #state;
                     type Output = #output;
-                    fn call(#state_param, #pattern: #input) -> #output { #(#bindings)* #body }
+                    fn call(#state_param, #pattern: #input) -> #output { #(#bindings)* #(#body)* }
                 }
             }
         };

@@ -1,11 +1,13 @@
 //! A test harness that knows about backends, and reports what a machine lacks as a skip.
-#![forbid(unsafe_code)]
+
+mod recording;
 
 use std::fmt;
 use std::path::PathBuf;
 
 pub use libtest_mimic::Trial;
 use libtest_mimic::{Arguments, Completion};
+pub use recording::{Recording, record};
 use vicugna::{
     Backend, BackendKind, Device, DeviceOptions, Error, Platform, Simd, ValidModule, emit,
 };

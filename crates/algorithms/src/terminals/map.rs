@@ -88,7 +88,7 @@ fn in_chunks<A: Acc, const N: usize>(
         if chunk.get() < len / N {
             whole(chunk.get());
         } else {
-            (len / N * N..len).for_each(|index| single(index));
+            (len / N * N..len).for_each(&single);
         }
     }
 }

@@ -64,7 +64,7 @@ fn row_total<S: Items, F: Combine<S::Item>>(
                 columns[i] = op(columns[i], items[i]);
             }
         } else {
-            columns[0] = op(columns[0], tree(items, |a, b| op(a, b)));
+            columns[0] = op(columns[0], tree(items, op));
         }
     }
     if !F::COMMUTES {
@@ -112,16 +112,16 @@ fn tile_totals<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, const SQUAR
     while square < SQUARES {
         let first = first_chunk(acc, SQUARES * SQUARE) + square * SQUARE * warp;
         let rounds = chunks::<S, SQUARE, SQUARE>(&state.0, len, first, warp).map(|chunk| {
-            let own = tree(filled(chunk, identity), |a, b| op(a, b));
-            if F::COMMUTES { own } else { warp_reduce(acc, own, |a, b| op(a, b)) }
+            let own = tree(filled(chunk, identity), op);
+            if F::COMMUTES { own } else { warp_reduce(acc, own, op) }
         });
-        total = op(total, tree(rounds, |a, b| op(a, b)));
+        total = op(total, tree(rounds, op));
         square += 1;
     }
     if F::COMMUTES {
-        total = warp_reduce(acc, total, |a, b| op(a, b));
+        total = warp_reduce(acc, total, op);
     }
-    let total = scan_of_warps(acc, total, identity, |a, b| op(a, b)).total;
+    let total = scan_of_warps(acc, total, identity, op).total;
     if acc.once_per_block() {
         totals.set(acc.block_index(), total);
     }

@@ -61,11 +61,11 @@ fn scan_tiles<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::I
         for i in 1..SQUARE {
             items[round][i] = op(items[round][i - 1], items[round][i]);
         }
-        let lanes = warp_scan(acc, items[round][SQUARE - 1], identity, |a, b| op(a, b));
+        let lanes = warp_scan(acc, items[round][SQUARE - 1], identity, op);
         before[round] = op(of_warp, lanes.exclusive);
         of_warp = op(of_warp, lanes.total);
     }
-    let warps = scan_of_warps(acc, of_warp, identity, |a, b| op(a, b));
+    let warps = scan_of_warps(acc, of_warp, identity, op);
 
     for round in 0..SQUARE {
         let (chunk, start) = (first + round * warp, op(start, op(warps.exclusive, before[round])));
@@ -75,9 +75,9 @@ fn scan_tiles<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::I
         if chunk < len / SQUARE {
             K::set_chunk::<SQUARE>(&out.0, chunk, values);
         } else {
-            for i in 0..SQUARE {
+            for (i, value) in values.into_iter().enumerate() {
                 if chunk * SQUARE + i < len {
-                    K::set(&out.0, chunk * SQUARE + i, values[i]);
+                    K::set(&out.0, chunk * SQUARE + i, value);
                 }
             }
         }

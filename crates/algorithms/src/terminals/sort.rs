@@ -56,7 +56,7 @@ macro_rules! keys {
 
 keys! {
     u8 u8, u16 u16, u32 u32, u64 u64, usize usize: |key, _sign| key;
-    i8 u8, i16 u16, i32 u32, i64 u64, isize usize: |key, sign| (key as u64) ^ (sign as u64);
+    i8 u8, i16 u16, i32 u32, i64 u64, isize usize: |key, sign| key ^ sign as Self;
     f32 u32, f64 u64: |key, sign| if key.to_bits() & sign == 0 { key.to_bits() | sign } else { !key.to_bits() };
 }
 
@@ -82,7 +82,7 @@ fn sort_few<A: Acc, S: Items, F: KeyOf<S::Item>, K: Sink<S::Item>>(
         let Some(item) = S::get(&state.0, i.get()) else { continue };
         let (own, mut rank) = (key(item), 0);
         for other in 0..len {
-            let Some(rival) = S::get(&state.0, other).map(|item| key(item)) else { continue };
+            let Some(rival) = S::get(&state.0, other).map(key) else { continue };
             rank += usize::from(rival < own || rival == own && other < i.get());
         }
         K::set(&out.0, rank, item);
@@ -120,7 +120,7 @@ fn count_digits<A: Acc, S: Items, F: KeyOf<S::Item>, const ON_CPU: bool>(
             first_chunk(acc, ROUNDS / 4),
             acc.warp_size(),
         ) {
-            chunk.into_iter().for_each(|item| count(item));
+            chunk.into_iter().for_each(count);
         }
     }
     acc.sync_block();
@@ -191,7 +191,7 @@ fn move_tiles<
     let digit_of = |item: S::Item| digit::<S::Item, F>(&state.1, item, shift);
     acc.independent_group_elements(threads / warp * DIGITS).for_each(|slot| starts.set(slot, 0));
     acc.sync_block();
-    let ranks = items.map(|[item]| rank_in_warp(acc, starts, item.map(|item| digit_of(item))));
+    let ranks = items.map(|[item]| rank_in_warp(acc, starts, item.map(digit_of)));
     acc.sync_block();
 
     // Each count becomes the place in the tile of its warp's first item with its digit.

@@ -36,14 +36,14 @@ fn wind(block: u32, own: u32, mut sync: impl FnMut()) -> u32 {
     'outer: loop {
         round += 1;
         for step in 0..block + 2 {
-            if (block + round) % 3 == 0 {
+            if (block + round).is_multiple_of(3) {
                 sync();
                 total += step;
                 continue 'outer;
             } else if round > 4 + block {
                 break 'outer;
             } else {
-                total = if own % 2 == 0 { total.wrapping_mul(3) } else { total + 1 };
+                total = if own.is_multiple_of(2) { total.wrapping_mul(3) } else { total + 1 };
                 sync();
             }
         }

@@ -1,10 +1,10 @@
 //! The suite, on every backend and instruction set.
 
 mod allocator;
+mod compilers;
 mod lesser;
 mod native;
 mod printing;
-mod recording;
 mod sanitizer;
 
 use vicugna::with_backend;
@@ -21,7 +21,7 @@ fn main() -> anyhow::Result<()> {
     tests.push(test("rayon/native-calls", native::run_in_order));
     // The kernels are the same in a release build, and hiprtc is slow.
     for compiler in Compiler::all().into_iter().filter(|_| cfg!(debug_assertions)) {
-        tests.push(test(format!("{compiler}/suite"), move || recording::compile_suite(compiler)));
+        tests.push(test(format!("{compiler}/suite"), move || compilers::compile_suite(compiler)));
     }
     for target in Target::all() {
         tests.push(test(format!("{target}/printing"), move || printing::prints_as_rust(target)));

@@ -2,20 +2,19 @@
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock, Mutex};
+use std::sync::{Arc, Mutex};
 
-use vicugna::{Backend, DeviceOptions, Error, Platform, QueueKind, ValidModule};
-use vicugna_conformance::{Verdict, cases};
+use vicugna::{Backend, DeviceOptions, Error, Platform, Queue, QueueKind, ValidModule};
 use vicugna_cpu::CpuDevice;
 use vicugna_ir::trace::Overflow;
 use vicugna_kernel::launch::{Kernel, NativeKernel, TracedKernel};
 use vicugna_runtime::backend::DeviceDriver;
 use vicugna_runtime::lock;
-use vicugna_testing::Compiler;
 
 static KERNELS: Mutex<BTreeMap<TypeId, TracedKernel>> = Mutex::new(BTreeMap::new());
 
-enum Recording {}
+/// The backend of [`record`].
+pub enum Recording {}
 
 // SAFETY: the device is `vicugna-cpu`'s.
 unsafe impl Backend for Recording {
@@ -37,23 +36,14 @@ unsafe impl Backend for Recording {
     }
 }
 
-/// Gives every kernel of the suite to a real compiler.
-pub fn compile_suite(compiler: Compiler) -> anyhow::Result<()> {
-    static SUITE: LazyLock<anyhow::Result<Vec<ValidModule>>> = LazyLock::new(trace_suite);
-    let kernels = SUITE.as_ref().map_err(|error| anyhow::anyhow!("{error:#}"))?;
-    kernels.iter().try_for_each(|kernel| compiler.accepts(kernel))
-}
-
-fn trace_suite() -> anyhow::Result<Vec<ValidModule>> {
-    let device = Platform::<Recording>::device(0)?;
-    for case in cases() {
-        let before = lock(&KERNELS).clone();
-        let verdict = case.run(&device);
-        anyhow::ensure!(verdict == Verdict::Passed, "{}: {verdict:?}", case.name);
-        // Its kernel is meant to be refused.
-        if case.name == "failed-compile" {
-            *lock(&KERNELS) = before;
-        }
-    }
+/// Every kernel that `work` launches. The algorithms choose those that they would for a GPU.
+pub fn record(
+    work: impl FnOnce(&Queue<Recording>) -> anyhow::Result<()>,
+) -> anyhow::Result<Vec<ValidModule>> {
+    static TURN: Mutex<()> = Mutex::new(());
+    let _turn = lock(&TURN);
+    lock(&KERNELS).clear();
+    work(&Queue::new(&Platform::device(0)?)?)?;
+    anyhow::ensure!(!lock(&KERNELS).is_empty(), "nothing was launched");
     lock(&KERNELS).values().map(|kernel| Ok(kernel.trace(Overflow::Wraps)?)).collect()
 }

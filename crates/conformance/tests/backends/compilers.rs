@@ -1,0 +1,25 @@
+//! The suite's kernels, given to real compilers.
+
+use std::sync::LazyLock;
+
+use anyhow::{Result, anyhow, ensure};
+use vicugna::ValidModule;
+use vicugna_conformance::{Verdict, cases};
+use vicugna_testing::{Compiler, record};
+
+pub fn compile_suite(compiler: Compiler) -> Result<()> {
+    static SUITE: LazyLock<Result<Vec<ValidModule>>> = LazyLock::new(trace_suite);
+    let kernels = SUITE.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+    kernels.iter().try_for_each(|kernel| compiler.accepts(kernel))
+}
+
+fn trace_suite() -> Result<Vec<ValidModule>> {
+    record(|queue| {
+        // The kernel of that case is meant to be refused.
+        for case in cases().into_iter().filter(|case| case.name != "failed-compile") {
+            let verdict = case.run(queue.device());
+            ensure!(verdict == Verdict::Passed, "{}: {verdict:?}", case.name);
+        }
+        Ok(())
+    })
+}
