@@ -80,4 +80,5 @@ struct Readme;
 #[doc = include_str!("../../../docs/host.md")]
 #[doc = include_str!("../../../docs/memory.md")]
 #[doc = include_str!("../../../docs/language.md")]
+#[doc = include_str!("../../../docs/algorithms.md")]
 struct Manual;
