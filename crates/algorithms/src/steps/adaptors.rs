@@ -21,8 +21,12 @@ impl<S: Items, F: Apply<S::Item>> Items for Map<S, F> {
         S::places(&state.0)
     }
 
-    fn get(state: &For<'_, Self::State>, index: usize) -> Option<F::Output> {
-        Some(F::call(&state.1, S::get(&state.0, index)?))
+    fn at<const N: usize>(
+        state: &For<'_, Self::State>,
+        chunk: usize,
+        i: usize,
+    ) -> Option<F::Output> {
+        Some(F::call(&state.1, S::at::<N>(&state.0, chunk, i)?))
     }
 
     fn chunk<const N: usize>(state: &For<'_, Self::State>, index: usize) -> [Option<F::Output>; N] {
@@ -45,8 +49,8 @@ impl<S: Items, F: Apply<S::Item, Output = Option<T>>, T: Copy + 'static> Items
         S::places(&state.0)
     }
 
-    fn get(state: &For<'_, Self::State>, index: usize) -> Option<T> {
-        F::call(&state.1, S::get(&state.0, index)?)
+    fn at<const N: usize>(state: &For<'_, Self::State>, chunk: usize, i: usize) -> Option<T> {
+        F::call(&state.1, S::at::<N>(&state.0, chunk, i)?)
     }
 
     fn chunk<const N: usize>(state: &For<'_, Self::State>, index: usize) -> [Option<T>; N] {
@@ -79,8 +83,12 @@ impl<S: Dense, U: Dense> Items for Zip<S, U> {
         same_length(S::places(&state.0), U::places(&state.1))
     }
 
-    fn get(state: &For<'_, Self::State>, index: usize) -> Option<Self::Item> {
-        Some((S::get(&state.0, index)?, U::get(&state.1, index)?))
+    fn at<const N: usize>(
+        state: &For<'_, Self::State>,
+        chunk: usize,
+        i: usize,
+    ) -> Option<Self::Item> {
+        Some((S::at::<N>(&state.0, chunk, i)?, U::at::<N>(&state.1, chunk, i)?))
     }
 
     fn chunk<const N: usize>(
@@ -104,8 +112,12 @@ impl<S: Dense> Items for Enumerate<S> {
         S::places(state)
     }
 
-    fn get(state: &For<'_, Self::State>, index: usize) -> Option<Self::Item> {
-        Some((index, S::get(state, index)?))
+    fn at<const N: usize>(
+        state: &For<'_, Self::State>,
+        chunk: usize,
+        i: usize,
+    ) -> Option<Self::Item> {
+        Some((chunk * N + i, S::at::<N>(state, chunk, i)?))
     }
 
     fn chunk<const N: usize>(

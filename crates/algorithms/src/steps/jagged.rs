@@ -56,8 +56,8 @@ impl<R: Record> Items for Lengths<R> {
         state.len()
     }
 
-    fn get(state: &For<'_, Self::State>, index: usize) -> Option<usize> {
-        Some(state.len_of(index))
+    fn at<const N: usize>(state: &For<'_, Self::State>, chunk: usize, i: usize) -> Option<usize> {
+        Some(state.len_of(chunk * N + i))
     }
 }
 
@@ -72,8 +72,8 @@ impl<R: Record, T: Element, F: Apply<(T, R), Output = T>> Items for Fold<R, T, F
         state.0.0.len()
     }
 
-    fn get(state: &For<'_, Self::State>, index: usize) -> Option<T> {
-        let (rows, start) = (state.0.0, state.0.1);
+    fn at<const N: usize>(state: &For<'_, Self::State>, chunk: usize, i: usize) -> Option<T> {
+        let (rows, start, index) = (state.0.0, state.0.1, chunk * N + i);
         Some(
             (0..rows.len_of(index))
                 .fold(start, |total, k| F::call(&state.1, (total, rows.get(index, k)))),
@@ -93,8 +93,8 @@ impl<R: Record> Items for Flat<R> {
         if state.1.is_empty() { 0 } else { state.1[state.1.len() - 1] }
     }
 
-    fn get(state: &For<'_, Self::State>, index: usize) -> Option<R> {
-        let (rows, ends) = (state.0, state.1);
+    fn at<const N: usize>(state: &For<'_, Self::State>, chunk: usize, i: usize) -> Option<R> {
+        let (rows, ends, index) = (state.0, state.1, chunk * N + i);
         let row = partition_point(ends.len(), |row| ends[row] <= index);
         Some(rows.get(row, rows.len_of(row) - (ends[row] - index)))
     }

@@ -73,8 +73,8 @@ impl<F: Float, S: LaneItems<F>, G: ApplyToLanes<F, S::Arity>> Items for LaneMap<
         S::places(&state.0)
     }
 
-    fn get(state: &For<'_, Self::State>, index: usize) -> Option<F> {
-        Some(G::call::<F>(&state.1, S::floats(S::get(&state.0, index)?)))
+    fn at<const N: usize>(state: &For<'_, Self::State>, chunk: usize, i: usize) -> Option<F> {
+        Some(G::call::<F>(&state.1, S::floats(S::at::<N>(&state.0, chunk, i)?)))
     }
 
     fn chunk<const N: usize>(state: &For<'_, Self::State>, index: usize) -> [Option<F>; N] {

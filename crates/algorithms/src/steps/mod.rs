@@ -6,7 +6,7 @@ pub mod jagged;
 pub mod lanes;
 pub mod sources;
 
-use vicugna_kernel::{Acc, Element, ViewMut};
+use vicugna_kernel::{Acc, Element, ElementIndex, ViewMut};
 use vicugna_macros::device;
 
 pub use lanes::LaneItems;
@@ -27,17 +27,28 @@ pub trait Items: 'static {
     #[track_caller]
     fn places(state: &For<'_, Self::State>) -> usize;
 
+    /// The item in the place `chunk * N + i`. All `N` places of the chunk exist, so that a loop over
+    /// `i` needs only one bounds check.
+    #[track_caller]
+    fn at<const N: usize>(
+        state: &For<'_, Self::State>,
+        chunk: usize,
+        i: usize,
+    ) -> Option<Self::Item>;
+
     /// The item in a place.
     #[track_caller]
-    fn get(state: &For<'_, Self::State>, index: usize) -> Option<Self::Item>;
+    fn get(state: &For<'_, Self::State>, index: usize) -> Option<Self::Item> {
+        Self::at::<1>(state, index, 0)
+    }
 
-    /// Those in the `N` places from `index * N`.
+    /// Those in the `N` places from `index * N`, which a GPU reads in one access.
     #[track_caller]
     fn chunk<const N: usize>(
         state: &For<'_, Self::State>,
         index: usize,
     ) -> [Option<Self::Item>; N] {
-        std::array::from_fn(|i| Self::get(state, index * N + i))
+        std::array::from_fn(|i| Self::at::<N>(state, index, i))
     }
 
     /// Writes this thread's share to the same places of `out`.
@@ -46,9 +57,7 @@ pub trait Items: 'static {
     where
         Self::Item: Element,
     {
-        for i in acc.elements(out.len()) {
-            out[i] = Self::get(state, i.get()).unwrap();
-        }
+        in_runs(acc, out.len(), |i| out[i] = Self::get(state, i.get()).unwrap());
     }
 }
 
@@ -72,23 +81,35 @@ pub fn same_length(first: usize, second: usize) -> usize {
     first
 }
 
-/// A thread's part of a tile: `R` chunks of `N` places, from the chunk `first`, `stride` apart.
-/// All reads come before any use, so that they are in flight together.
+/// Visits this thread's elements with a plain loop for each run of them, which a CPU can vectorise.
+#[device]
+pub fn in_runs<'a, A: Acc>(acc: &'a A, len: usize, mut visit: impl FnMut(ElementIndex<'a>)) {
+    for group in acc.groups(len) {
+        for (i, _) in group.elements() {
+            visit(i);
+        }
+    }
+}
+
+/// What `each` makes of a thread's part of a tile: `R` chunks of `N` places, from the chunk `first`,
+/// `stride` apart. All reads come before any use, so that they are in flight together.
 #[device]
 #[track_caller]
-pub fn chunks<S: Items, const N: usize, const R: usize>(
+pub fn chunks<S: Items, U, const N: usize, const R: usize>(
     state: &For<'_, S::State>,
-    len: usize,
     first: usize,
     stride: usize,
-) -> [[Option<S::Item>; N]; R] {
+    each: impl Fn([Option<S::Item>; N]) -> U,
+) -> [U; R] {
+    let len = S::places(state);
     if first + (R - 1) * stride < len / N {
-        return std::array::from_fn(|round| S::chunk::<N>(state, first + round * stride));
+        let all: [_; R] = std::array::from_fn(|round| S::chunk::<N>(state, first + round * stride));
+        return all.map(each);
     }
     std::array::from_fn(|round| {
-        std::array::from_fn(|i| {
+        each(std::array::from_fn(|i| {
             let index = (first + round * stride) * N + i;
             if index < len { S::get(state, index) } else { None }
-        })
+        }))
     })
 }

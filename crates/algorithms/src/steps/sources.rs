@@ -20,12 +20,12 @@ impl<T: Element> Items for Values<T> {
         state.len()
     }
 
-    fn get(state: &For<'_, Self::State>, index: usize) -> Option<T> {
-        Some(state[index])
+    fn at<const N: usize>(state: &For<'_, Self::State>, chunk: usize, i: usize) -> Option<T> {
+        Some(state.chunk::<N>(chunk)[i])
     }
 
     fn chunk<const N: usize>(state: &For<'_, Self::State>, index: usize) -> [Option<T>; N] {
-        state.chunk::<N>(index).map(|value| Some(value))
+        (*state.chunk::<N>(index)).map(|value| Some(value))
     }
 }
 
@@ -41,8 +41,8 @@ impl<T: Element> Items for Listed<T> {
         state.values().len()
     }
 
-    fn get(state: &For<'_, Self::State>, index: usize) -> Option<T> {
-        Some(state.values()[index])
+    fn at<const N: usize>(state: &For<'_, Self::State>, chunk: usize, i: usize) -> Option<T> {
+        <Values<T>>::at::<N>(&state.values(), chunk, i)
     }
 
     fn chunk<const N: usize>(state: &For<'_, Self::State>, index: usize) -> [Option<T>; N] {
@@ -62,8 +62,8 @@ impl<R: Soa> Items for SoaRows<R> {
         state.filled()
     }
 
-    fn get(state: &For<'_, Self::State>, index: usize) -> Option<R> {
-        Some(state.row(index))
+    fn at<const N: usize>(state: &For<'_, Self::State>, chunk: usize, i: usize) -> Option<R> {
+        Some(state.row(chunk * N + i))
     }
 }
 
@@ -79,8 +79,8 @@ impl<R: Record> Items for Records<R> {
         state.len()
     }
 
-    fn get(state: &For<'_, Self::State>, index: usize) -> Option<R> {
-        Some(state.row(index))
+    fn at<const N: usize>(state: &For<'_, Self::State>, chunk: usize, i: usize) -> Option<R> {
+        Some(state.row(chunk * N + i))
     }
 }
 
@@ -96,8 +96,8 @@ impl Items for Numbers {
         state[1]
     }
 
-    fn get(state: &For<'_, Self::State>, index: usize) -> Option<usize> {
-        Some(state[0] + index)
+    fn at<const N: usize>(state: &For<'_, Self::State>, chunk: usize, i: usize) -> Option<usize> {
+        Some(state[0] + chunk * N + i)
     }
 }
 

@@ -2,22 +2,18 @@
 
 use vicugna_kernel::{Acc, View};
 use vicugna_macros::kernel;
-use vicugna_runtime::{Backend, Error};
+use vicugna_runtime::{Backend, Error, Space};
 
 use super::collect::Sink;
-use super::reduce::{SQUARE, tiles, totals};
+use super::reduce::{tiles, totals};
 use super::scan::cumulate;
-use super::{Alone, first_chunk, lanes_below, start_of};
-use crate::block::scan_of_warps;
+use super::{Alone, ROUNDS, is_whole, lanes_below, start_of, tile_start, whole_tile};
+use crate::block::{block_scan, scan_of_warps, warp_reduce};
 use crate::closure::Static;
 use crate::operations::Count;
 use crate::plan::{self, RUN};
 use crate::steps::adaptors::Map;
-use crate::steps::chunks;
 use crate::{Capture, Chain, FromChain, Items, SUM, Sum};
-
-/// The items of a GPU's thread.
-const ROUNDS: usize = SQUARE * SQUARE;
 
 #[kernel]
 fn copy_places<A: Acc, S: Items, K: Sink<S::Item>>(
@@ -67,23 +63,28 @@ fn compact_tiles<A: Acc, S: Items, K: Sink<S::Item>>(
     ends: View<u32>,
     out: Alone<'_, K::State>,
 ) {
-    let items = chunks::<S, 1, ROUNDS>(
-        &state.0,
-        S::places(&state.0),
-        first_chunk(acc, ROUNDS),
-        acc.warp_size(),
-    );
-    let start = start_of(ends, acc.block_index());
-    let (mut ranks, mut of_warp) = ([0; ROUNDS], 0);
-    for round in 0..ROUNDS {
-        let present = acc.warp_ballot(items[round][0].is_some());
-        ranks[round] = of_warp + (present & lanes_below(acc)).count_ones();
-        of_warp += present.count_ones();
-    }
-    let start = start + scan_of_warps(acc, of_warp, 0, |a, b| a + b).exclusive;
-    for round in 0..ROUNDS {
-        if let Some(item) = items[round][0] {
-            K::set(&out.0, (start + ranks[round]) as usize, item);
+    let (len, mut start) = (S::places(&state.0), start_of(ends, acc.block_index()));
+    if is_whole(acc, len) {
+        let items = whole_tile::<A, S>(acc, &state.0);
+        let own = items.map(|item| u32::from(item.is_some())).into_iter().sum::<u32>();
+        start += scan_of_warps(acc, warp_reduce(acc, own, |a, b| a + b), 0, |a, b| a + b).exclusive;
+        for item in items {
+            let present = acc.warp_ballot(item.is_some());
+            if let Some(item) = item {
+                K::set(&out.0, (start + (present & lanes_below(acc)).count_ones()) as usize, item);
+            }
+            start += present.count_ones();
+        }
+    } else {
+        let (first, threads) = (tile_start(acc), acc.thread_count());
+        for row in (first..len.min(first + threads * ROUNDS)).step_by(threads) {
+            let index = row + acc.thread_index();
+            let item = if index < len { S::get(&state.0, index) } else { None };
+            let ranks = block_scan(acc, u32::from(item.is_some()), 0, |a, b| a + b);
+            if let Some(item) = item {
+                K::set(&out.0, (start + ranks.exclusive) as usize, item);
+            }
+            start += ranks.total;
         }
     }
     if acc.once_per_grid() {
@@ -121,6 +122,7 @@ impl<B: Backend, S: Items, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {
             (&WithNothing(&self.operands), len),
             0,
             &SUM.captures,
+            Space::Device,
         )?;
         let (ends, sink) = (cumulate(queue, counts)?, (C::pass(&mut out), []));
         let task = if B::IS_NATIVE {

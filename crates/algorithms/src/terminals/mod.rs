@@ -20,7 +20,12 @@ use vicugna_kernel::Acc;
 use vicugna_kernel::launch::Both;
 use vicugna_macros::device;
 
-use crate::Nothing;
+use crate::plan::THREADS;
+use crate::{For, Items, Nothing};
+
+/// The items of a GPU's thread in a filter or a sort, and the most of its block.
+const ROUNDS: usize = 16;
+const TILE: usize = THREADS * ROUNDS;
 
 /// A state as a kernel's parameter.
 type Alone<'a, P> = Both<'a, P, Nothing>;
@@ -42,4 +47,30 @@ fn start_of(ends: vicugna_kernel::View<u32>, index: usize) -> u32 {
 #[device]
 fn lanes_below<A: Acc>(acc: &A) -> u64 {
     (1u64 << acc.warp_lane()) - 1
+}
+
+/// The first place of this block's tile.
+#[device]
+fn tile_start<A: Acc>(acc: &A) -> usize {
+    acc.block_index() * acc.thread_count() * ROUNDS
+}
+
+/// This thread's places from the start of its tile. They are a warp's size apart.
+#[device]
+fn in_tile<A: Acc>(acc: &A, round: usize) -> usize {
+    (acc.warp_index() * ROUNDS + round) * acc.warp_size() + acc.warp_lane()
+}
+
+/// This thread's items, with one bounds check.
+#[device]
+#[track_caller]
+fn whole_tile<A: Acc, S: Items>(acc: &A, state: &For<'_, S::State>) -> [Option<S::Item>; ROUNDS] {
+    let (chunk, first) = (tile_start(acc) / TILE, tile_start(acc) % TILE);
+    std::array::from_fn(|round| S::at::<TILE>(state, chunk, first + in_tile(acc, round)))
+}
+
+/// Whether [`whole_tile`] can be read.
+#[device]
+fn is_whole<A: Acc>(acc: &A, places: usize) -> bool {
+    tile_start(acc) / TILE < places / TILE
 }

@@ -6,8 +6,8 @@ use std::ops::{Add, Mul};
 use vicugna_kernel::launch::Both;
 use vicugna_kernel::{Acc, AtomicView, Element, unrolled};
 use vicugna_macros::{device, kernel};
-use vicugna_memory::{Buffer, Transfer};
-use vicugna_runtime::{Backend, Error, Queue};
+use vicugna_memory::{Buffer, HostBuffer, Transfer};
+use vicugna_runtime::{Backend, Error, Queue, Space};
 
 use super::first_chunk;
 use crate::block::{scan_of_warps, warp_reduce};
@@ -58,13 +58,13 @@ fn row_total<S: Items, F: Combine<S::Item>>(
     let op = |a: S::Item, b: S::Item| F::call(&state.1, (a, b));
     let mut columns = [identity; WIDTH];
     for chunk in first..end {
-        let items = filled(S::chunk::<WIDTH>(&state.0, chunk), identity);
+        let item = |i: usize| S::at::<WIDTH>(&state.0, chunk, i).unwrap_or(identity);
         if F::COMMUTES {
-            for i in 0..WIDTH {
-                columns[i] = op(columns[i], items[i]);
+            for (i, column) in columns.iter_mut().enumerate() {
+                *column = op(*column, item(i));
             }
         } else {
-            columns[0] = op(columns[0], tree(items, op));
+            columns[0] = op(columns[0], tree::<_, WIDTH>(std::array::from_fn(item), op));
         }
     }
     if !F::COMMUTES {
@@ -107,14 +107,16 @@ fn tile_totals<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, const SQUAR
     totals: AtomicView<S::Item>,
 ) {
     let op = |a: S::Item, b: S::Item| F::call(&state.1, (a, b));
-    let (len, warp) = (S::places(&state.0), acc.warp_size());
+    let warp = acc.warp_size();
     let (mut total, mut square) = (identity, 0);
     while square < SQUARES {
         let first = first_chunk(acc, SQUARES * SQUARE) + square * SQUARE * warp;
-        let rounds = chunks::<S, SQUARE, SQUARE>(&state.0, len, first, warp).map(|chunk| {
-            let own = tree(filled(chunk, identity), op);
-            if F::COMMUTES { own } else { warp_reduce(acc, own, op) }
+        let mut rounds = chunks::<S, _, SQUARE, SQUARE>(&state.0, first, warp, |chunk| {
+            tree(filled(chunk, identity), op)
         });
+        if !F::COMMUTES {
+            rounds = rounds.map(|own| warp_reduce(acc, own, op));
+        }
         total = op(total, tree(rounds, op));
         square += 1;
     }
@@ -138,9 +140,15 @@ pub fn totals<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>, const SQ
     (items, len): (&impl Capture<Static<S::State>, B>, usize),
     identity: S::Item,
     op: &impl Capture<Static<F::State>, B>,
+    reader: Space,
 ) -> Result<Buffer<S::Item, B>, Error> {
     let Tiles { count, division } = tiles(queue, len, SQUARES);
-    let (mut totals, state) = (plan::scratch(queue, count)?, (items.pass(), op.pass()));
+    // A single result goes straight to the host's memory, which saves the time of a copy.
+    let mut totals = match (count, reader) {
+        (1, Space::Host) if !B::IS_NATIVE => HostBuffer::zeroed(queue.device(), 1)?.into_mapped(),
+        _ => plan::scratch(queue, count)?,
+    };
+    let state = (items.pass(), op.pass());
     let task = if B::IS_NATIVE {
         run_totals::task::<S, F>(state, identity, &mut totals)
     } else {
@@ -158,7 +166,7 @@ impl<B: Backend, S: Items, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {
         F: Apply<(S::Item, S::Item), Output = S::Item>,
         C: Capture<Static<F::State>, B>,
     {
-        Ok(self.queue.download(&self.reduce_on_device(identity, op)?)?[0])
+        Ok(self.queue.download(&self.reduce_for(Space::Host, identity, op)?)?[0])
     }
 
     /// [`Self::reduce`] to a buffer of one element, with no wait.
@@ -172,11 +180,29 @@ impl<B: Backend, S: Items, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {
         F: Apply<(S::Item, S::Item), Output = S::Item>,
         C: Capture<Static<F::State>, B>,
     {
+        self.reduce_for(Space::Device, identity, op)
+    }
+
+    fn reduce_for<F: Combine<S::Item>, C: Capture<Static<F::State>, B>>(
+        self,
+        reader: Space,
+        identity: S::Item,
+        op: Closure<F, C>,
+    ) -> Result<Buffer<S::Item, B>, Error>
+    where
+        S::Item: Element,
+    {
         let (queue, op) = (self.queue, &op.captures);
         let mut all =
-            totals::<B, S, F, 4>(queue, (&self.operands, self.capacity()?), identity, op)?;
+            totals::<B, S, F, 4>(queue, (&self.operands, self.capacity()?), identity, op, reader)?;
         while all.len() > 1 {
-            all = totals::<B, Values<S::Item>, F, 4>(queue, (&&all, all.len()), identity, op)?;
+            all = totals::<B, Values<S::Item>, F, 1>(
+                queue,
+                (&&all, all.len()),
+                identity,
+                op,
+                reader,
+            )?;
         }
         Ok(all)
     }

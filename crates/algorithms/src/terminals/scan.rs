@@ -5,7 +5,7 @@ use vicugna_kernel::launch::Both;
 use vicugna_kernel::{Acc, Element, View};
 use vicugna_macros::kernel;
 use vicugna_memory::Buffer;
-use vicugna_runtime::{Backend, Error, Queue};
+use vicugna_runtime::{Backend, Error, Queue, Space};
 
 use super::collect::{Sink, ToBuffer};
 use super::reduce::{Combine, SQUARE, filled, tiles, totals};
@@ -51,8 +51,8 @@ fn scan_tiles<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::I
     let op = |a: S::Item, b: S::Item| F::call(&state.1, (a, b));
     let (block, len) = (acc.block_index(), S::places(&state.0));
     let (first, warp) = (first_chunk(acc, SQUARE), acc.warp_size());
-    let mut items = chunks::<S, SQUARE, SQUARE>(&state.0, len, first, warp)
-        .map(|chunk| filled(chunk, identity));
+    let mut items =
+        chunks::<S, _, SQUARE, SQUARE>(&state.0, first, warp, |chunk| filled(chunk, identity));
     let start = if block == 0 { identity } else { ends[block - 1] };
 
     // What comes before each chunk in its warp.
@@ -116,7 +116,7 @@ fn ends<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>>(
     }
     running::<B, S::Item, F>(
         queue,
-        &totals::<B, S, F, 1>(queue, items, identity, op)?,
+        &totals::<B, S, F, 1>(queue, items, identity, op, Space::Device)?,
         identity,
         op,
     )

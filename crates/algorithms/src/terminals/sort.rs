@@ -9,20 +9,21 @@ use vicugna_runtime::{Backend, Error, Queue};
 
 use super::collect::{Sink, check};
 use super::scan::cumulate;
-use super::{Alone, first_chunk, lanes_below, start_of};
+use super::{
+    Alone, ROUNDS, TILE, first_chunk, in_tile, is_whole, lanes_below, start_of, tile_start,
+    whole_tile,
+};
 use crate::block::block_scan;
 use crate::closure::Static;
 use crate::operations::Identity;
-use crate::plan::{self, THREADS, Tiles, WARPS};
+use crate::plan::{self, Tiles, WARPS};
 use crate::steps::chunks;
 use crate::steps::sources::Listed;
 use crate::{Apply, Capture, Chain, Closure, For, FromChain, Items, Operation};
 
 const DIGITS: usize = 256;
-/// The items of a thread on a GPU, and on a CPU.
-const ROUNDS: usize = 16;
+/// The items of a thread on a CPU.
 const RUN: usize = 1 << 16;
-const TILE: usize = THREADS * ROUNDS;
 /// So few items are sorted by comparing all with all, in one launch.
 const FEW: usize = 64;
 
@@ -114,14 +115,14 @@ fn count_digits<A: Acc, S: Items, F: KeyOf<S::Item>, const ON_CPU: bool>(
     if ON_CPU {
         (block * RUN..len.min((block + 1) * RUN)).for_each(|index| count(S::get(&state.0, index)));
     } else {
-        for chunk in chunks::<S, 4, { ROUNDS / 4 }>(
+        chunks::<S, _, 4, { ROUNDS / 4 }>(
             &state.0,
-            len,
             first_chunk(acc, ROUNDS / 4),
             acc.warp_size(),
-        ) {
-            chunk.into_iter().for_each(count);
-        }
+            |chunk| {
+                chunk.into_iter().for_each(count);
+            },
+        );
     }
     acc.sync_block();
     for digit in acc.independent_group_elements(DIGITS) {
@@ -153,16 +154,16 @@ fn move_runs<A: Acc, S: Items, F: KeyOf<S::Item>, K: Sink<S::Item>>(
 
 /// The number of earlier items of the warp that have this digit. `seen` counts them by digit.
 #[device]
-fn rank_in_warp<A: Acc>(acc: &A, seen: vicugna_kernel::Shared<u32>, digit: Option<usize>) -> u32 {
+fn rank_in_warp<A: Acc>(acc: &A, seen: vicugna_kernel::Shared<u32>, digit: Option<u32>) -> u32 {
     let (own, mut peers) = (digit.unwrap_or(0), acc.warp_ballot(digit.is_some()));
     for bit in 0..8 {
-        let is_set = (own as u32) & (1 << bit) != 0;
+        let is_set = own & (1 << bit) != 0;
         peers &= acc.warp_ballot(is_set) ^ u64::from(is_set).wrapping_sub(1);
     }
     let (below, mut earlier) = ((peers & lanes_below(acc)).count_ones(), 0);
     let leader = 63 - (peers | 1).leading_zeros();
     if digit.is_some() && acc.warp_lane() == leader as usize {
-        earlier = seen.fetch_add(acc.warp_index() * DIGITS + own, below + 1);
+        earlier = seen.fetch_add(acc.warp_index() * DIGITS + own as usize, below + 1);
     }
     acc.shuffle(earlier, leader as usize) + below
 }
@@ -186,12 +187,19 @@ fn move_tiles<
 ) {
     let (staged, places) = (shared!(acc, [S::Item; ITEMS]), shared!(acc, [u32; PLACES]));
     let (starts, offsets) = (shared!(acc, [u32; WARPS * DIGITS]), shared!(acc, [u32; DIGITS]));
-    let (warp, threads, first) = (acc.warp_size(), acc.thread_count(), first_chunk(acc, ROUNDS));
-    let items = chunks::<S, 1, ROUNDS>(&state.0, S::places(&state.0), first, warp);
+    let (warp, threads, len) = (acc.warp_size(), acc.thread_count(), S::places(&state.0));
+    let place = |round: usize| tile_start(acc) + in_tile(acc, round);
+    let items = if is_whole(acc, len) {
+        whole_tile::<A, S>(acc, &state.0)
+    } else {
+        std::array::from_fn(
+            |round| if place(round) < len { S::get(&state.0, place(round)) } else { None },
+        )
+    };
     let digit_of = |item: S::Item| digit::<S::Item, F>(&state.1, item, shift);
     acc.independent_group_elements(threads / warp * DIGITS).for_each(|slot| starts.set(slot, 0));
     acc.sync_block();
-    let ranks = items.map(|[item]| rank_in_warp(acc, starts, item.map(digit_of)));
+    let ranks = items.map(|item| rank_in_warp(acc, starts, item.map(|item| digit_of(item) as u32)));
     acc.sync_block();
 
     // Each count becomes the place in the tile of its warp's first item with its digit.
@@ -215,12 +223,12 @@ fn move_tiles<
     acc.sync_block();
 
     for round in 0..ROUNDS {
-        let Some(item) = items[round][0] else { continue };
+        let Some(item) = items[round] else { continue };
         let slot = (starts.get(acc.warp_index() * DIGITS + digit_of(item)) + ranks[round]) as usize;
         if ITEMS == TILE {
             staged.set(slot, item);
         } else {
-            places.set(slot, (first + round * warp) as u32);
+            places.set(slot, place(round) as u32);
         }
     }
     acc.sync_block();

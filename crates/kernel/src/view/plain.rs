@@ -45,9 +45,9 @@ impl<T: Element> View<'_, T> {
 
     /// The `N` elements from `index * N`, for one bounds check. A GPU reads 16 bytes at a time.
     #[track_caller]
-    pub fn chunk<const N: usize>(&self, index: usize) -> [T; N] {
+    pub fn chunk<const N: usize>(&self, index: usize) -> &[T; N] {
         // SAFETY: as for an element, since an array is its elements.
-        unsafe { *self.memory.get::<[T; N]>(offset::<[T; N]>(index, self.len / N)) }
+        unsafe { self.memory.get::<[T; N]>(offset::<[T; N]>(index, self.len / N)) }
     }
 }
 
