@@ -6,9 +6,10 @@ use vicugna_memory::Buffer;
 use vicugna_runtime::{Backend, Error, Queue};
 use vicugna_workdiv::WorkDiv;
 
-/// The most warps and threads in a block on a GPU.
+/// The warps and threads of a usual block on a GPU, and the items of each thread.
 pub const WARPS: usize = 8;
 pub const THREADS: usize = 256;
+pub const ROUNDS: usize = 16;
 /// The items that a block takes on a CPU, where it has one thread.
 pub const RUN: usize = 8192;
 /// So few items take less time than waking a thread.
@@ -23,11 +24,25 @@ pub struct Tiles {
 }
 
 impl Tiles {
-    /// For threads that take `on_cpu` or `on_gpu` items each.
-    pub fn new<B: Backend>(queue: &Queue<B>, len: usize, on_cpu: usize, on_gpu: usize) -> Self {
-        let warp_size = queue.device().info().accelerator.warp_size;
-        let (threads, each) =
-            if B::IS_NATIVE { (1, on_cpu) } else { (THREADS.min(WARPS * warp_size), on_gpu) };
+    /// For a CPU's threads that take `run` items each.
+    pub fn new<B: Backend>(queue: &Queue<B>, len: usize, run: usize) -> Self {
+        if B::IS_NATIVE {
+            return Self::of(len, 1, run);
+        }
+        Self::of(len, THREADS.min(WARPS * queue.device().info().accelerator.warp_size), ROUNDS)
+    }
+
+    /// For a kernel that can have any block. A GPU gets a larger one if that then takes all items,
+    /// which saves launches.
+    pub fn fewest<B: Backend>(queue: &Queue<B>, len: usize) -> Self {
+        let (usual, info) = (Self::new(queue, len, RUN), queue.device().info());
+        let threads = (4 * THREADS).min(4 * WARPS * info.accelerator.warp_size);
+        let helps =
+            usual.count > 1 && len <= threads * ROUNDS && threads <= info.limits.threads_per_block;
+        if helps && !B::IS_NATIVE { Self::of(len, threads, ROUNDS) } else { usual }
+    }
+
+    fn of(len: usize, threads: usize, each: usize) -> Self {
         let count = len.div_ceil(threads * each).max(1);
         Self { count, division: briefly(WorkDiv::new(count, threads, 1), len) }
     }
@@ -44,6 +59,12 @@ pub fn covering<B: Backend>(len: usize) -> WorkDiv {
     } else {
         WorkDiv::covering(len)
     }
+}
+
+/// For a GPU's kernel that loops over `len` chunks. Smaller blocks end faster than it can start them.
+pub fn streaming<B: Backend>(queue: &Queue<B>, len: usize) -> WorkDiv {
+    let threads = queue.device().info().limits.threads_per_block.min(2 * THREADS);
+    WorkDiv::new(len.div_ceil(threads).min(1 << 22), threads, 1)
 }
 
 /// A buffer that a kernel is to write whole.

@@ -5,13 +5,13 @@ use vicugna_macros::kernel;
 use vicugna_runtime::{Backend, Error, Space};
 
 use super::collect::Sink;
-use super::reduce::{tiles, totals};
+use super::reduce::totals;
 use super::scan::cumulate;
 use super::{Alone, ROUNDS, is_whole, lanes_below, start_of, tile_start, whole_tile};
 use crate::block::{block_scan, scan_of_warps, warp_reduce};
 use crate::closure::Static;
 use crate::operations::Count;
-use crate::plan::{self, RUN};
+use crate::plan::{self, RUN, Tiles};
 use crate::steps::adaptors::Map;
 use crate::{Capture, Chain, FromChain, Items, SUM, Sum};
 
@@ -117,9 +117,10 @@ impl<B: Backend, S: Items, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {
             return C::deliver(queue, out);
         }
         plan::countable(len)?;
-        let counts = totals::<B, Map<S, Count>, Sum, 1>(
+        let tiles = Tiles::new(queue, len, RUN);
+        let counts = totals::<B, Map<S, Count>, Sum>(
             queue,
-            (&WithNothing(&self.operands), len),
+            (&WithNothing(&self.operands), tiles),
             0,
             &SUM.captures,
             Space::Device,
@@ -130,7 +131,7 @@ impl<B: Backend, S: Items, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {
         } else {
             compact_tiles::task::<S, C::Sink>(state, &ends, sink)
         };
-        queue.enqueue(tiles(queue, len, 1).division, task)?;
+        queue.enqueue(tiles.division, task)?;
         C::deliver(queue, out)
     }
 }

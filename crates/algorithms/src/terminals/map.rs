@@ -57,11 +57,15 @@ impl<B: Backend, S: Items, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {
         if B::IS_NATIVE || self.division.is_some() {
             self.queue.enqueue(division, write_each::task::<S>(state, target))
         } else if const { size_of::<S::Item>() <= 4 } {
-            self.queue
-                .enqueue(WorkDiv::covering(len / 4 + 1), write_chunks::task::<S, 4>(state, target))
+            self.queue.enqueue(
+                plan::streaming(self.queue, len / 4 + 1),
+                write_chunks::task::<S, 4>(state, target),
+            )
         } else {
-            self.queue
-                .enqueue(WorkDiv::covering(len / 2 + 1), write_chunks::task::<S, 2>(state, target))
+            self.queue.enqueue(
+                plan::streaming(self.queue, len / 2 + 1),
+                write_chunks::task::<S, 2>(state, target),
+            )
         }
     }
 }
@@ -204,9 +208,9 @@ targets! {
         if B::IS_NATIVE || chain.division.is_some() {
             chain.queue.enqueue(division, update_each::task::<S, T, F>(state, target))
         } else if const { size_of::<T>() <= 4 } {
-            chain.queue.enqueue(WorkDiv::covering(len / 4 + 1), update_chunks::task::<S, T, F, 4>(state, target))
+            chain.queue.enqueue(plan::streaming(chain.queue, len / 4 + 1), update_chunks::task::<S, T, F, 4>(state, target))
         } else {
-            chain.queue.enqueue(WorkDiv::covering(len / 2 + 1), update_chunks::task::<S, T, F, 2>(state, target))
+            chain.queue.enqueue(plan::streaming(chain.queue, len / 2 + 1), update_chunks::task::<S, T, F, 2>(state, target))
         }
     };
     SoaBuffer<T, B>: Soa, AtMost, |target, chain, f| {

@@ -20,11 +20,10 @@ use vicugna_kernel::Acc;
 use vicugna_kernel::launch::Both;
 use vicugna_macros::device;
 
-use crate::plan::THREADS;
+use crate::plan::{ROUNDS, THREADS};
 use crate::{For, Items, Nothing};
 
-/// The items of a GPU's thread in a filter or a sort, and the most of its block.
-const ROUNDS: usize = 16;
+/// The most items of a GPU's block in a filter or a sort.
 const TILE: usize = THREADS * ROUNDS;
 
 /// A state as a kernel's parameter.

@@ -1,4 +1,4 @@
-//! Reductions. No value is combined with more than 16 others in a row, which keeps long sums of
+//! Reductions. No value is combined with more than 32 others in a row, which keeps long sums of
 //! floats accurate.
 
 use std::ops::{Add, Mul};
@@ -20,7 +20,7 @@ use crate::steps::sources::Values;
 use crate::{Apply, Capture, Chain, Closure, Dense, Items, PRODUCT, SUM};
 
 /// A GPU's thread reads this many chunks of as many items at once.
-pub const SQUARE: usize = 4;
+pub const SQUARE: usize = plan::ROUNDS.isqrt();
 /// The items that a CPU combines side by side, and the chunks of them in a row.
 const WIDTH: usize = 32;
 const ROW: usize = 16;
@@ -98,51 +98,36 @@ fn run_totals<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>>(
     totals.set(acc.block_index(), F::call(&state.1, (total, rest)));
 }
 
-/// Each thread takes `SQUARES` times `SQUARE` chunks.
 #[kernel]
-fn tile_totals<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, const SQUARES: usize>(
+fn tile_totals<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>>(
     acc: &A,
     state: Both<'_, S::State, F::State>,
     identity: S::Item,
     totals: AtomicView<S::Item>,
 ) {
     let op = |a: S::Item, b: S::Item| F::call(&state.1, (a, b));
-    let warp = acc.warp_size();
-    let (mut total, mut square) = (identity, 0);
-    while square < SQUARES {
-        let first = first_chunk(acc, SQUARES * SQUARE) + square * SQUARE * warp;
-        let mut rounds = chunks::<S, _, SQUARE, SQUARE>(&state.0, first, warp, |chunk| {
-            tree(filled(chunk, identity), op)
-        });
-        if !F::COMMUTES {
-            rounds = rounds.map(|own| warp_reduce(acc, own, op));
-        }
-        total = op(total, tree(rounds, op));
-        square += 1;
-    }
-    if F::COMMUTES {
-        total = warp_reduce(acc, total, op);
-    }
+    let own = |chunk: [Option<S::Item>; SQUARE]| tree(filled(chunk, identity), op);
+    let rounds =
+        chunks::<S, _, SQUARE, SQUARE>(&state.0, first_chunk(acc, SQUARE), acc.warp_size(), own);
+    let total = if F::COMMUTES {
+        warp_reduce(acc, tree(rounds, op), op)
+    } else {
+        tree(rounds.map(|own| warp_reduce(acc, own, op)), op)
+    };
     let total = scan_of_warps(acc, total, identity, op).total;
     if acc.once_per_block() {
         totals.set(acc.block_index(), total);
     }
 }
 
-/// The tiles in which a GPU's thread takes `squares` times 16 items.
-pub fn tiles<B: Backend>(queue: &Queue<B>, len: usize, squares: usize) -> Tiles {
-    Tiles::new(queue, len, RUN, squares * SQUARE * SQUARE)
-}
-
-/// The combination of the items in each of [`tiles`].
-pub fn totals<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>, const SQUARES: usize>(
+/// The combination of the items in each of the tiles.
+pub fn totals<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>>(
     queue: &Queue<B>,
-    (items, len): (&impl Capture<Static<S::State>, B>, usize),
+    (items, Tiles { count, division }): (&impl Capture<Static<S::State>, B>, Tiles),
     identity: S::Item,
     op: &impl Capture<Static<F::State>, B>,
     reader: Space,
 ) -> Result<Buffer<S::Item, B>, Error> {
-    let Tiles { count, division } = tiles(queue, len, SQUARES);
     // A single result goes straight to the host's memory, which saves the time of a copy.
     let mut totals = match (count, reader) {
         (1, Space::Host) if !B::IS_NATIVE => HostBuffer::zeroed(queue.device(), 1)?.into_mapped(),
@@ -152,7 +137,7 @@ pub fn totals<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>, const SQ
     let task = if B::IS_NATIVE {
         run_totals::task::<S, F>(state, identity, &mut totals)
     } else {
-        tile_totals::task::<S, F, SQUARES>(state, identity, &mut totals)
+        tile_totals::task::<S, F>(state, identity, &mut totals)
     };
     queue.enqueue(division, task).map(|()| totals)
 }
@@ -193,12 +178,17 @@ impl<B: Backend, S: Items, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {
         S::Item: Element,
     {
         let (queue, op) = (self.queue, &op.captures);
-        let mut all =
-            totals::<B, S, F, 4>(queue, (&self.operands, self.capacity()?), identity, op, reader)?;
+        let mut all = totals::<B, S, F>(
+            queue,
+            (&self.operands, Tiles::fewest(queue, self.capacity()?)),
+            identity,
+            op,
+            reader,
+        )?;
         while all.len() > 1 {
-            all = totals::<B, Values<S::Item>, F, 1>(
+            all = totals::<B, Values<S::Item>, F>(
                 queue,
-                (&&all, all.len()),
+                (&&all, Tiles::fewest(queue, all.len())),
                 identity,
                 op,
                 reader,

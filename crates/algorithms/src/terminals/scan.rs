@@ -8,11 +8,11 @@ use vicugna_memory::Buffer;
 use vicugna_runtime::{Backend, Error, Queue, Space};
 
 use super::collect::{Sink, ToBuffer};
-use super::reduce::{Combine, SQUARE, filled, tiles, totals};
+use super::reduce::{Combine, SQUARE, filled, totals};
 use super::{Alone, first_chunk};
 use crate::block::{scan_of_warps, warp_scan};
 use crate::closure::{Host, Static};
-use crate::plan::{self, RUN};
+use crate::plan::{self, RUN, Tiles};
 use crate::steps::chunks;
 use crate::steps::sources::Values;
 use crate::{Capture, Chain, Dense, FromChain, Items, Operation, SUM, Sum};
@@ -101,7 +101,7 @@ fn scan<'a, B: Backend, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S:
     } else {
         scan_tiles::task::<S, F, K>(state, identity, is_inclusive, ends, out)
     };
-    queue.enqueue(tiles(queue, len, 1).division, task)
+    queue.enqueue(Tiles::fewest(queue, len).division, task)
 }
 
 /// The running total at the end of each tile of some items, or nothing if they fit one tile.
@@ -111,12 +111,13 @@ fn ends<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>>(
     identity: S::Item,
     op: &impl Capture<Static<F::State>, B>,
 ) -> Result<Buffer<S::Item, B>, Error> {
-    if tiles(queue, items.1, 1).count == 1 {
+    let tiles = Tiles::fewest(queue, items.1);
+    if tiles.count == 1 {
         return plan::scratch(queue, 0);
     }
     running::<B, S::Item, F>(
         queue,
-        &totals::<B, S, F, 1>(queue, items, identity, op, Space::Device)?,
+        &totals::<B, S, F>(queue, (items.0, tiles), identity, op, Space::Device)?,
         identity,
         op,
     )

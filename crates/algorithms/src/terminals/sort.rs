@@ -333,7 +333,7 @@ impl<B: Backend, S: Items<Item: Element>, O: Capture<Static<S::State>, B>> Chain
             queue.enqueue(plan::covering::<B>(FEW), task)?;
             return R::deliver(queue, out);
         }
-        let passes = Passes { queue, tiles: Tiles::new(queue, len, RUN, ROUNDS), key };
+        let passes = Passes { queue, tiles: Tiles::new(queue, len, RUN), key };
         let (last, list) = (8 * (size_of::<P::Output>().max(2) as u32 - 1), || {
             <Listing<S, B> as FromChain<_, B>>::allocate(queue, len)
         });
