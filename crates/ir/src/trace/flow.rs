@@ -9,8 +9,9 @@ use crate::{Label, Operand, Stmt};
 
 /// A construct that is open.
 pub(super) enum Region {
-    /// A loop, or one side of a branch that is decided at run time.
-    Dynamic,
+    /// One side of a branch that is decided at run time.
+    Side,
+    Loop,
     Scope(Scope),
 }
 
@@ -26,7 +27,8 @@ struct Join {
     result: Local,
     /// What was known before the paths parted, and on every path that has arrived.
     known: Known,
-    reached: bool,
+    /// The value that each of them brought.
+    values: Vec<Value>,
 }
 
 /// Turns divergence into `None`, and lets errors pass.
@@ -39,19 +41,29 @@ fn survived<T>(result: Traced<T>) -> Traced<Option<T>> {
 }
 
 impl Join {
-    fn arrive(&mut self, known: &Known) {
+    fn arrive(&mut self, known: &Known, value: &Value) {
         self.known.retain(|key, operand| known.get(key) == Some(operand));
-        self.reached = true;
+        self.values.push(value.clone());
+    }
+
+    fn is_reached(&self) -> bool {
+        !self.values.is_empty()
     }
 }
 
 impl Tracer {
     fn join(&mut self) -> Join {
-        Join { result: self.new_cell("result"), known: self.known.clone(), reached: false }
+        Join { result: self.new_cell("result"), known: self.known.clone(), values: Vec::new() }
     }
 
-    fn resume(&mut self, join: Join) -> Traced<Value> {
-        if !join.reached {
+    /// Emits the statement whose paths meet in `join`, and gives its value.
+    fn resume(&mut self, stmt: Stmt, join: Join) -> Traced<Value> {
+        // A payload that some path leaves unset would hold a register all the way round a loop.
+        if self.regions.iter().any(|region| matches!(region, Region::Loop)) {
+            self.zero_absent(&self.shape(&join.result).clone(), &join.values);
+        }
+        self.emit(stmt);
+        if !join.is_reached() {
             return Err(Stop::Diverged);
         }
         self.known = join.known;
@@ -83,18 +95,17 @@ impl Tracer {
         let mut join = self.join();
         let before = self.known.clone();
         let mut trace_side = |tracer: &mut Self, taken| {
-            tracer.inside(Region::Dynamic, |tracer| {
+            tracer.inside(Region::Side, |tracer| {
                 let value = side(tracer, taken)?;
                 tracer.store_local(&join.result, &value)?;
-                join.arrive(&tracer.known);
+                join.arrive(&tracer.known, &value);
                 Ok(())
             })
         };
         let (_, then) = trace_side(self, true)?;
         self.known = before;
         let (_, otherwise) = trace_side(self, false)?;
-        self.emit(Stmt::If(condition, then, otherwise));
-        self.resume(join)
+        self.resume(Stmt::If(condition, then, otherwise), join)
     }
 
     /// Traces `body`, which gets the handle with which [`Self::exit`] leaves it.
@@ -110,27 +121,26 @@ impl Tracer {
             tracer.exit(handle, value)
         })?;
         let Region::Scope(scope) = region else { unreachable!("pushed above") };
-        if !scope.join.reached {
+        if !scope.join.is_reached() {
             self.module.body.append(&mut stmts);
             return scope.direct.ok_or(Stop::Diverged);
         }
         stmts.pop_if(|last| *last == Stmt::Break(scope.label));
-        self.emit(Stmt::Block(scope.label, stmts));
-        self.resume(scope.join)
+        self.resume(Stmt::Block(scope.label, stmts), scope.join)
     }
 
     /// Leaves a scope, giving it `value`.
     pub(super) fn exit<T>(&mut self, handle: usize, value: Value) -> Traced<T> {
         let is_certain = self.regions[handle..]
             .iter()
-            .all(|region| matches!(region, Region::Scope(scope) if !scope.join.reached));
+            .all(|region| matches!(region, Region::Scope(scope) if !scope.join.is_reached()));
         let Region::Scope(scope) = &mut self.regions[handle] else {
             unreachable!("a scope's handle")
         };
         if is_certain {
             scope.direct = Some(value);
         } else {
-            scope.join.arrive(&self.known);
+            scope.join.arrive(&self.known, &value);
             let (label, result) = (scope.label, scope.join.result.clone());
             self.store_local(&result, &value)?;
             self.emit(Stmt::Break(label));
@@ -144,7 +154,7 @@ impl Tracer {
         loop {
             let grown = self.grown.len();
             self.known.clear();
-            let (_, stmts) = self.inside(Region::Dynamic, &mut body)?;
+            let (_, stmts) = self.inside(Region::Loop, &mut body)?;
             // An `Option` that has been `None` so far is taken to be `None`. If the body gave it a
             // payload, that does not hold for later rounds.
             let is_result = |cell: usize| {
