@@ -130,6 +130,7 @@ fn count_digits<A: Acc, S: Items, F: KeyOf<S::Item>, const ON_CPU: bool>(
     }
 }
 
+/// Sorts the places of a run while it is in the cache, so that the items of a digit go out in a row.
 #[kernel]
 fn move_runs<A: Acc, S: Items, F: KeyOf<S::Item>, K: Sink<S::Item>>(
     acc: &A,
@@ -138,14 +139,32 @@ fn move_runs<A: Acc, S: Items, F: KeyOf<S::Item>, K: Sink<S::Item>>(
     ends: View<u32>,
     out: Alone<'_, K::State>,
 ) {
-    let block = acc.block_index();
-    let mut next: [u32; DIGITS] =
-        std::array::from_fn(|digit| start_of(ends, digit * acc.block_count() + block));
+    let (block, order) = (acc.block_index(), shared!(acc, [u16; RUN]));
+    let targets = |digit: usize| {
+        let slot = digit * acc.block_count() + block;
+        start_of(ends, slot) as usize..ends[slot] as usize
+    };
+    let (mut next, mut taken) = ([0; DIGITS], 0);
+    for (digit, start) in next.iter_mut().enumerate() {
+        *start = taken;
+        taken += targets(digit).end - targets(digit).start;
+    }
     for index in block * RUN..S::places(&state.0).min((block + 1) * RUN) {
         let Some(item) = S::get(&state.0, index) else { continue };
         let digit = digit::<S::Item, F>(&state.1, item, shift);
-        K::set(&out.0, next[digit] as usize, item);
+        order.set(next[digit], (index % RUN) as u16);
         next[digit] += 1;
+    }
+    taken = 0;
+    for digit in 0..DIGITS {
+        for target in targets(digit) {
+            K::set(
+                &out.0,
+                target,
+                S::get(&state.0, block * RUN + usize::from(order.get(taken))).unwrap(),
+            );
+            taken += 1;
+        }
     }
     if block == 0 {
         K::finish(&out.0, ends[ends.len() - 1] as usize);
