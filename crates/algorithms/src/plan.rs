@@ -61,12 +61,6 @@ pub fn covering<B: Backend>(len: usize) -> WorkDiv {
     }
 }
 
-/// For a GPU's kernel that loops over `len` chunks. Smaller blocks end faster than it can start them.
-pub fn streaming<B: Backend>(queue: &Queue<B>, len: usize) -> WorkDiv {
-    let threads = queue.device().info().limits.threads_per_block.min(2 * THREADS);
-    WorkDiv::new(len.div_ceil(threads).min(1 << 22), threads, 1)
-}
-
 /// A buffer that a kernel is to write whole.
 pub fn scratch<T: Element, B: Backend>(
     queue: &Queue<B>,

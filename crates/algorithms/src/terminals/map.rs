@@ -57,15 +57,9 @@ impl<B: Backend, S: Items, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {
         if B::IS_NATIVE || self.division.is_some() {
             self.queue.enqueue(division, write_each::task::<S>(state, target))
         } else if const { size_of::<S::Item>() <= 4 } {
-            self.queue.enqueue(
-                plan::streaming(self.queue, len / 4 + 1),
-                write_chunks::task::<S, 4>(state, target),
-            )
+            self.queue.enqueue(chunked(len, 4), write_chunks::task::<S, 4>(state, target))
         } else {
-            self.queue.enqueue(
-                plan::streaming(self.queue, len / 2 + 1),
-                write_chunks::task::<S, 2>(state, target),
-            )
+            self.queue.enqueue(chunked(len, 2), write_chunks::task::<S, 2>(state, target))
         }
     }
 }
@@ -80,19 +74,31 @@ fn write_each<A: Acc, S: Items<Item: Element>>(
     S::write(acc, &state.0, out);
 }
 
-/// Calls `whole` with each of this thread's chunks of `N`, and `single` with each index after them.
+/// The threads in a block of [`in_chunks`]. Larger blocks leave a multiprocessor idle as they end.
+const THREADS: usize = 128;
+
+/// The division for [`in_chunks`] of `chunk` elements.
+fn chunked(len: usize, chunk: usize) -> WorkDiv {
+    WorkDiv::new(len.div_ceil(2 * chunk * THREADS).max(1), THREADS, 1)
+}
+
+/// Sets this thread's two chunks of `N`. One would be too few reads in flight to keep a GPU's memory busy.
 #[device]
-fn in_chunks<A: Acc, const N: usize>(
+fn in_chunks<A: Acc, T: Element, const N: usize>(
     acc: &A,
-    len: usize,
-    whole: impl Fn(usize),
-    single: impl Fn(usize),
+    target: AtomicView<T>,
+    whole: impl Fn(usize) -> [T; N],
+    single: impl Fn(usize) -> T,
 ) {
-    for chunk in acc.elements(len / N + 1) {
-        if chunk.get() < len / N {
-            whole(chunk.get());
-        } else {
-            (len / N * N..len).for_each(&single);
+    let first = acc.block_index() * 2 * THREADS + acc.thread_index();
+    if first + THREADS < target.len() / N {
+        let values = [whole(first), whole(first + THREADS)];
+        target.chunks::<N>().set(first, values[0]);
+        target.chunks::<N>().set(first + THREADS, values[1]);
+    } else {
+        for chunk in [first, first + THREADS] {
+            (chunk * N..target.len().min(chunk * N + N))
+                .for_each(|index| target.set(index, single(index)));
         }
     }
 }
@@ -103,14 +109,9 @@ fn write_chunks<A: Acc, S: Items<Item: Element>, const N: usize>(
     state: Alone<'_, S::State>,
     out: AtomicView<S::Item>,
 ) {
-    in_chunks::<A, N>(
-        acc,
-        same_length(S::places(&state.0), out.len()),
-        |chunk| {
-            out.chunks::<N>().set(chunk, S::chunk::<N>(&state.0, chunk).map(|item| item.unwrap()))
-        },
-        |index| out.set(index, S::get(&state.0, index).unwrap()),
-    );
+    same_length(S::places(&state.0), out.len());
+    let whole = |chunk: usize| S::chunk::<N>(&state.0, chunk).map(|item| item.unwrap());
+    in_chunks::<A, S::Item, N>(acc, out, whole, |index| S::get(&state.0, index).unwrap());
 }
 
 /// What holds `T` and can be changed in place: a buffer, a structure of arrays, a jagged collection, or a slice
@@ -208,9 +209,9 @@ targets! {
         if B::IS_NATIVE || chain.division.is_some() {
             chain.queue.enqueue(division, update_each::task::<S, T, F>(state, target))
         } else if const { size_of::<T>() <= 4 } {
-            chain.queue.enqueue(plan::streaming(chain.queue, len / 4 + 1), update_chunks::task::<S, T, F, 4>(state, target))
+            chain.queue.enqueue(chunked(len, 4), update_chunks::task::<S, T, F, 4>(state, target))
         } else {
-            chain.queue.enqueue(plan::streaming(chain.queue, len / 2 + 1), update_chunks::task::<S, T, F, 2>(state, target))
+            chain.queue.enqueue(chunked(len, 2), update_chunks::task::<S, T, F, 2>(state, target))
         }
     };
     SoaBuffer<T, B>: Soa, AtMost, |target, chain, f| {
@@ -248,16 +249,14 @@ fn update_chunks<
     state: Both<'_, S::State, F::State>,
     target: AtomicView<T>,
 ) {
+    checked_len::<S>(&state.0, target.len());
     let whole = |chunk: usize| {
         let (old, items) = (target.chunks::<N>().get(chunk), S::chunk::<N>(&state.0, chunk));
-        target
-            .chunks::<N>()
-            .set(chunk, std::array::from_fn(|i| F::call(&state.1, (items[i].unwrap(), old[i]))));
+        std::array::from_fn(|i| F::call(&state.1, (items[i].unwrap(), old[i])))
     };
-    let single = |index: usize| {
-        target.set(index, F::call(&state.1, (S::get(&state.0, index).unwrap(), target.get(index))))
-    };
-    in_chunks::<A, N>(acc, checked_len::<S>(&state.0, target.len()), whole, single);
+    let single =
+        |index: usize| F::call(&state.1, (S::get(&state.0, index).unwrap(), target.get(index)));
+    in_chunks::<A, T, N>(acc, target, whole, single);
 }
 
 #[kernel]

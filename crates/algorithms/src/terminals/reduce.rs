@@ -1,4 +1,4 @@
-//! Reductions. No value is combined with more than 32 others in a row, which keeps long sums of
+//! Reductions. No value is combined with more than 64 others in a row, which keeps long sums of
 //! floats accurate.
 
 use std::ops::{Add, Mul};
@@ -22,18 +22,18 @@ use crate::{Apply, Capture, Chain, Closure, Dense, Items, PRODUCT, SUM};
 /// A GPU's thread reads this many chunks of as many items at once.
 pub const SQUARE: usize = plan::ROUNDS.isqrt();
 /// The items that a CPU combines side by side, and the chunks of them in a row.
-const WIDTH: usize = 32;
-const ROW: usize = 16;
+const WIDTH: usize = 64;
+const ROW: usize = 32;
 
 /// An operation on two of `T`, which must be associative.
 pub trait Combine<T>: Apply<(T, T), Output = T> {}
 
 impl<T, F: Apply<(T, T), Output = T>> Combine<T> for F {}
 
-/// The combination of some values in order, as a tree. `N` is a power of two.
+/// The combination of some values in order, as a tree. `N` is a power of two, up to 64.
 #[device]
 pub fn tree<T: Copy, const N: usize>(mut values: [T; N], op: impl Fn(T, T) -> T) -> T {
-    unrolled::<5>(|level| {
+    unrolled::<6>(|level| {
         for i in 0..N >> (level + 1) {
             values[i] = op(values[2 * i], values[2 * i + 1]);
         }
@@ -70,7 +70,7 @@ fn row_total<S: Items, F: Combine<S::Item>>(
     if !F::COMMUTES {
         return columns[0];
     }
-    unrolled::<5>(|level| {
+    unrolled::<6>(|level| {
         for i in 0..WIDTH >> (level + 1) {
             columns[i] = op(columns[i], columns[i + (WIDTH >> (level + 1))]);
         }

@@ -1,6 +1,7 @@
 //! Rewrites of a module that keep its meaning.
 
 mod contract;
+mod merge;
 mod nest;
 mod propagate;
 mod prune;
@@ -20,6 +21,7 @@ pub fn specialize(module: &ValidModule, known: &dyn Fn(Position) -> Option<usize
     let mut module = Module::clone(module);
     for _ in 0..ROUNDS {
         nest::nest(&mut module.body);
+        merge::merge(&mut module.body);
         propagate::propagate(&mut module, known);
         prune(&mut module);
     }

@@ -12,7 +12,7 @@ pub(super) enum Region {
     /// One side of a branch that is decided at run time.
     Side,
     Loop,
-    Scope(Scope),
+    Scope(Box<Scope>),
 }
 
 pub(super) struct Scope {
@@ -116,7 +116,7 @@ impl Tracer {
         let handle = self.regions.len();
         self.labels += 1;
         let scope = Scope { label: Label(self.labels), join: self.join(), direct: None };
-        let (region, mut stmts) = self.inside(Region::Scope(scope), |tracer| {
+        let (region, mut stmts) = self.inside(Region::Scope(Box::new(scope)), |tracer| {
             let value = body(tracer, handle)?;
             tracer.exit(handle, value)
         })?;
