@@ -9,10 +9,9 @@ use crate::{Label, Operand, Stmt};
 
 /// A construct that is open.
 pub(super) enum Region {
-    /// One side of a branch that is decided at run time.
-    Side,
-    Loop,
-    Scope(Box<Scope>),
+    /// A loop, or one side of a branch that is decided at run time.
+    Dynamic,
+    Scope(Scope),
 }
 
 pub(super) struct Scope {
@@ -27,8 +26,7 @@ struct Join {
     result: Local,
     /// What was known before the paths parted, and on every path that has arrived.
     known: Known,
-    /// The value that each of them brought.
-    values: Vec<Value>,
+    reached: bool,
 }
 
 /// Turns divergence into `None`, and lets errors pass.
@@ -41,29 +39,19 @@ fn survived<T>(result: Traced<T>) -> Traced<Option<T>> {
 }
 
 impl Join {
-    fn arrive(&mut self, known: &Known, value: &Value) {
+    fn arrive(&mut self, known: &Known) {
         self.known.retain(|key, operand| known.get(key) == Some(operand));
-        self.values.push(value.clone());
-    }
-
-    fn is_reached(&self) -> bool {
-        !self.values.is_empty()
+        self.reached = true;
     }
 }
 
 impl Tracer {
     fn join(&mut self) -> Join {
-        Join { result: self.new_cell("result"), known: self.known.clone(), values: Vec::new() }
+        Join { result: self.new_cell("result"), known: self.known.clone(), reached: false }
     }
 
-    /// Emits the statement whose paths meet in `join`, and gives its value.
-    fn resume(&mut self, stmt: Stmt, join: Join) -> Traced<Value> {
-        // A payload that some path leaves unset would hold a register all the way round a loop.
-        if self.regions.iter().any(|region| matches!(region, Region::Loop)) {
-            self.zero_absent(&self.shape(&join.result).clone(), &join.values);
-        }
-        self.emit(stmt);
-        if !join.is_reached() {
+    fn resume(&mut self, join: Join) -> Traced<Value> {
+        if !join.reached {
             return Err(Stop::Diverged);
         }
         self.known = join.known;
@@ -95,17 +83,18 @@ impl Tracer {
         let mut join = self.join();
         let before = self.known.clone();
         let mut trace_side = |tracer: &mut Self, taken| {
-            tracer.inside(Region::Side, |tracer| {
+            tracer.inside(Region::Dynamic, |tracer| {
                 let value = side(tracer, taken)?;
                 tracer.store_local(&join.result, &value)?;
-                join.arrive(&tracer.known, &value);
+                join.arrive(&tracer.known);
                 Ok(())
             })
         };
         let (_, then) = trace_side(self, true)?;
         self.known = before;
         let (_, otherwise) = trace_side(self, false)?;
-        self.resume(Stmt::If(condition, then, otherwise), join)
+        self.emit(Stmt::If(condition, then, otherwise));
+        self.resume(join)
     }
 
     /// Traces `body`, which gets the handle with which [`Self::exit`] leaves it.
@@ -116,31 +105,32 @@ impl Tracer {
         let handle = self.regions.len();
         self.labels += 1;
         let scope = Scope { label: Label(self.labels), join: self.join(), direct: None };
-        let (region, mut stmts) = self.inside(Region::Scope(Box::new(scope)), |tracer| {
+        let (region, mut stmts) = self.inside(Region::Scope(scope), |tracer| {
             let value = body(tracer, handle)?;
             tracer.exit(handle, value)
         })?;
         let Region::Scope(scope) = region else { unreachable!("pushed above") };
-        if !scope.join.is_reached() {
+        if !scope.join.reached {
             self.module.body.append(&mut stmts);
             return scope.direct.ok_or(Stop::Diverged);
         }
         stmts.pop_if(|last| *last == Stmt::Break(scope.label));
-        self.resume(Stmt::Block(scope.label, stmts), scope.join)
+        self.emit(Stmt::Block(scope.label, stmts));
+        self.resume(scope.join)
     }
 
     /// Leaves a scope, giving it `value`.
     pub(super) fn exit<T>(&mut self, handle: usize, value: Value) -> Traced<T> {
         let is_certain = self.regions[handle..]
             .iter()
-            .all(|region| matches!(region, Region::Scope(scope) if !scope.join.is_reached()));
+            .all(|region| matches!(region, Region::Scope(scope) if !scope.join.reached));
         let Region::Scope(scope) = &mut self.regions[handle] else {
             unreachable!("a scope's handle")
         };
         if is_certain {
             scope.direct = Some(value);
         } else {
-            scope.join.arrive(&self.known, &value);
+            scope.join.arrive(&self.known);
             let (label, result) = (scope.label, scope.join.result.clone());
             self.store_local(&result, &value)?;
             self.emit(Stmt::Break(label));
@@ -154,7 +144,7 @@ impl Tracer {
         loop {
             let grown = self.grown.len();
             self.known.clear();
-            let (_, stmts) = self.inside(Region::Loop, &mut body)?;
+            let (_, stmts) = self.inside(Region::Dynamic, &mut body)?;
             // An `Option` that has been `None` so far is taken to be `None`. If the body gave it a
             // payload, that does not hold for later rounds.
             let is_result = |cell: usize| {

@@ -6,7 +6,7 @@
 use super::place::Place;
 use super::value::{Kind, Repr, Step};
 use super::{Traced, Tracer, Value};
-use crate::{BinaryOp, Constant, Expr, Operand, Stmt, Variable, VariableId};
+use crate::{BinaryOp, Expr, Operand, Stmt, Variable, VariableId};
 
 pub(super) struct Cell {
     name: &'static str,
@@ -229,26 +229,6 @@ impl Tracer {
             _ => return self.chosen_at_run_time(),
         }
         Ok(grew)
-    }
-
-    /// Sets the scalars of `shape` that are absent from any of `values`.
-    pub(super) fn zero_absent(&mut self, shape: &Shape, values: &[Value]) {
-        match shape {
-            Shape::Scalar(variable) if values.contains(&Value::ABSENT) => {
-                let zero = Constant::from_bits(self.module.variables[variable.0].ty, 0);
-                self.emit(Stmt::Store(*variable, 0usize.into(), zero.into()));
-            }
-            Shape::Node(_, shapes) => {
-                for (i, shape) in shapes.iter().enumerate() {
-                    let child = |value: &Value| match &value.0 {
-                        Repr::Node(_, children) => children[i].clone(),
-                        _ => Value::ABSENT,
-                    };
-                    self.zero_absent(shape, &values.iter().map(child).collect::<Vec<_>>());
-                }
-            }
-            _ => {}
-        }
     }
 
     fn store_shape(&mut self, shape: &Shape, at: Element, value: &Value) -> Traced<()> {
