@@ -12,8 +12,8 @@ mod types;
 use std::path::Path;
 use std::{env, fs, io};
 
-/// Fewer kernels compile faster, but a GPU's compiler is slow on a very large one.
-const PROGRAMS_PER_KERNEL: usize = 10;
+/// Fewer kernels build faster, but NVIDIA's compiler for Vulkan takes minutes over ten programs.
+const PROGRAMS_PER_KERNEL: usize = 2;
 
 fn setting(name: &str, default: u64) -> u64 {
     println!("cargo::rerun-if-env-changed={name}");

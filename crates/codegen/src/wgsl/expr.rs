@@ -14,6 +14,17 @@ use crate::source::bare;
 /// any spelling, and gets those of 64 bits wrong. Hiding this and each subtrahend leaves it none.
 const ALL_ONES: &str = "(~launch.zero)";
 
+/// Whether a mask is 1, or could combine with another to that. NVIDIA's compiler gets `(x & 1) * y`
+/// wrong, unless the mask is hidden.
+fn can_leave_lowest_bit(mask: i128) -> bool {
+    mask == 1 || mask & 1 == 1 && mask & (mask + 1) != 0
+}
+
+/// An integer whose value the compiler cannot know.
+fn hidden(ty: Scalar, value: &str) -> String {
+    format!("({value} | {}(launch.zero))", type_name(ty))
+}
+
 pub fn type_name(ty: Scalar) -> &'static str {
     match ty {
         Scalar::Bool => "bool",
@@ -333,6 +344,15 @@ impl Writer<'_> {
                     None => format!("(u32({}) & {mask}u)", bare(&self.operand(*count))),
                 };
                 self.binary(*op, ty, &self.operand(*a), &count)
+            }
+            Expr::Binary(BinaryOp::And, a, mask) | Expr::Binary(BinaryOp::And, mask, a)
+                if ty.is_integer() && mask.known().is_some_and(can_leave_lowest_bit) =>
+            {
+                format!("({} & {})", self.operand(*a), hidden(ty, &self.operand(*mask)))
+            }
+            Expr::Binary(BinaryOp::Rem, a, two) if ty.is_integer() && two.known() == Some(2) => {
+                let (op, by) = if ty.is_signed() { ("%", "2") } else { ("&", "1") };
+                format!("({} {op} {})", self.operand(*a), hidden(ty, by))
             }
             Expr::Binary(op, a, b) => {
                 self.binary(*op, self.module.type_of(*a), &self.operand(*a), &self.operand(*b))

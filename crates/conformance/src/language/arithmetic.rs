@@ -223,3 +223,21 @@ pub fn saturating_words<B: Backend>(queue: &Queue<B>) -> Outcome {
     let values = [0, 3, 7, u32::MAX.into(), 1 << 32, 1 << 63, u64::MAX - 4, u64::MAX];
     as_on_host!(queue, spellings: [u64; 2] => [u64; 7], values.into_iter().flat_map(|a| values.map(|b| [a, b])))
 }
+
+/// Products with a number's lowest bit, which NVIDIA's compiler for Vulkan gets wrong.
+pub fn parity_products<B: Backend>(queue: &Queue<B>) -> Outcome {
+    #[device]
+    fn spellings([a, b]: [u32; 2]) -> [u64; 7] {
+        [
+            u64::from((a & 1) * b),
+            u64::from(a % 2 * 3 + 2),
+            u64::from(a) % 2 * u64::from(b),
+            u64::from((a & 5 & 3) * b),
+            u64::from((a << 31 >> 31) * b),
+            (a as i32 % 2 * (b >> 1) as i32) as u64,
+            ((a & 1) as f32 * b as f32) as u64,
+        ]
+    }
+    let values = [0, 1, 2, 7, 1090, u32::MAX - 1, u32::MAX];
+    as_on_host!(queue, spellings: [u32; 2] => [u64; 7], values.into_iter().flat_map(|a| values.map(|b| [a, b])))
+}
