@@ -145,8 +145,9 @@ impl<'a, B: Backend, S: Items, O> Chain<'a, B, S, O> {
     }
 
     /// Chooses the work division of a map, an update or a histogram. The other algorithms have their own.
+    /// It never changes the result, so one with no blocks is not used.
     pub fn with_work_div(self, division: WorkDiv) -> Self {
-        Self { division: Some(division), ..self }
+        Self { division: (!division.is_empty()).then_some(division), ..self }
     }
 }
 

@@ -78,6 +78,14 @@ impl WorkDiv {
         self.is_brief
     }
 
+    /// Whether it has no blocks, so that a launch does nothing.
+    pub fn is_empty(&self) -> bool {
+        match self.request {
+            Request::Covering(elements) => elements == 0,
+            Request::Exact(grid) => grid.blocks.0.contains(&0),
+        }
+    }
+
     /// The dynamic shared memory of a block of `threads`.
     pub fn shared_bytes(&self, threads: usize) -> usize {
         self.shared_bytes_per_thread.saturating_mul(threads).saturating_add(self.shared_bytes)

@@ -16,7 +16,8 @@ pub fn many_operands<B: Backend>(queue: &Queue<B>) -> Outcome {
     let mut target = vec![1u32; 99];
     chain().update(&mut target, mix)?;
     chain().with_work_div(WorkDiv::new(2, 3, 5)).update(&mut target, mix)?;
-    queue.update(&mut target, closure!(|x: u32| -> u32 { x / 2 }))?;
+    chain().with_work_div(WorkDiv::covering(0)).update(&mut target, mix)?;
+    queue.update(&mut target, closure!(|x: u32| -> u32 { x / 3 }))?;
     same(target, (0..99).map(|i| i * i * ([5, 7, 11][i as usize % 3] + 3) + i + 1 + i % 3))
 }
 
