@@ -26,7 +26,9 @@ pub fn unrolled<const N: usize>(mut body: impl FnMut(usize)) {
     }
     rounds!(0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27 28 29 30 31);
     if const { N > 32 } {
-        (0..N).for_each(body);
+        for i in 0..N {
+            body(i);
+        }
     }
 }
 

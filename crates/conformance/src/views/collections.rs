@@ -103,3 +103,55 @@ pub fn jagged_rows<B: Backend>(queue: &Queue<B>) -> Outcome {
     }
     Ok(())
 }
+
+#[kernel]
+fn number_rows<A: Acc>(acc: &A, shape: JaggedView<f32>, mut lists: JaggedViewMut<f32>) {
+    for lanes in acc.lanes(lists.len()) {
+        let rows = shape.rows(lanes);
+        for k in 0..rows.longest() {
+            let sum = lists.load(lanes, k) + A::F32::splat(k as f32 + 1.0);
+            lists.store(lanes, k, sum);
+        }
+    }
+}
+
+pub fn jagged_lanes_written<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let lengths: Vec<u32> = (0..75).map(|row| row * 7 % 11).collect();
+    let zeros = |lengths| queue.to_device(HostJagged::with_lengths(queue.device(), lengths)?);
+    let (shape, mut lists) = (zeros(&lengths)?, zeros(&lengths)?);
+    for division in [WorkDiv::covering(75), WorkDiv::new(2, 2, 11)] {
+        queue.enqueue(division, number_rows::task(&shape, &mut lists))?;
+    }
+    let lists = queue.to_host(lists)?;
+    let lists = lists.read()?;
+    let found: Vec<_> = (0..75).flat_map(|row| lists.get(row)).flatten().collect();
+    same(found, lengths.iter().flat_map(|&len| (1..=len).map(|k| 2.0 * k as f32)))?;
+
+    let mut short = zeros(&[1; 75])?;
+    queue.enqueue(WorkDiv::covering(75), number_rows::task(&shape, &mut short))?;
+    same([matches!(queue.wait(), Err(vicugna::Error::Kernel { .. }))], [true])
+}
+
+#[kernel]
+fn look_up<A: Acc>(acc: &A, table: View<f32>, mut values: ViewMut<f32>, mut casts: ViewMut<u32>) {
+    for lanes in acc.lanes(values.len()) {
+        let cast = values.load(lanes).to_u32();
+        let is_known = lanes.active() & cast.less_than(A::U32::splat(100));
+        let [a, b] = table.gather::<A::F32, 2>(is_known.select(cast, A::U32::splat(0)));
+        values.store(lanes, a + b);
+        casts.store(lanes, cast);
+    }
+}
+
+pub fn lanes_gather<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let table = queue.upload(&[1.0, 2.0, 10.0, 20.0, 100.0, 200.0, 7.0])?;
+    let given = [2.9, -1.0, 1.0, f32::NAN, 3e9, 1e10, 0.99].repeat(6);
+    let (mut values, mut casts) = (queue.upload(&given)?, queue.upload(&[9; 42])?);
+    queue.enqueue(WorkDiv::covering(42), look_up::task(&table, &mut values, &mut casts))?;
+    same(queue.download(&casts)?, given.iter().map(|&value| value as u32))?;
+    same(queue.download(&values)?, [300.0, 3.0, 30.0, 3.0, 3.0, 3.0, 3.0].repeat(6))?;
+
+    // The values are now indices past the last whole pair.
+    queue.enqueue(WorkDiv::covering(42), look_up::task(&table, &mut values, &mut casts))?;
+    same([matches!(queue.wait(), Err(vicugna::Error::Kernel { .. }))], [true])
+}

@@ -76,6 +76,15 @@ pub trait Lanes:
     fn store(self, values: &mut [Self::Scalar]);
 }
 
+/// The largest of the lanes.
+#[device]
+#[builtin(identity)]
+pub(crate) fn greatest<U: Lanes<Scalar = u32>>(lanes: U) -> u32 {
+    let mut values = [0; crate::BATCH];
+    lanes.store(&mut values);
+    values.iter().fold(0, |greatest, value| greatest.max(*value))
+}
+
 /// Implements trait methods by the type's own methods of the same names.
 macro_rules! inherent {
     ($($method:ident($($name:ident: $ty:ty),*) -> $out:ty;)*) => {$(

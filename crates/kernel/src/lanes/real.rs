@@ -124,6 +124,10 @@ pub trait Real: Lanes + FloatMethods + Div<Output = Self> + Neg<Output = Self> +
     #[builtin(|t, a| cast(t, Self::Scalar::TYPE, a))]
     fn of(value: f64) -> Self;
 
+    /// `self as u32`, lane by lane: towards zero, within the range, and 0 for NaN.
+    #[builtin(|t, a| cast(t, vicugna_ir::Scalar::U32, a))]
+    fn to_u32(self) -> Self::U32;
+
     with_functions!(declare);
     declare! {
         asinh() -> Self;
@@ -168,6 +172,11 @@ macro_rules! float {
             #[inline(always)]
             fn of(value: f64) -> $ty {
                 value as $ty
+            }
+
+            #[inline(always)]
+            fn to_u32(self) -> u32 {
+                self as u32
             }
 
             // std's inverse hyperbolic functions lose many digits near the ends of their domains.
@@ -221,5 +230,14 @@ where
     #[inline(always)]
     fn of(value: f64) -> Self {
         Self::of(value)
+    }
+
+    #[inline(always)]
+    fn to_u32(self) -> Self::U32 {
+        let (floats, mut integers) = (self.to_array(), [0; crate::BATCH]);
+        for lane in 0..Self::LANES {
+            integers[lane] = Real::to_u32(floats[lane]);
+        }
+        Integers::load(&integers)
     }
 }

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use vicugna_macros::device;
 
 use super::memory::{Memory, check_index};
+use crate::lanes::greatest;
 use crate::{Acc, BATCH, ElementIndex, LaneIndex, Lanes, Mask, Record, batch_bytes};
 
 /// The parts of a jagged collection's one allocation, as offsets in bytes.
@@ -70,6 +71,20 @@ fn slot<R: Record>(memory: Memory, len: usize, row: usize, k: usize) -> usize {
     layout.slots + (start + k) * const { batch_bytes::<R>() }
 }
 
+/// The offset of the first slot for these lanes, which are checked to exist, and their lengths.
+#[device]
+#[track_caller]
+fn locate<R: Record, A: Acc>(memory: Memory, len: usize, lanes: LaneIndex<A>) -> (usize, A::U32) {
+    check_index(lanes.last(), len);
+    let layout = JaggedLayout::new(len);
+    let start = layout.starts + lanes.base / BATCH * 8;
+    // SAFETY: the batch exists, so its lengths and its start do. No kernel writes them.
+    let (lengths, start): (_, &usize) =
+        unsafe { (memory.load_all::<u32, A>(0, lanes.base), memory.get(start)) };
+    let lengths = lanes.active().select(lengths, A::U32::splat(0));
+    (layout.slots + start * const { batch_bytes::<R>() }, lengths)
+}
+
 #[device]
 impl<R: Record> JaggedView<'_, R> {
     /// The number of records in a row.
@@ -109,6 +124,30 @@ impl<R: Record> JaggedViewMut<'_, R> {
         // SAFETY: as in `get`.
         unsafe { self.memory.store_row::<R>(slot, row.get() % BATCH, record) }
     }
+
+    /// The offset of slot `k` for these lanes, of which one is checked to have a record there.
+    #[track_caller]
+    fn slot_of<A: Acc>(&self, lanes: LaneIndex<A>, k: u32) -> usize {
+        let (first_slot, lengths) = locate::<R, A>(self.memory, self.len, lanes);
+        check_index(k as usize, greatest(lengths) as usize);
+        first_slot + k as usize * const { batch_bytes::<R>() }
+    }
+
+    /// Record `k` of the rows of these lanes. One of them must have it, and the others give
+    /// unspecified numbers.
+    #[track_caller]
+    pub fn load<A: Acc>(&self, lanes: LaneIndex<A>, k: u32) -> R::Lanes<A> {
+        // SAFETY: `slot_of` checks the slot, and this thread owns the active rows of it.
+        unsafe { self.memory.load::<R, A>(self.slot_of(lanes, k), lanes.base % BATCH, lanes) }
+    }
+
+    /// Overwrites record `k` in those rows of these lanes that have it. One of them must.
+    #[track_caller]
+    pub fn store<A: Acc>(&mut self, lanes: LaneIndex<A>, k: u32, records: R::Lanes<A>) {
+        let slot = self.slot_of(lanes, k);
+        // SAFETY: as in `load`.
+        unsafe { self.memory.store::<R, A>(slot, lanes.base % BATCH, lanes, records) }
+    }
 }
 
 #[device]
@@ -116,30 +155,16 @@ impl<'a, R: Record> JaggedView<'a, R> {
     /// The rows of these lanes.
     #[track_caller]
     pub fn rows<A: Acc>(&self, lanes: LaneIndex<A>) -> JaggedRows<'a, R, A> {
-        check_index(lanes.last(), self.len);
-        let layout = JaggedLayout::new(self.len);
-        let start = layout.starts + lanes.base / BATCH * 8;
-        // SAFETY: the batch exists, so its lengths and its start do. Nothing writes them.
-        let (lengths, start): (_, &usize) =
-            unsafe { (self.memory.load_all::<u32, A>(0, lanes.base), self.memory.get(start)) };
-        let lengths = lanes.active().select(lengths, A::U32::splat(0));
+        let (first_slot, lengths) = locate::<R, A>(self.memory, self.len, lanes);
         JaggedRows {
             memory: self.memory,
-            first_slot: layout.slots + start * const { batch_bytes::<R>() },
+            first_slot,
             row: lanes.base % BATCH,
             lengths,
             longest: greatest(lengths),
             element: PhantomData,
         }
     }
-}
-
-#[device]
-#[builtin(crate::__private::builtin::identity)]
-fn greatest<U: Lanes<Scalar = u32>>(lanes: U) -> u32 {
-    let mut values = [0; BATCH];
-    lanes.store(&mut values);
-    values.iter().fold(0, |greatest, value| greatest.max(*value))
 }
 
 /// One row of a jagged collection in each lane.
@@ -170,7 +195,8 @@ impl<R: Record, A: Acc> JaggedRows<'_, R, A> {
         A::U32::splat(k).less_than(self.lengths)
     }
 
-    /// Record `k` of each row, for `k` below [`Self::longest`]. A row that has none gives zeros.
+    /// Record `k` of each row, for `k` below [`Self::longest`]. A row that has none gives
+    /// unspecified numbers.
     #[track_caller]
     pub fn load(&self, k: u32) -> R::Lanes<A> {
         check_index(k as usize, self.longest as usize);

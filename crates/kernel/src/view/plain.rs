@@ -6,7 +6,9 @@ use std::ops::{Index, IndexMut};
 use vicugna_macros::device;
 
 use super::memory::{Memory, check_index};
-use crate::{Acc, Element, ElementIndex, LaneIndex, Number, Record};
+use crate::lanes::greatest;
+use crate::unroll::from_fn;
+use crate::{Acc, BATCH, Element, ElementIndex, LaneIndex, Lanes, Number, Real, Record};
 
 /// Reads any element of a buffer, by `usize` or by token.
 #[device]
@@ -89,6 +91,23 @@ impl<T: Element> IndexMut<ElementIndex<'_>> for ViewMut<'_, T> {
     fn index_mut(&mut self, index: ElementIndex<'_>) -> &mut T {
         // SAFETY: as in `index`; this thread has one `ViewMut` of the buffer, borrowed here.
         unsafe { self.memory.get_mut(offset::<T>(index.get(), self.len)) }
+    }
+}
+
+#[device]
+impl<T: Number> View<'_, T> {
+    /// A [`Self::chunk`] for each lane, at that lane's index. Idle lanes need one in bounds too.
+    #[track_caller]
+    #[traced_as({ self.chunk::<N>(greatest(indices) as usize).map(|value| L::splat(value)) })]
+    pub fn gather<L: Real<Scalar = T>, const N: usize>(&self, indices: L::U32) -> [L; N] {
+        let (mut places, mut columns) = ([0; BATCH], [[T::default(); BATCH]; N]);
+        indices.store(&mut places);
+        for (lane, place) in places.iter().enumerate().take(L::LANES) {
+            for (column, value) in columns.iter_mut().zip(self.chunk::<N>(*place as usize)) {
+                column[lane] = *value;
+            }
+        }
+        from_fn(|i| L::load(&columns[i]))
     }
 }
 
