@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use vicugna::cuda_async as backend;
 use vicugna::prelude::*;
 use vicugna::{BATCH, Rows};
-use vicugna_benches::{Native, seconds};
+use vicugna_benches::{Native, batched, seconds};
 use vicugna_fit::simulate::Simulation;
 use vicugna_fit::{CylinderHit, Cylinders, DEFAULT_FIELD, DiskHit, Disks, Fit, Geometry, Track};
 
@@ -24,23 +24,6 @@ fn main() -> Result<()> {
     compare::<Cylinders>(&native, "Cylinder", cylinder, [memory, link])
 }
 
-/// Rows of equal length, in batches that are stored column by column.
-fn batched(row: impl Fn(usize) -> Vec<f32> + Sync) -> Vec<f32> {
-    let width = row(0).len();
-    let mut all = vec![0.0; TRACKS * width];
-    all.par_chunks_mut(BATCH * width).enumerate().for_each(|(batch, columns)| {
-        for lane in 0..BATCH {
-            let values = row(batch * BATCH + lane);
-            columns[lane..]
-                .iter_mut()
-                .step_by(BATCH)
-                .zip(values)
-                .for_each(|(slot, value)| *slot = value);
-        }
-    });
-    all
-}
-
 fn compare<G: Geometry>(
     native: &Native,
     surface: &str,
@@ -54,8 +37,9 @@ fn compare<G: Geometry>(
     let seed = |track: Track<f32>| {
         [&[track.charge][..], &<[f32; 6]>::from(track.state), &track.covariance.0].concat()
     };
-    let raw_seeds = batched(|i| rows.get(i).map(seed).unwrap_or_default());
-    let raw_hits = batched(|i| lists.get(i).into_iter().flatten().flat_map(numbers).collect());
+    let raw_seeds = batched(TRACKS, |i| rows.get(i).map(seed).unwrap_or_default());
+    let raw_hits =
+        batched(TRACKS, |i| lists.get(i).into_iter().flatten().flat_map(numbers).collect());
 
     let queue = backend::Queue::new(&device)?;
     let (seeds, hits) = (queue.to_device(sample.seeds)?, queue.to_device(sample.hits)?);

@@ -8,6 +8,8 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 use cudarc::driver::{CudaContext, CudaFunction, CudaStream};
 use cudarc::nvrtc::Ptx;
+use rayon::prelude::*;
+use vicugna::{BATCH, Float};
 
 /// The median seconds for one repetition. `run` does that many, and waits for them.
 pub fn seconds(repetitions: u32, mut run: impl FnMut(u32) -> Result<()>) -> Result<f64> {
@@ -20,6 +22,19 @@ pub fn seconds(repetitions: u32, mut run: impl FnMut(u32) -> Result<()>) -> Resu
     }
     samples.sort_by(f64::total_cmp);
     Ok(samples[samples.len() / 2])
+}
+
+/// Whole batches of rows of equal length, with each batch stored column by column.
+pub fn batched<F: Float>(rows: usize, row: impl Fn(usize) -> Vec<F> + Sync) -> Vec<F> {
+    let width = row(0).len();
+    let mut all = vec![F::default(); rows * width];
+    all.par_chunks_mut(BATCH * width).enumerate().for_each(|(batch, columns)| {
+        for lane in 0..BATCH {
+            let slots = columns[lane..].iter_mut().step_by(BATCH);
+            slots.zip(row(batch * BATCH + lane)).for_each(|(slot, value)| *slot = value);
+        }
+    });
+    all
 }
 
 /// The command for a [`baseline`] in CUDA.

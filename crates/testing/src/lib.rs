@@ -1,5 +1,6 @@
 //! A test harness that knows about backends, and reports what a machine lacks as a skip.
 
+mod program;
 mod recording;
 
 use std::fmt;
@@ -7,6 +8,7 @@ use std::path::PathBuf;
 
 pub use libtest_mimic::Trial;
 use libtest_mimic::{Arguments, Completion};
+pub use program::Program;
 pub use recording::{Recording, record};
 use vicugna::{
     Backend, BackendKind, Device, DeviceOptions, Error, Platform, Simd, ValidModule, emit,

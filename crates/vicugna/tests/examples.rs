@@ -3,6 +3,8 @@
 
 #[path = "../examples/convolution.rs"]
 mod convolution;
+#[path = "../examples/gauss_jordan.rs"]
+mod gauss_jordan;
 #[path = "../examples/heat_equation.rs"]
 mod heat_equation;
 #[path = "../examples/mandelbrot.rs"]
@@ -24,8 +26,9 @@ use vicugna_testing::{Target, Trial, test};
 type Example<B> = fn(&Device<B>) -> anyhow::Result<()>;
 
 fn trials<B: Backend>(target: Target) -> Vec<Trial> {
-    let examples: [(&str, Example<B>); 8] = [
+    let examples: [(&str, Example<B>); 9] = [
         ("convolution", convolution::run),
+        ("gauss_jordan", gauss_jordan::run),
         ("heat_equation", heat_equation::run),
         ("mandelbrot", |device| mandelbrot::run(device, std::io::sink())),
         ("matrix_product", matrix_product::run),

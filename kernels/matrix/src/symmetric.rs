@@ -27,6 +27,8 @@ pub type Symmetric3<T> = Symmetric<T, 3, 6>;
 pub type Symmetric5<T> = Symmetric<T, 5, 15>;
 /// A symmetric 6×6 matrix.
 pub type Symmetric6<T> = Symmetric<T, 6, 21>;
+/// A symmetric 8×8 matrix.
+pub type Symmetric8<T> = Symmetric<T, 8, 36>;
 
 #[device]
 impl<T, const N: usize, const LEN: usize> Index<(usize, usize)> for Symmetric<T, N, LEN> {
@@ -81,6 +83,24 @@ impl<T: Real, const N: usize, const LEN: usize> Symmetric<T, N, LEN> {
         vector(|i| dot(self.row(i), v))
     }
 
+    /// Cholesky's lower triangular L, with L·Lᵀ = `self`, for a covariance. A parameter that the
+    /// earlier ones fix, to within rounding, has a column of zeros.
+    pub fn root(&self) -> [[T; N]; N] {
+        let (zero, rounding) = (T::of(0.0), T::of(2.0 / (1u64 << T::MANTISSA_DIGITS) as f64));
+        let mut root = [[zero; N]; N];
+        unrolled::<N>(|j| {
+            let mut column = self.row(j);
+            for (k, factor) in root[j].iter().enumerate().take(j) {
+                column = vector(|i| (-*factor).mul_add(root[i][k], column[i]));
+            }
+            let scale = column[j].at_most(rounding * self[(j, j)]).select(zero, column[j].rsqrt());
+            for i in j..N {
+                root[i][j] = scale * column[i];
+            }
+        });
+        root
+    }
+
     /// J·self·Jᵀ, where `jacobian` multiplies a vector by J. A sparse J is never formed densely.
     pub fn transform<const M: usize, const OUT: usize>(
         &self,
@@ -119,6 +139,12 @@ mod tests {
             assert_eq!(found[(i, j)], terms.sum::<f64>());
         }
         assert_eq!(c.trace(), 1.0 + 5.0 + 11.0);
+    }
+
+    #[test]
+    fn root_passes_over_a_parameter_that_others_fix() {
+        let c: Symmetric3<f64> = Symmetric([4.0, 2.0, 1.0, 6.0, 3.0, 25.0]);
+        assert_eq!(c.root(), [[2.0, 0.0, 0.0], [1.0, 0.0, 0.0], [3.0, 0.0, 4.0]]);
     }
 
     #[test]

@@ -34,3 +34,47 @@ pub fn add_dot<T: Real, const N: usize>(mut sum: T, a: [T; N], b: [T; N]) -> T {
 pub fn cross<T: Real>(a: [T; 2], b: [T; 2]) -> T {
     dot([a[0], -a[1]], [b[1], b[0]])
 }
+
+/// The vector product in space.
+#[device]
+pub fn cross3<T: Real>(a: [T; 3], b: [T; 3]) -> [T; 3] {
+    vector(|i| cross([a[(i + 1) % 3], a[(i + 2) % 3]], [b[(i + 1) % 3], b[(i + 2) % 3]]))
+}
+
+/// `sum` plus the vector product in space.
+#[device]
+pub fn add_cross3<T: Real>(sum: [T; 3], a: [T; 3], b: [T; 3]) -> [T; 3] {
+    vector(|i| add_dot(sum[i], [a[(i + 1) % 3], -a[(i + 2) % 3]], [b[(i + 2) % 3], b[(i + 1) % 3]]))
+}
+
+/// `factor` times `v`.
+#[device]
+pub fn scaled<T: Real, const N: usize>(factor: T, v: [T; N]) -> [T; N] {
+    vector(|i| factor * v[i])
+}
+
+/// `sum` plus `factor` times `v`.
+#[device]
+pub fn add_scaled<T: Real, const N: usize>(sum: [T; N], factor: T, v: [T; N]) -> [T; N] {
+    vector(|i| factor.mul_add(v[i], sum[i]))
+}
+
+/// The unit vector along `v`.
+#[device]
+pub fn normalised<T: Real, const N: usize>(v: [T; N]) -> [T; N] {
+    scaled(dot(v, v).rsqrt(), v)
+}
+
+/// The product of a matrix and a vector.
+#[device]
+pub fn times<T: Real, const M: usize, const N: usize>(matrix: &[[T; N]; M], v: [T; N]) -> [T; M] {
+    vector(|i| dot(matrix[i], v))
+}
+
+/// The matrix with rows and columns exchanged.
+#[device]
+pub fn transposed<T: Real, const M: usize, const N: usize>(matrix: &[[T; N]; M]) -> [[T; M]; N] {
+    let mut rows = [[T::of(0.0); M]; N];
+    unrolled::<N>(|i| rows[i] = vector(|j| matrix[j][i]));
+    rows
+}

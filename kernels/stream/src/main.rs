@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, value_parser};
 use vicugna::{Backend, Platform, Queue, with_backend};
+use vicugna_app::check_memory;
 use vicugna_stream::{Timing, measure};
 
 /// Measures memory bandwidth with copy, mul, add, triad, dot and nstream, and validates the results.
@@ -58,12 +59,9 @@ fn run<B: Backend>(options: &Options, out: &mut impl Write) -> anyhow::Result<()
     let queue = Queue::new(&Platform::<B>::device(options.device)?)?;
     let (len, times, size) =
         (usize::try_from(options.arraysize)?, options.numtimes, if options.float { 4 } else { 8 });
-    let (megabytes, memory) =
-        (1e-6 * len as f64 * f64::from(size), 1e-6 * queue.device().info().memory as f64);
-    anyhow::ensure!(
-        memory == 0.0 || 3.0 * megabytes <= memory,
-        "three arrays of {megabytes:.0} MB do not fit the device's {memory:.0} MB; lower --arraysize"
-    );
+    let megabytes = 1e-6 * len as f64 * f64::from(size);
+    let what = format!("three arrays of {megabytes:.0} MB");
+    check_memory(queue.device(), &what, [0.0, 3e6 * megabytes], "lower --arraysize")?;
     eprintln!("babelstream: using {:?}", queue.device());
     let timings = if options.float {
         measure::<f32, B>(&queue, len, times)?

@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::ensure;
 use vicugna::prelude::*;
+use vicugna_app::{create_output, numbers};
 use vicugna_matrix::Symmetric;
-use vicugna_table::{Error, Reader, Row, Writer};
+use vicugna_table::{Error, Reader, Writer};
 
 use super::options::Options;
 use crate::{Fit, Hit, Track};
@@ -23,16 +23,6 @@ pub struct Tracks<F> {
     pub ids: Vec<i64>,
     pub seeds: Vec<Track<F>>,
     pub hits: Vec<Vec<Hit<F>>>,
-}
-
-/// The numbers in the columns from `first` on.
-fn numbers<F: Float, const N: usize>(row: &Row<'_>, first: usize) -> Result<[F; N], Error> {
-    let mut all = [F::default(); N];
-    for (column, number) in (first..).zip(&mut all) {
-        *number =
-            F::of(if size_of::<F>() == 4 { row.f32(column)?.into() } else { row.f64(column)? });
-    }
-    Ok(all)
 }
 
 pub fn read<F: Float>(tracks: &Path, hits: &Path) -> Result<Tracks<F>, Error> {
@@ -68,40 +58,27 @@ pub fn read<F: Float>(tracks: &Path, hits: &Path) -> Result<Tracks<F>, Error> {
     Ok(Tracks { ids, seeds, hits: lists })
 }
 
-/// The file of results. It replaces an existing one only when it is complete.
-pub struct Output(Writer);
+/// The file of results, if one is wanted.
+pub fn create(options: &Options) -> anyhow::Result<Option<Writer>> {
+    let columns = [&["track_id", "status", "n_hits", "chi2"], &TRACK[..]].concat();
+    create_output(options.output.as_deref(), &columns, &[&options.tracks, &options.hits])
+}
 
-impl Output {
-    pub fn create(path: &Path, options: &Options) -> anyhow::Result<Self> {
-        if let Some(target) = path.canonicalize().ok().filter(|target| target.is_file()) {
-            let mut inputs = [&options.tracks, &options.hits].into_iter().flatten();
-            let is_input =
-                inputs.any(|input| input.canonicalize().is_ok_and(|input| input == target));
-            ensure!(!is_input, "{} is an input file; write the output elsewhere", path.display());
+/// Writes each track's id, charge and fit, with the digits that read back as the same numbers.
+pub fn write<F: Float>(
+    mut writer: Writer,
+    rows: impl Iterator<Item = (i64, i8, Fit<F>)>,
+) -> Result<(), Error> {
+    for (id, charge, fit) in rows {
+        writer.field(id)?;
+        writer.field(fit.outcome())?;
+        writer.field(fit.hits)?;
+        writer.field(format_args!("{:?}", fit.chi2))?;
+        writer.field(charge)?;
+        for number in <[F; 6]>::from(fit.state).iter().chain(&fit.covariance.0) {
+            writer.field(format_args!("{number:?}"))?;
         }
-        Ok(Self(Writer::create(
-            path,
-            &[&["track_id", "status", "n_hits", "chi2"], &TRACK[..]].concat(),
-        )?))
+        writer.end_row()?;
     }
-
-    /// Writes each track's id, charge and fit, with the digits that read back as the same numbers.
-    pub fn write<F: Float>(
-        self,
-        rows: impl Iterator<Item = (i64, i8, Fit<F>)>,
-    ) -> Result<(), Error> {
-        let mut writer = self.0;
-        for (id, charge, fit) in rows {
-            writer.field(id)?;
-            writer.field(fit.outcome())?;
-            writer.field(fit.hits)?;
-            writer.field(format_args!("{:?}", fit.chi2))?;
-            writer.field(charge)?;
-            for number in <[F; 6]>::from(fit.state).iter().chain(&fit.covariance.0) {
-                writer.field(format_args!("{number:?}"))?;
-            }
-            writer.end_row()?;
-        }
-        writer.finish()
-    }
+    writer.finish()
 }

@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use anyhow::ensure;
 use vicugna::prelude::*;
-use vicugna::{BATCH, Device, Error, HostAosoa, HostJagged, Lists, Shape, Space};
+use vicugna::{BATCH, Device, Error, HostAosoa, HostJagged, Lists, Shape};
 
 use super::files::{self, Tracks};
 use super::options::Options;
@@ -122,25 +121,13 @@ fn parts<G: Geometry, F: Float, B: Backend>(
     hits_on: impl Fn(usize) -> u32,
 ) -> Vec<Range<usize>> {
     let share = tracks.div_ceil(options.streams()).next_multiple_of(BATCH);
-    let (mut parts, mut room) = (Vec::<Range<usize>>::new(), 0);
-    for batch in (0..tracks).step_by(BATCH).map(|first| first..tracks.min(first + BATCH)) {
-        // This bounds its part of each collection, with the lengths of the rows.
-        let hits = batch.clone().map(&hits_on).max().unwrap_or(0) as usize * G::Hit::<F>::BYTES;
-        let bytes =
-            BATCH * (hits + size_of::<[u32; 2]>()).max(Track::<F>::BYTES).max(Fit::<F>::BYTES);
-        match parts.last_mut() {
-            Some(part) if part.len() < share && bytes <= room => part.end = batch.end,
-            _ => {
-                parts.push(batch);
-                room = device.info().max_view_bytes;
-            }
-        }
-        room = room.saturating_sub(bytes);
-    }
-    parts
+    // This bounds a row's part of each collection, with its length.
+    vicugna_app::parts(tracks, share, device.info().max_view_bytes, |track| {
+        let hits = hits_on(track) as usize * G::Hit::<F>::BYTES;
+        (hits + size_of::<[u32; 2]>()).max(Track::<F>::BYTES).max(Fit::<F>::BYTES)
+    })
 }
 
-/// Refuses a size that would end in swapping, or in the process being killed.
 fn check_memory<F: Float, B: Backend>(
     device: &Device<B>,
     options: &Options,
@@ -151,15 +138,7 @@ fn check_memory<F: Float, B: Backend>(
         tracks as f64 * (Track::<F>::BYTES + Fit::<F>::BYTES + size_of::<u32>()) as f64 + hit_bytes;
     let copies = if options.include_data && device.info().shares_host_memory { 2.0 } else { 1.0 };
     let host = data * copies + tracks as f64 * size_of::<[f64; 4]>() as f64;
-    for (space, name, needed) in [(Space::Host, "host", host), (Space::Device, "device", data)] {
-        let free = device.free_memory(space)? as f64;
-        ensure!(
-            needed <= free,
-            "{tracks} tracks with their hits need {:.1} GB of {name} memory, but {:.1} GB are free; \
-             fit fewer tracks or layers at a time",
-            needed / 1e9,
-            free / 1e9,
-        );
-    }
-    Ok(())
+    let (what, advice) =
+        (format!("{tracks} tracks with their hits"), "fit fewer tracks or layers at a time");
+    vicugna_app::check_memory(device, &what, [host, data], advice)
 }

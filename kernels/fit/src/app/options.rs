@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum, value_parser};
-use vicugna::{ValidModule, emit};
+use vicugna_app::{Language, Placement, Precision, Runs, number_in};
 
 use crate::DEFAULT_FIELD;
 
@@ -13,14 +13,10 @@ use crate::DEFAULT_FIELD;
 #[derive(Parser)]
 #[command(version)]
 pub struct Options {
-    /// A backend that `vicugna ls` lists, or auto for the best GPU, else all CPU cores
-    #[arg(long, default_value = "auto")]
-    pub backend: String,
-    /// The backend's device
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    pub device: usize,
+    #[command(flatten)]
+    pub placement: Placement,
     /// The magnetic field along z, in tesla
-    #[arg(long, value_name = "T", default_value_t = DEFAULT_FIELD, value_parser = field, allow_hyphen_values = true)]
+    #[arg(long, value_name = "T", default_value_t = DEFAULT_FIELD, value_parser = number_in(-1e6..=1e6), allow_hyphen_values = true)]
     pub field: f64,
     /// The type of the fit's numbers
     #[arg(long, default_value = "f32")]
@@ -49,15 +45,8 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
 
-    /// Timed runs [default: 10, or 1 with files]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..))]
-    niter: Option<u32>,
-    /// Runs before the timed ones [default: 2, or 0 with files and no --niter]
-    #[arg(long, value_name = "N")]
-    warmup: Option<u32>,
-    /// Threads of a parallel CPU backend [default: one for each core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=4096))]
-    pub nthreads: Option<u16>,
+    #[command(flatten)]
+    runs: Runs,
     /// Queues that share the tracks [default: 1, or 2 with --include-data]
     #[arg(long, value_name = "N", value_parser = value_parser!(u16).range(1..=256))]
     num_streams: Option<u16>,
@@ -74,39 +63,11 @@ pub struct Options {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Precision {
-    F32,
-    F64,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
 pub enum Format {
     Text,
     Json,
     /// The line that the scripts of p2z-tests read
     Formatted,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum Language {
-    Cuda,
-    Hip,
-    Wgsl,
-}
-
-impl Language {
-    pub fn write(self, kernel: &ValidModule) -> String {
-        match self {
-            Self::Cuda => emit::cuda(kernel),
-            Self::Hip => emit::hip(kernel, 64),
-            Self::Wgsl => emit::wgsl(kernel),
-        }
-    }
-}
-
-fn field(text: &str) -> Result<f64, &'static str> {
-    let field = text.parse().ok().filter(|field: &f64| field.abs() <= 1e6);
-    field.ok_or("expected a number of tesla, of at most a million")
 }
 
 impl Options {
@@ -116,16 +77,12 @@ impl Options {
             .unwrap_or_else(|error| error.exit())
     }
 
-    fn fits_once(&self) -> bool {
-        self.tracks.is_some() && self.niter.is_none()
-    }
-
     pub fn iterations(&self) -> u32 {
-        self.niter.unwrap_or(if self.fits_once() { 1 } else { 10 })
+        self.runs.counts(self.tracks.is_some())[1]
     }
 
     pub fn warmups(&self) -> u32 {
-        self.warmup.unwrap_or(if self.fits_once() { 0 } else { 2 })
+        self.runs.counts(self.tracks.is_some())[0]
     }
 
     pub fn streams(&self) -> usize {

@@ -1,16 +1,16 @@
 //! What a run prints.
 
 use serde_json::{Value, json};
-use vicugna::{BATCH, DeviceInfo};
+use vicugna::BATCH;
+use vicugna_app::Hardware;
 
-use super::options::{Format, Options, Precision};
+use super::options::{Format, Options};
 use super::quality::{PULLED, Quality};
 use super::timing::Timing;
 
 pub struct Report<'a> {
     pub fit: &'static str,
-    pub backend: &'static str,
-    pub device: &'a DeviceInfo,
+    pub hardware: Hardware<'a>,
     pub options: &'a Options,
     pub tracks: usize,
     pub layers: u32,
@@ -33,28 +33,14 @@ impl Report<'_> {
         self.tracks as f64 * f64::from(self.options.iterations()) / seconds
     }
 
-    fn precision(&self) -> &'static str {
-        match self.options.precision {
-            Precision::F32 => "f32",
-            Precision::F64 => "f64",
-        }
-    }
-
-    /// The threads of a CPU backend.
-    fn threads(&self) -> Option<usize> {
-        self.device.accelerator.simd.map(|_| self.device.accelerator.units)
-    }
-
     fn text(&self) -> String {
-        let Self { fit, backend, tracks, layers, failed, .. } = self;
-        let cpu = self.device.accelerator.simd.zip(self.threads());
-        let cpu = cpu.map(|(simd, threads)| format!(", {threads} × {simd}")).unwrap_or_default();
+        let Self { fit, hardware, tracks, layers, failed, .. } = self;
         let timed = if self.options.include_data { "with transfers" } else { "kernel only" };
         let mut lines = vec![
-            format!("{fit} on {backend}: {}{cpu}", self.device.name),
+            format!("{fit} on {hardware}"),
             format!(
                 "tracks      {tracks} with up to {layers} hits in {}, {failed} failed",
-                self.precision()
+                self.options.precision.name()
             ),
             format!("throughput  {:.2} million tracks/s, {timed}", self.tracks_per_second() / 1e6),
         ];
@@ -74,12 +60,8 @@ impl Report<'_> {
     fn json(&self) -> Value {
         let mut report = json!({
             "fit": self.fit,
-            "backend": self.backend,
-            "device": self.device.name,
-            "simd": self.device.accelerator.simd.map_or("none", |simd| simd.name()),
-            "threads": self.threads(),
             "streams": self.options.streams(),
-            "precision": self.precision(),
+            "precision": self.options.precision.name(),
             "tracks": self.tracks,
             "layers": self.layers,
             "failed": self.failed,
@@ -97,7 +79,7 @@ impl Report<'_> {
             report["pull_mean"] = PULLED.into_iter().zip(quality.pull_mean).collect();
             report["pull_width"] = PULLED.into_iter().zip(quality.pull_width).collect();
         }
-        report
+        self.hardware.add_to(report)
     }
 
     fn formatted(&self) -> String {
@@ -111,7 +93,7 @@ impl Report<'_> {
             tracks.div_ceil(BATCH as u64),
             self.timing.wall.as_secs_f64(),
             self.timing.setup.as_secs_f64(),
-            self.threads().unwrap_or(self.options.streams()),
+            self.hardware.threads().unwrap_or(self.options.streams()),
         )
     }
 }

@@ -4,13 +4,11 @@ use std::fs;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use vicugna::BackendKind;
-use vicugna_testing::{Target, Trial, test};
+use vicugna_testing::{Program, Trial, test};
 
-use crate::program::{FILES, NOISE, PRIOR, Program, write_input};
+use crate::files::{FILES, NOISE, PRIOR, fits, write_input};
 
-const P2Z: Program =
-    Program { name: "p2z", target: Target { kind: BackendKind::Serial, simd: None } };
+const P2Z: Program = Program::serial("p2z");
 
 pub fn tests() -> Vec<Trial> {
     vec![
@@ -20,22 +18,6 @@ pub fn tests() -> Vec<Trial> {
         test("input/bad-flags", bad_flags),
         test("output/formatted", formatted),
     ]
-}
-
-/// Checks for one message that holds each of `parts`, and that the old output is left alone.
-fn refused(folder: &Path, arguments: &str, parts: &[&str]) -> Result<()> {
-    fs::write(folder.join("out.csv"), "old")?;
-    let output = P2Z.run(folder, arguments)?;
-    let message = String::from_utf8(output.stderr)?;
-    ensure!(
-        output.status.code() == Some(1) && message.lines().count() == 1,
-        "{arguments}: {message}"
-    );
-    ensure!(parts.iter().all(|part| message.contains(part)), "{message} lacks one of {parts:?}");
-    ensure!(
-        fs::read_to_string(folder.join("out.csv"))? == "old" && folder.read_dir()?.count() == 3
-    );
-    Ok(())
 }
 
 fn track(id: &str, charge: &str, x: &str) -> String {
@@ -58,7 +40,7 @@ fn bad_rows() -> Result<()> {
     ];
     for (second, hits, parts) in cases {
         let folder = write_input(&format!("{good}{second}"), &hits)?;
-        refused(folder.path(), &format!("{FILES} --output out.csv"), &parts)?;
+        P2Z.refuses(folder.path(), &format!("{FILES} --output out.csv"), &parts)?;
     }
     Ok(())
 }
@@ -66,31 +48,31 @@ fn bad_rows() -> Result<()> {
 fn missing_column() -> Result<()> {
     let folder = write_input("", "")?;
     fs::write(folder.path().join("hits.csv"), "track_id,x,y,z,v00,v10,v11,v20,v22\n")?;
-    refused(folder.path(), &format!("{FILES} --output out.csv"), &["hits.csv", "line 1", "v21"])
+    P2Z.refuses(folder.path(), &format!("{FILES} --output out.csv"), &["hits.csv", "line 1", "v21"])
 }
 
 fn as_people_save_it() -> Result<()> {
     let folder = write_input(&track("1", "-1", "1.25"), &format!("1,2.5,3.5,5,{NOISE}\n"))?;
-    let (_, clean) = P2Z.fits(folder.path(), FILES)?;
+    let (_, clean) = fits(P2Z, folder.path(), FILES)?;
     let saved = "\u{feff}Hits of run 7\r\n\r\nZ; Y; X;Track_ID;note;v00;v10;v11;v20;v21;v22\r\n\
                  5;3,5; 2,5 ;1;first;1e-5;0;0,00001;0;0;1e-5\r\n\r\n";
     fs::write(folder.path().join("hits.csv"), saved)?;
-    ensure!(P2Z.fits(folder.path(), FILES)?.1 == clean && clean[0].labels.2 == 1);
+    ensure!(fits(P2Z, folder.path(), FILES)?.1 == clean && clean[0].labels.2 == 1);
     Ok(())
 }
 
 fn bad_flags() -> Result<()> {
     let folder = write_input("", "")?;
     let folder = folder.path();
-    refused(
+    P2Z.refuses(
         folder,
         "--nevts 99999999999 --ntrks 99999999999 --output out.csv",
         &["GB of host memory"],
     )?;
-    refused(folder, "--nevts 1 --ntrks 1 --nlayer 4000000000", &["GB of host memory"])?;
-    refused(folder, "--device 3", &["no device 3"])?;
-    refused(folder, "--tracks absent.csv --hits hits.csv", &["absent.csv"])?;
-    refused(folder, &format!("{FILES} --output ./hits.csv"), &["is an input file"])
+    P2Z.refuses(folder, "--nevts 1 --ntrks 1 --nlayer 4000000000", &["GB of host memory"])?;
+    P2Z.refuses(folder, "--device 3", &["no device 3"])?;
+    P2Z.refuses(folder, "--tracks absent.csv --hits hits.csv", &["absent.csv"])?;
+    P2Z.refuses(folder, &format!("{FILES} --output ./hits.csv"), &["is an input file"])
 }
 
 fn formatted() -> Result<()> {

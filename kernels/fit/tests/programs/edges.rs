@@ -3,8 +3,9 @@
 use std::f64::consts::{FRAC_PI_4, PI, TAU};
 
 use anyhow::{Result, ensure};
+use vicugna_testing::Program;
 
-use crate::program::{FILES, NOISE, PRIOR, Program, write_input};
+use crate::files::{FILES, NOISE, PRIOR, fits, write_input};
 
 /// Tracks along −x with no curvature, through hits on both sides of φ = ±π.
 pub fn straight_at_pi(program: Program) -> Result<()> {
@@ -14,7 +15,7 @@ pub fn straight_at_pi(program: Program) -> Result<()> {
         |k: i32| format!("1,-{k},0,{k},{NOISE}\n2,-{k},{},{k},{NOISE}\n", f64::from(k - 1) * 1e-4);
     let folder = write_input(&tracks, &(2..30).map(hit).collect::<String>())?;
     for flags in ["", "--field 0", "--precision f64"] {
-        let (_, fits) = program.fits(folder.path(), &format!("{FILES} {flags}"))?;
+        let (_, fits) = fits(program, folder.path(), &format!("{FILES} {flags}"))?;
         for (fit, true_phi) in fits.iter().zip([PI, PI - 1e-4]) {
             let [x, _, z, ipt, phi, _] = fit.state;
             let turn = (phi - true_phi + PI).rem_euclid(TAU) - PI;
@@ -36,7 +37,7 @@ pub fn no_hits(program: Program) -> Result<()> {
         &tracks,
         &format!("5,2,3.5,5,{NOISE}\n9,2,3.5,5,-1,0,-1,0,0,-1\n9,3,5,7,{NOISE}\n"),
     )?;
-    let (report, fits) = program.fits(folder.path(), FILES)?;
+    let (report, fits) = fits(program, folder.path(), FILES)?;
     let labels: Vec<_> =
         fits.iter().map(|fit| (fit.labels.0, fit.labels.1.as_str(), fit.labels.2)).collect();
     ensure!(
@@ -56,7 +57,7 @@ pub fn no_hits(program: Program) -> Result<()> {
 }
 
 pub fn no_tracks(program: Program) -> Result<()> {
-    let (report, fits) = program.fits(write_input("", "")?.path(), FILES)?;
+    let (report, fits) = fits(program, write_input("", "")?.path(), FILES)?;
     ensure!(
         fits.is_empty() && report["tracks"] == 0 && report["tracks_per_second"] == 0.0,
         "{report:#}"

@@ -3,13 +3,11 @@
 mod bad_input;
 mod edges;
 mod emitted;
-mod program;
+mod files;
 mod reference;
 mod simulated;
 
-use vicugna_testing::{Compiler, Target, test};
-
-use program::Program;
+use vicugna_testing::{Compiler, Program, Target, test};
 
 fn main() {
     let mut tests = bad_input::tests();

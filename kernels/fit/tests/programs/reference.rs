@@ -3,9 +3,10 @@
 use std::f64::consts::{PI, TAU};
 
 use anyhow::{Context, Result, ensure};
+use vicugna_testing::Program;
 use vicugna_testing::reference_data;
 
-use crate::program::{FILES, Fitted, Program, read_fits};
+use crate::files::{FILES, Fitted, fits, read_fits};
 
 pub fn matches_expected(program: Program) -> Result<()> {
     let mut cases = 0;
@@ -17,7 +18,7 @@ pub fn matches_expected(program: Program) -> Result<()> {
         cases += 1;
         let expected = read_fits(&entry.path().join("expected.csv"))?;
         for flags in ["--precision f32", "--precision f64 --include-data --num-streams 3"] {
-            let (_, found) = program.fits(&entry.path(), &format!("{FILES} {flags}"))?;
+            let (_, found) = fits(program, &entry.path(), &format!("{FILES} {flags}"))?;
             ensure!(found.len() == expected.len(), "{entry:?} gave {} rows", found.len());
             for (found, expected) in found.iter().zip(&expected) {
                 let place = || format!("{entry:?} {flags}, track {}", expected.labels.0);

@@ -4,9 +4,10 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde_json::Value;
+use vicugna_testing::Program;
 use vicugna_testing::Skip;
 
-use crate::program::Program;
+use crate::files::fits;
 
 fn check_statistics(report: &Value) -> Result<()> {
     let is_near =
@@ -46,7 +47,8 @@ pub fn any_field(program: Program) -> Result<()> {
 /// A track's result does not depend on how many there are, nor on the queues.
 pub fn any_count(program: Program) -> Result<()> {
     let fits = |count, flags| {
-        program.fits(
+        fits(
+            program,
             Path::new("."),
             &format!("--nevts 1 --ntrks {count} --niter 1 --warmup 1 {flags}"),
         )

@@ -1,19 +1,12 @@
-//! Running a program, and reading what it writes.
+//! The files that the programs read and write.
 
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use serde_json::Value;
 use tempfile::TempDir;
 use vicugna_table::Reader;
-use vicugna_testing::Target;
-
-#[derive(Clone, Copy)]
-pub struct Program {
-    pub name: &'static str,
-    pub target: Target,
-}
+use vicugna_testing::Program;
 
 /// A row of an output file.
 #[derive(Debug, PartialEq)]
@@ -67,36 +60,12 @@ pub const PRIOR: &str = "4e-4,1e-5,4e-4,0,0,4e-4,0,0,0,1e-3,0,0,0,0,1e-6,0,0,0,0
 /// The covariance columns of a hit.
 pub const NOISE: &str = "1e-5,0,1e-5,0,0,1e-5";
 
-impl Program {
-    /// Runs it in `folder` with arguments that are separated by spaces.
-    pub fn run(self, folder: &Path, arguments: &str) -> Result<Output> {
-        self.target.require()?;
-        // Found from this test's own path, so that both can be moved to a machine with a GPU.
-        let program: PathBuf =
-            std::env::current_exe()?.ancestors().nth(2).unwrap_or(folder).join(self.name);
-        let mut command = Command::new(program);
-        command.env("VICUGNA_SIMD", self.target.simd.map_or("", |simd| simd.name()));
-        command.current_dir(folder).args(["--backend", self.target.kind.name()]);
-        Ok(command.args(arguments.split_whitespace()).output()?)
-    }
-
-    /// Its report, and the fits that it writes.
-    pub fn fits(self, folder: &Path, arguments: &str) -> Result<(Value, Vec<Fitted>)> {
-        let scratch = tempfile::tempdir()?;
-        let path = scratch.path().join("out.csv");
-        let report = self.report(folder, &format!("{arguments} --output {}", path.display()))?;
-        Ok((report, read_fits(&path)?))
-    }
-
-    pub fn report(self, folder: &Path, arguments: &str) -> Result<Value> {
-        let output = self.run(folder, &format!("{arguments} --format json"))?;
-        ensure!(
-            output.status.success(),
-            "{arguments}: {}",
-            String::from_utf8_lossy(&output.stderr)
-        );
-        Ok(serde_json::from_slice(&output.stdout)?)
-    }
+/// A program's report, and the fits that it writes.
+pub fn fits(program: Program, folder: &Path, arguments: &str) -> Result<(Value, Vec<Fitted>)> {
+    let scratch = tempfile::tempdir()?;
+    let path = scratch.path().join("out.csv");
+    let report = program.report(folder, &format!("{arguments} --output {}", path.display()))?;
+    Ok((report, read_fits(&path)?))
 }
 
 /// The flags that name the files of [`write_input`].

@@ -1,0 +1,14 @@
+//! What the command lines of the mini-apps share.
+#![forbid(unsafe_code)]
+
+mod files;
+mod flags;
+mod memory;
+mod report;
+mod timing;
+
+pub use files::{create_output, numbers};
+pub use flags::{Format, Language, Placement, Precision, number_in, vector_within};
+pub use memory::{check_memory, parts};
+pub use report::{Hardware, Moments, finish};
+pub use timing::Runs;

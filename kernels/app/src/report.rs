@@ -1,0 +1,82 @@
+//! What programs print.
+
+use std::fmt;
+use std::io::Write;
+use std::process::ExitCode;
+
+use serde_json::{Value, json};
+use vicugna::{Backend, Device, DeviceInfo};
+
+/// Prints a program's report, or its error.
+pub fn finish(program: &str, outcome: anyhow::Result<String>) -> ExitCode {
+    match outcome.and_then(|text| Ok(std::io::stdout().write_all(text.as_bytes())?)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("{program}: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// What a program ran on.
+#[derive(Clone, Copy, Debug)]
+pub struct Hardware<'a> {
+    backend: &'static str,
+    info: &'a DeviceInfo,
+}
+
+impl<'a> Hardware<'a> {
+    /// That of a device.
+    pub fn of<B: Backend>(device: &'a Device<B>) -> Self {
+        Self { backend: B::NAME, info: device.info() }
+    }
+
+    /// The threads of a CPU backend.
+    pub fn threads(self) -> Option<usize> {
+        self.info.accelerator.simd.map(|_| self.info.accelerator.units)
+    }
+
+    /// The object `report`, with the keys `backend`, `device`, `simd` and `threads`.
+    pub fn add_to(self, mut report: Value) -> Value {
+        report["backend"] = json!(self.backend);
+        report["device"] = json!(self.info.name);
+        report["simd"] = json!(self.info.accelerator.simd.map_or("none", |simd| simd.name()));
+        report["threads"] = json!(self.threads());
+        report
+    }
+}
+
+impl fmt::Display for Hardware<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {}", self.backend, self.info.name)?;
+        let cpu = self.info.accelerator.simd.zip(self.threads());
+        cpu.map_or(Ok(()), |(simd, threads)| write!(f, ", {threads} × {simd}"))
+    }
+}
+
+/// The mean and the width of some numbers. Both are NaN if there are none.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Moments {
+    count: f64,
+    sum: f64,
+    squares: f64,
+}
+
+impl Moments {
+    /// Takes in a number.
+    pub fn add(&mut self, value: f64) {
+        self.count += 1.0;
+        self.sum += value;
+        self.squares += value * value;
+    }
+
+    /// The mean.
+    pub fn mean(self) -> f64 {
+        self.sum / self.count
+    }
+
+    /// The standard deviation.
+    pub fn width(self) -> f64 {
+        (self.squares / self.count - self.mean().powi(2)).abs().sqrt()
+    }
+}

@@ -1,0 +1,5 @@
+//! Steps tracks through a field, and back.
+
+fn main() -> std::process::ExitCode {
+    vicugna_tracking::app::rkn::main()
+}

@@ -1,0 +1,48 @@
+//! Charged tracks in real fields and material: a Runge-Kutta-Nyström [`Stepper`], and a Kalman
+//! [`Fitter`] with a smoother. Kernels call them with lanes, and the host with plain numbers.
+//! `docs/tracking.md` gives the methods.
+//!
+//! Units are mm, GeV, tesla, ns and radians. A particle has a unit of charge.
+//!
+//! ```
+//! use vicugna_tracking::{Crossing, Cylinder, Direction, Flight, Free, Stepper, Uniform};
+//!
+//! let start = Free::new([0.0; 3], [1.0, 0.0, 1.0], -1.0);
+//! let target = Crossing::new(Cylinder { radius: 500.0 }, &start, Direction::Forward);
+//! let mut flight = Flight::new(start);
+//! Stepper::<f64>::default().propagate(&Uniform([0.0, 0.0, 2.0]), &target, &mut flight, true);
+//! assert!(flight.is_ok() && (flight.state.position[1] - 74.948).abs() < 1e-3);
+//! ```
+#![forbid(unsafe_code)]
+
+pub mod app;
+mod field;
+mod fitter;
+mod jacobian;
+mod kalman;
+mod map;
+mod material;
+mod parameters;
+mod scheme;
+mod seed;
+mod status;
+mod stepper;
+mod surface;
+mod target;
+
+pub use field::{Axis, Field, Grid, Interpolated, Sample, Uniform};
+pub use fitter::{Fitter, Site, Summary};
+pub use jacobian::Jacobian;
+pub use kalman::{Hit, Smoother, Update};
+pub use map::{FieldMap, MapError};
+pub use material::{MUON_MASS, SILICON, scattering_variance};
+pub use parameters::{Bound, CURVATURE, Estimate, Free};
+pub use seed::Beam;
+pub use status::Status;
+pub use stepper::{Arrival, Flight, Stepper};
+pub use surface::{Cylinder, Plane, Surface};
+pub use target::{Crossing, Direction, Path, Target};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/tracking.md")]
+struct Manual;

@@ -1,0 +1,48 @@
+//! The library on the host and in a user's kernel, and the programs as a user runs them.
+
+mod bad_input;
+mod files;
+mod fitter;
+mod helix;
+mod in_kernel;
+mod jacobians;
+mod rkn;
+mod stepper;
+
+use vicugna::with_backend;
+use vicugna_testing::{Compiler, Program, Target, test};
+
+fn main() {
+    let mut tests = [stepper::tests(), jacobians::tests(), bad_input::tests()]
+        .into_iter()
+        .flatten()
+        .collect::<Vec<_>>();
+    for target in Target::all() {
+        tests.push(test(
+            format!("{target}/own-kernel"),
+            move || with_backend!(target.kind, B => in_kernel::agrees_with_host::<B>(target)),
+        ));
+        let mut add = |name, what: &str, body: fn(Program, &str) -> anyhow::Result<()>| {
+            for precision in ["f32", "f64"] {
+                let label = format!("{target}/{name}/{what}/{precision}");
+                tests.push(test(label, move || body(Program { name, target }, precision)));
+            }
+        };
+        add("rkn", "closes", rkn::closes);
+        add("rkn", "own-tracks", rkn::own_tracks);
+        add("rkn", "map", rkn::in_a_map);
+        add("kalman-fit", "acts", fitter::pulls_on_reference_data);
+        add("kalman-fit", "simulated", fitter::pulls_when_simulated);
+        add("kalman-fit", "least-squares", fitter::equals_least_squares);
+    }
+    // The generated source is the same in a release build.
+    for compiler in Compiler::all().into_iter().filter(|_| cfg!(debug_assertions)) {
+        tests.push(test(format!("{compiler}/rkn"), move || rkn::compiles(compiler)));
+        tests.push(test(format!("{compiler}/kalman-fit"), move || {
+            ["--precision f32", "--precision f64"].into_iter().try_for_each(|flags| {
+                Program::serial("kalman-fit").emitted(compiler, flags).map(drop)
+            })
+        }));
+    }
+    vicugna_testing::run(tests)
+}
