@@ -354,8 +354,20 @@ impl Writer<'_> {
                 let (op, by) = if ty.is_signed() { ("%", "2") } else { ("&", "1") };
                 format!("({} {op} {})", self.operand(*a), hidden(ty, by))
             }
+            // In a loop that counts to a quotient, NVIDIA's compiler forgets that it was rounded.
+            Expr::Binary(op @ (BinaryOp::Div | BinaryOp::Rem), a, b)
+                if ty.is_integer() && b.known().is_none_or(|b| b.count_ones() != 1) =>
+            {
+                hidden(ty, &self.binary(*op, ty, &self.operand(*a), &self.operand(*b)))
+            }
             Expr::Binary(op, a, b) => {
-                self.binary(*op, self.module.type_of(*a), &self.operand(*a), &self.operand(*b))
+                let of = self.module.type_of(*a);
+                // It also merges a comparison of `i64` wrongly with another of the same number.
+                let [a, b] = [a, b].map(|side| match of == Scalar::I64 && op.is_comparison() {
+                    true => hidden(of, &self.operand(*side)),
+                    false => self.operand(*side),
+                });
+                self.binary(*op, of, &a, &b)
             }
             Expr::Math(function, operands) => self.math(*function, ty, operands),
             Expr::Cast(a) => self.kept(ty, cast(self.module.type_of(*a), ty, &self.operand(*a))),

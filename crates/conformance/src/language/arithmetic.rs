@@ -224,6 +224,23 @@ pub fn saturating_words<B: Backend>(queue: &Queue<B>) -> Outcome {
     as_on_host!(queue, spellings: [u64; 2] => [u64; 7], values.into_iter().flat_map(|a| values.map(|b| [a, b])))
 }
 
+/// A loop that counts to a quotient, and ranges of `i64`, which NVIDIA's compiler for Vulkan gets wrong.
+pub fn quotients_and_ranges<B: Backend>(queue: &Queue<B>) -> Outcome {
+    #[device]
+    fn patterns([a, b]: [u64; 2]) -> [u64; 3] {
+        let (mut stepped, mut taken) = (0u64, 0);
+        for i in (a % 6..=7).step_by(b as usize % 6 + 1) {
+            stepped = stepped.rotate_left(5) ^ i;
+        }
+        for i in ((a % 6) as i64..=(b % 6) as i64).take(a as usize % 6) {
+            taken += i + 1;
+        }
+        [stepped, taken as u64, u64::from(matches!((a as i64).wrapping_mul(4), i64::MIN..=32))]
+    }
+    let values = [0, 1, 2, 3, 4, 5, 9, 1 << 61, u64::MAX - 2];
+    as_on_host!(queue, patterns: [u64; 2] => [u64; 3], values.into_iter().flat_map(|a| values.map(|b| [a, b])))
+}
+
 /// Products with a number's lowest bit, which NVIDIA's compiler for Vulkan gets wrong.
 pub fn parity_products<B: Backend>(queue: &Queue<B>) -> Outcome {
     #[device]

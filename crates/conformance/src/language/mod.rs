@@ -9,7 +9,7 @@ mod numbers;
 mod rounding;
 
 cases! {
-    arithmetic::{negative_remainder, shifts, saturating_casts, wrapping_arithmetic, chained_casts, special_floats, integer_methods, saturating_words, parity_products, float_methods},
+    arithmetic::{negative_remainder, shifts, saturating_casts, wrapping_arithmetic, chained_casts, special_floats, integer_methods, saturating_words, parity_products, quotients_and_ranges, float_methods},
     numbers::{half_precision, complex_numbers},
     control::{short_circuit, if_value, labelled_exits, long_loop, patterns, for_loops, options, evaluation_order},
     data::{local_arrays, large_arrays, constant_tables, struct_elements, struct_arguments, enums},
