@@ -12,18 +12,21 @@ pub struct Variant {
     pub threads: [usize; 3],
     /// The most dynamic shared memory, in a language that must declare it.
     pub shared_bytes: usize,
+    /// The blocks that should fit in a multiprocessor at once, or 0 to leave that to the compiler.
+    pub resident_blocks: usize,
 }
 
 impl Variant {
     /// Those of `WorkDiv::covering`. Small blocks fill a multiprocessor evenly.
-    pub const COVERING: Self = Self { flat: true, threads: [1, 1, 128], shared_bytes: 0 };
+    pub const COVERING: Self =
+        Self { flat: true, threads: [1, 1, 128], shared_bytes: 0, resident_blocks: 0 };
 
     /// The class of a grid, without room for dynamic shared memory.
     pub fn of(grid: &Grid) -> Self {
         Self {
             flat: matches!((grid.blocks.0, grid.elements), ([1, 1, _], 1)),
             threads: grid.threads.0,
-            shared_bytes: 0,
+            ..Self::COVERING
         }
     }
 

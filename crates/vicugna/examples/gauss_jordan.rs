@@ -70,13 +70,9 @@ fn invert<B: Backend>(
         queue.upload(&matrix.chunks(n).enumerate().flat_map(widened).collect::<Vec<_>>())?;
     let mut next = Buffer::zeroed_on(queue, rows.len())?;
     let mut pivots = queue.upload(&[Pivots { row: 0, least: f64::INFINITY }])?;
-    let threads = if queue.device().info().accelerator.lanes > 1 { 1 } else { 128 };
     for k in 0..n {
-        queue.enqueue(WorkDiv::new(1, threads, 1), search::task(n, k, &rows, &mut pivots))?;
-        queue.enqueue(
-            WorkDiv::new(n, threads, 1),
-            eliminate::task(n, k, &pivots, &rows, &mut next),
-        )?;
+        queue.enqueue(WorkDiv::groups(1, 128), search::task(n, k, &rows, &mut pivots))?;
+        queue.enqueue(WorkDiv::groups(n, 128), eliminate::task(n, k, &pivots, &rows, &mut next))?;
         std::mem::swap(&mut rows, &mut next);
     }
 

@@ -21,6 +21,7 @@ pub struct WorkDiv {
     request: Request,
     shared_bytes: usize,
     shared_bytes_per_thread: usize,
+    resident_blocks: usize,
     is_brief: bool,
 }
 
@@ -28,6 +29,8 @@ pub struct WorkDiv {
 enum Request {
     Covering(usize),
     Exact(Grid),
+    /// The same, but with blocks of one thread where the backend prefers those.
+    Groups(Grid),
 }
 
 impl WorkDiv {
@@ -37,6 +40,7 @@ impl WorkDiv {
             request: Request::Covering(elements),
             shared_bytes: 0,
             shared_bytes_per_thread: 0,
+            resident_blocks: 0,
             is_brief: false,
         }
     }
@@ -45,12 +49,27 @@ impl WorkDiv {
     pub fn new(blocks: impl Into<Extent>, threads: impl Into<Extent>, elements: usize) -> Self {
         let grid =
             Grid { blocks: blocks.into(), threads: threads.into(), elements, shared_bytes: 0 };
-        Self {
-            request: Request::Exact(grid),
-            shared_bytes: 0,
-            shared_bytes_per_thread: 0,
-            is_brief: false,
-        }
+        Self { request: Request::Exact(grid), ..Self::covering(0) }
+    }
+
+    /// A block for each of `groups`, for a kernel that works with any number of threads in a block.
+    /// That is `threads` on a GPU, and one on a CPU, where barriers then cost nothing.
+    pub fn groups(groups: usize, threads: usize) -> Self {
+        let grid =
+            Grid { blocks: groups.into(), threads: threads.into(), elements: 1, shared_bytes: 0 };
+        Self { request: Request::Groups(grid), ..Self::covering(0) }
+    }
+
+    /// Has CUDA's compiler ration registers so that this many blocks, up to 32, fit in a
+    /// multiprocessor at once. Other backends ignore it, and 0 leaves it to the compiler.
+    #[must_use]
+    pub fn with_resident_blocks(self, blocks: usize) -> Self {
+        Self { resident_blocks: blocks.min(32), ..self }
+    }
+
+    /// What [`Self::with_resident_blocks`] asked for.
+    pub fn resident_blocks(&self) -> usize {
+        self.resident_blocks
     }
 
     /// Gives each block this much dynamic shared memory.
@@ -82,7 +101,7 @@ impl WorkDiv {
     pub fn is_empty(&self) -> bool {
         match self.request {
             Request::Covering(elements) => elements == 0,
-            Request::Exact(grid) => grid.blocks.0.contains(&0),
+            Request::Exact(grid) | Request::Groups(grid) => grid.blocks.0.contains(&0),
         }
     }
 
@@ -91,11 +110,11 @@ impl WorkDiv {
         self.shared_bytes_per_thread.saturating_mul(threads).saturating_add(self.shared_bytes)
     }
 
-    /// The grid, unless its choice is left to the backend.
+    /// The grid on a GPU, unless its choice is left to the backend.
     pub fn exact(&self) -> Option<&Grid> {
         match &self.request {
             Request::Covering(_) => None,
-            Request::Exact(grid) => Some(grid),
+            Request::Exact(grid) | Request::Groups(grid) => Some(grid),
         }
     }
 
@@ -108,6 +127,10 @@ impl WorkDiv {
         let grid = match self.request {
             Request::Covering(elements) => cover(elements),
             Request::Exact(grid) => grid,
+            Request::Groups(grid) => match cover(1).threads {
+                one if one.count() == Some(1) => Grid { threads: one, ..grid },
+                _ => grid,
+            },
         };
         let grid = Grid {
             shared_bytes: self.shared_bytes(grid.threads.count().unwrap_or(usize::MAX)),

@@ -100,6 +100,7 @@ impl<D: Driver> Gpu<D> {
         work_div: WorkDiv,
     ) -> Result<(Grid, Arc<Compiled<D>>), Error> {
         let mut variant = work_div.exact().map_or(Variant::COVERING, Variant::of);
+        variant.resident_blocks = work_div.resident_blocks();
         loop {
             let threads = variant.threads[2];
             let refused = |cause| Error::WorkDiv { kernel: name, cause };

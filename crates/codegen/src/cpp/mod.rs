@@ -99,8 +99,13 @@ impl Writer<'_> {
 
     fn kernel(&mut self, variant: Variant) {
         let module = self.module;
+        // HIP's second bound counts something else.
+        let blocks = match (self.dialect, variant.resident_blocks) {
+            (Dialect::Cuda, blocks @ 1..) => format!(", {blocks}"),
+            _ => String::new(),
+        };
         self.line(format!(
-            "\nextern \"C\" __global__ void __launch_bounds__({}) {}(",
+            "\nextern \"C\" __global__ void __launch_bounds__({}{blocks}) {}(",
             variant.thread_count(),
             entry_name(module)
         ));

@@ -171,12 +171,21 @@ impl<'a, F: Float, B: Backend> RoundTrip<'a, F, B> {
 
     /// Enqueues both directions. With no `threads` that only compiles the kernel.
     pub fn launch(&mut self, threads: usize) -> Result<(), Error> {
+        // The most that leave the loop its registers. A map needs more.
+        let is_heavy = self.course.errors.is_some() && size_of::<F>() == 8;
+        let blocks = if self.course.map.is_some() {
+            0
+        } else if is_heavy {
+            4
+        } else {
+            6
+        };
         for (k, leg) in self.course.legs().into_iter().enumerate() {
             let (earlier, later) = self.points.split_at_mut(k + 1);
             let ((starts, before), (ends, after)) = (&earlier[k], &mut later[0]);
             let task =
                 for_course!(self.course, task(leg, &self.cells, starts, ends, before, after));
-            self.queue.enqueue(WorkDiv::covering(threads), task)?;
+            self.queue.enqueue(WorkDiv::covering(threads).with_resident_blocks(blocks), task)?;
         }
         Ok(())
     }
