@@ -14,6 +14,8 @@ pub fn keep(options: &Options, attrs: &mut Vec<Attribute>, block: &mut Block) {
     if !attrs.iter().any(|attr| attr.path().is_ident("inline")) {
         attrs.push(inline());
     }
+    // Device code cannot pass a function by its name, as clippy would advise.
+    attrs.push(parse_quote!(#[allow(clippy::redundant_closure)]));
     InlineClosures(options).visit_block_mut(block);
 }
 

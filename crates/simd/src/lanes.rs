@@ -63,6 +63,12 @@ impl<M: MaskRegister> Mask<M> {
     pub fn any(self) -> bool {
         self.0.any()
     }
+
+    /// A bit for each lane, from the lowest.
+    #[inline(always)]
+    pub fn bits(self) -> u32 {
+        self.0.bits()
+    }
 }
 
 macro_rules! numbers {

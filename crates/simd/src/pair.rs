@@ -78,6 +78,11 @@ impl<M: MaskRegister> MaskRegister for Pair<M> {
     fn any(self) -> bool {
         self.0.or(self.1).any()
     }
+
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        self.0.bits() | self.1.bits() << M::LANES
+    }
 }
 
 impl<M: IntegerMask> IntegerMask for Pair<M> {

@@ -28,6 +28,8 @@ pub trait MaskRegister: sealed::Sealed + Copy + 'static {
     fn or(self, other: Self) -> Self;
     fn xor(self, other: Self) -> Self;
     fn any(self) -> bool;
+    /// A bit for each lane, from the lowest.
+    fn bits(self) -> u32;
 }
 
 /// A mask that also serves a register of `u32`.

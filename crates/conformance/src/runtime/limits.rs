@@ -39,7 +39,6 @@ pub fn index_past_u32<B: Backend>(queue: &Queue<B>) -> Outcome {
 macro_rules! binding_limits {
     ($($view:ident)*) => {
         #[kernel]
-        #[expect(clippy::too_many_arguments, reason = "that is what is tested")]
         fn sum_last<A: Acc>(_acc: &A, $($view: View<u32>,)* sum: AtomicView<u32>) {
             sum.set(0, $($view[$view.len() - 1] + )* 1);
         }

@@ -104,6 +104,11 @@ pub fn jagged_rows<B: Backend>(queue: &Queue<B>) -> Outcome {
     Ok(())
 }
 
+/// Checks that a launch ends with a failure in its kernel.
+fn fails<B: Backend>(queue: &Queue<B>, launched: Result<(), vicugna::Error>) -> Outcome {
+    same([matches!(launched.and(queue.wait()), Err(vicugna::Error::Kernel(_)))], [true])
+}
+
 #[kernel]
 fn number_rows<A: Acc>(acc: &A, shape: JaggedView<f32>, mut lists: JaggedViewMut<f32>) {
     for lanes in acc.lanes(lists.len()) {
@@ -128,8 +133,7 @@ pub fn jagged_lanes_written<B: Backend>(queue: &Queue<B>) -> Outcome {
     same(found, lengths.iter().flat_map(|&len| (1..=len).map(|k| 2.0 * k as f32)))?;
 
     let mut short = zeros(&[1; 75])?;
-    queue.enqueue(WorkDiv::covering(75), number_rows::task(&shape, &mut short))?;
-    same([matches!(queue.wait(), Err(vicugna::Error::Kernel { .. }))], [true])
+    fails(queue, queue.enqueue(WorkDiv::covering(75), number_rows::task(&shape, &mut short)))
 }
 
 #[kernel]
@@ -152,6 +156,29 @@ pub fn lanes_gather<B: Backend>(queue: &Queue<B>) -> Outcome {
     same(queue.download(&values)?, [300.0, 3.0, 30.0, 3.0, 3.0, 3.0, 3.0].repeat(6))?;
 
     // The values are now indices past the last whole pair.
-    queue.enqueue(WorkDiv::covering(42), look_up::task(&table, &mut values, &mut casts))?;
-    same([matches!(queue.wait(), Err(vicugna::Error::Kernel { .. }))], [true])
+    fails(
+        queue,
+        queue.enqueue(WorkDiv::covering(42), look_up::task(&table, &mut values, &mut casts)),
+    )
+}
+
+/// Lists the places of the values below `limit`. They end with a whole batch of others.
+#[kernel]
+fn search<A: Acc>(acc: &A, limit: f32, len: usize, values: View<f32>, places: AtomicListView<u32>) {
+    for first in (1..len).step_by(A::LANES) {
+        let mut bits = values.lanes_from::<A::F32>(first).less_than(A::F32::splat(limit)).bits();
+        while bits != 0 && acc.once_per_grid() {
+            places.push(first as u32 + bits.trailing_zeros());
+            bits &= bits - 1;
+        }
+    }
+}
+
+pub fn lanes_search<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let values: Vec<f32> =
+        (0..132u8).map(|i| if i < 100 { f32::from(i) * 7.0 % 11.0 } else { 99.0 }).collect();
+    let (all, mut places) = (queue.upload(&values)?, vicugna::List::unfilled(queue, 132)?);
+    queue.enqueue(WorkDiv::new(1, 1, 1), search::task(4.0, 100, &all, &mut places))?;
+    same(places.to_vec(queue)?, (1..100).filter(|i| values[*i as usize] < 4.0))?;
+    fails(queue, queue.enqueue(WorkDiv::new(1, 1, 1), search::task(0.0, 133, &all, &mut places)))
 }

@@ -8,6 +8,6 @@ mod soa;
 cases! {
     soa::{soa_rows, soa_length_on_device},
     bounds::{out_of_bounds},
-    collections::{lane_tails, aosoa_rows, jagged_rows, jagged_lanes_written, lanes_gather},
+    collections::{lane_tails, aosoa_rows, jagged_rows, jagged_lanes_written, lanes_gather, lanes_search},
     narrow::{narrow_neighbours, unaligned_copies},
 }

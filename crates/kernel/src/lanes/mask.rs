@@ -7,7 +7,7 @@ use vicugna_simd::{IntegerMask, Integers};
 
 use super::{Lanes, inherent};
 use crate::__private::Primitive;
-use crate::__private::builtin::identity;
+use crate::__private::builtin::{cast, identity};
 use crate::unroll::from_fn;
 
 /// A condition per lane; with one lane, a `bool`.
@@ -33,6 +33,10 @@ pub trait Mask:
     /// Whether some lane holds. Use it to skip work that no lane needs.
     #[builtin(identity)]
     fn any(self) -> bool;
+
+    /// A bit for each lane that holds, from the lowest.
+    #[builtin(|t, a| cast(t, vicugna_ir::Scalar::U32, a))]
+    fn bits(self) -> u32;
 
     /// Whether every lane holds.
     #[builtin(identity)]
@@ -62,6 +66,11 @@ impl Mask for bool {
     fn any(self) -> bool {
         self
     }
+
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        self.into()
+    }
 }
 
 impl<M: IntegerMask> Mask for vicugna_simd::Mask<M> {
@@ -69,6 +78,7 @@ impl<M: IntegerMask> Mask for vicugna_simd::Mask<M> {
 
     inherent! {
         any() -> bool;
+        bits() -> u32;
     }
 
     #[inline(always)]

@@ -57,6 +57,7 @@ macro_rules! atomics {
                     AtomicOp::Load => cell.load(Relaxed),
                     AtomicOp::Store | AtomicOp::Swap => cell.swap(bits, Relaxed),
                     AtomicOp::Add if !Self::TYPE.is_float() => cell.fetch_add(bits, Relaxed),
+                    AtomicOp::CompareAndSwap => cell.compare_exchange(bits, operands[1].to_word() as _, Relaxed, Relaxed).unwrap_or_else(|old| old),
                     _ => {
                         // An update that changes nothing need not take the cache line.
                         let new = |old| Some(Self::from_word(old as u64).after(op, operands).to_word() as _).filter(|new| *new != old);

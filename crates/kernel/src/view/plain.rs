@@ -96,6 +96,17 @@ impl<T: Element> IndexMut<ElementIndex<'_>> for ViewMut<'_, T> {
 
 #[device]
 impl<T: Number> View<'_, T> {
+    /// An element for each lane, from `first` on. They must all exist.
+    #[track_caller]
+    #[traced_as({ L::splat(self[first]) })]
+    pub fn lanes_from<L: Lanes<Scalar = T>>(&self, first: usize) -> L {
+        check_index(first.saturating_add(L::LANES - 1), self.len);
+        // SAFETY: the last of them is in bounds, and nothing writes the buffer of a `View`.
+        L::load(unsafe {
+            std::slice::from_raw_parts(self.memory.pointer(first * size_of::<T>()), L::LANES)
+        })
+    }
+
     /// A [`Self::chunk`] for each lane, at that lane's index. Idle lanes need one in bounds too.
     #[track_caller]
     #[traced_as({ self.chunk::<N>(greatest(indices) as usize).map(|value| L::splat(value)) })]

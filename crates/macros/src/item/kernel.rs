@@ -93,7 +93,8 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
         };
     };
     kept::keep(options, &mut item.attrs, &mut item.block);
-    Ok(quote!(#item #host))
+    // Each buffer is a parameter.
+    Ok(quote!(#[allow(clippy::too_many_arguments)] #item #host))
 }
 
 /// The generics that the host chooses: all but the accelerator, which nothing else may mention.

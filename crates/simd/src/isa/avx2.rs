@@ -49,6 +49,12 @@ impl MaskRegister for Mask32 {
         // SAFETY: this type reaches code only through `Supported::run`, which checked the CPU.
         unsafe { _mm256_movemask_ps(self.0) != 0 }
     }
+
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        // SAFETY: this type reaches code only through `Supported::run`, which checked the CPU.
+        unsafe { _mm256_movemask_ps(self.0) as u32 }
+    }
 }
 
 impl IntegerMask for Mask32 {
@@ -69,6 +75,12 @@ impl MaskRegister for Mask64 {
     fn any(self) -> bool {
         // SAFETY: this type reaches code only through `Supported::run`, which checked the CPU.
         unsafe { _mm256_movemask_pd(self.0) != 0 }
+    }
+
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        // SAFETY: this type reaches code only through `Supported::run`, which checked the CPU.
+        unsafe { _mm256_movemask_pd(self.0) as u32 }
     }
 }
 

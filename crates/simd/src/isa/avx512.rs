@@ -47,6 +47,11 @@ impl MaskRegister for Mask32 {
     fn any(self) -> bool {
         self.0 != 0
     }
+
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        self.0.into()
+    }
 }
 
 impl IntegerMask for Mask32 {
@@ -66,6 +71,11 @@ impl MaskRegister for Mask64 {
     #[inline(always)]
     fn any(self) -> bool {
         self.0 != 0
+    }
+
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        self.0.into()
     }
 }
 

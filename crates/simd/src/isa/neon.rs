@@ -44,6 +44,12 @@ impl MaskRegister for Mask32 {
         // SAFETY: this type reaches code only through `Supported::run`, which checked the CPU.
         unsafe { vmaxvq_u32(self.0) != 0 }
     }
+
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        // SAFETY: this type reaches code only through `Supported::run`, which checked the CPU.
+        unsafe { vaddvq_u32(vandq_u32(self.0, vld1q_u32([1, 2, 4, 8].as_ptr()))) }
+    }
 }
 
 impl IntegerMask for Mask32 {
@@ -64,6 +70,12 @@ impl MaskRegister for Mask64 {
     fn any(self) -> bool {
         // SAFETY: this type reaches code only through `Supported::run`, which checked the CPU.
         unsafe { vmaxvq_u32(vreinterpretq_u32_u64(self.0)) != 0 }
+    }
+
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        // SAFETY: this type reaches code only through `Supported::run`, which checked the CPU.
+        unsafe { vaddvq_u64(vandq_u64(self.0, vld1q_u64([1, 2].as_ptr()))) as u32 }
     }
 }
 

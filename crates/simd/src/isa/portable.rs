@@ -54,6 +54,11 @@ impl MaskRegister for One<bool> {
     fn any(self) -> bool {
         self.0
     }
+
+    #[inline(always)]
+    fn bits(self) -> u32 {
+        self.0.into()
+    }
 }
 
 impl IntegerMask for One<bool> {
