@@ -71,6 +71,11 @@ impl<S: Shape, B: Backend, L: Location> Collection<S, B, L> {
         Self::allocate(device, other.shape)
     }
 
+    /// The device that it is on, or for which it is pinned.
+    pub fn device(&self) -> &Device<B> {
+        self.region.device()
+    }
+
     /// The number of elements or rows.
     pub fn len(&self) -> usize {
         self.shape.count()

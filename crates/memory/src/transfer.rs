@@ -68,6 +68,12 @@ pub trait Transfer<B: Backend>: Sealed {
         device: Collection<S, B, OnDevice>,
     ) -> Result<Collection<S, B, OnHost>, Error>;
 
+    /// Enqueues a copy to the host, and does not wait for it.
+    fn fetch<S: Shape>(
+        &self,
+        device: &Collection<S, B, OnDevice>,
+    ) -> Result<Collection<S, B, OnHost>, Error>;
+
     /// A new buffer on the device that holds `values`.
     fn upload<T: Element>(&self, values: &[T]) -> Result<Buffer<T, B>, Error>;
 
@@ -202,6 +208,13 @@ impl<B: Backend> Transfer<B> for Queue<B> {
         device: Collection<S, B, OnDevice>,
     ) -> Result<Collection<S, B, OnHost>, Error> {
         if device.region.is_on_host() { Ok(device.relabel()) } else { copied(self, &device) }
+    }
+
+    fn fetch<S: Shape>(
+        &self,
+        device: &Collection<S, B, OnDevice>,
+    ) -> Result<Collection<S, B, OnHost>, Error> {
+        copied(self, device)
     }
 
     fn upload<T: Element>(&self, values: &[T]) -> Result<Buffer<T, B>, Error> {

@@ -17,6 +17,8 @@ const MAX_IDLE_WATCHERS: usize = 32;
 #[must_use = "a future does nothing until it is awaited"]
 pub struct Completion<B: Backend> {
     point: Option<Point<B>>,
+    /// Whether it reports the work's failure, or leaves that for the next wait.
+    takes_failure: bool,
     /// The waker of the latest poll, once a thread watches.
     waker: Option<Arc<Mutex<Waker>>>,
 }
@@ -25,7 +27,11 @@ impl<B: Backend> Completion<B> {
     pub(crate) fn new(point: Option<Point<B>>) -> Self {
         // Marked now, so that it does not wait for later work. The poll reports an error.
         let _ = point.as_ref().map(Point::is_done);
-        Self { point, waker: None }
+        Self { point, takes_failure: true, waker: None }
+    }
+
+    pub(crate) fn leaving_failure(self) -> Self {
+        Self { takes_failure: false, ..self }
     }
 }
 
@@ -48,13 +54,15 @@ impl<B: Backend> Future for Completion<B> {
     type Output = Result<(), Error>;
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        let Self { point: Some(point), waker } = self.get_mut() else { return Poll::Ready(Ok(())) };
+        let Self { point: Some(point), takes_failure, waker } = self.get_mut() else {
+            return Poll::Ready(Ok(()));
+        };
         // The waker is renewed before the test, so that no wake is lost between the two.
         if let Some(waker) = waker {
             lock(waker).clone_from(context.waker());
         }
         if point.is_done()? {
-            return Poll::Ready(point.finish());
+            return Poll::Ready(if *takes_failure { point.finish() } else { point.wait() });
         }
         if waker.is_none() {
             let shared = Arc::new(Mutex::new(context.waker().clone()));

@@ -138,6 +138,11 @@ impl<B: Backend> Queue<B> {
         self.0.timeline.end().is_done()
     }
 
+    /// A future that ends when [`Self::is_idle`] would hold. It too leaves a failure for the next wait.
+    pub fn idle(&self) -> Completion<B> {
+        self.completion().leaving_failure()
+    }
+
     /// Makes `event` stand for the work so far.
     pub fn record(&self, event: &Event<B>) -> Result<(), Error> {
         let (point, signal) = self.0.timeline.record()?;

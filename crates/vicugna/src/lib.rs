@@ -44,6 +44,8 @@ pub use vicugna_kernel::{
 };
 pub use vicugna_macros::{Element, Record, Soa, closure, device, kernel};
 pub use vicugna_memory::*;
+#[doc(inline)]
+pub use vicugna_pipeline as pipeline;
 pub use vicugna_runtime::{
     Accelerator, Backend, CacheStats, Completion, Device, DeviceInfo, DeviceOptions, Error, Event,
     Fault, Feature, NativeCall, Platform, Queue, QueueKind, Space, Support, Task,

@@ -12,7 +12,7 @@ pub fn finish(program: &str, outcome: anyhow::Result<String>) -> ExitCode {
     match outcome.and_then(|text| Ok(std::io::stdout().write_all(text.as_bytes())?)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("{program}: {error}");
+            eprintln!("{program}: {error:#}");
             ExitCode::FAILURE
         }
     }

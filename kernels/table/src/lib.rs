@@ -6,7 +6,7 @@
 //!
 //! | Topic | Accepted | Refused |
 //! |---|---|---|
-//! | Text | UTF-8, with or without a byte-order mark; LF, CRLF or CR | Other encodings |
+//! | Text | UTF-8, with or without a byte-order mark; LF, CRLF or CR; gzipped if the name ends in `.gz` | Other encodings |
 //! | Delimiter | The header's: comma, semicolon or tab | Any other |
 //! | Header | Any order and letter case; space or `-` for `_`; extra columns; a leading `#`; titles above | A wanted column missing or repeated; data above |
 //! | Rows | Padding and quotes; blank rows, rows of only delimiters and `#` comments are skipped | Too few or too many fields; a full row that starts with `#` |

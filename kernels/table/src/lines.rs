@@ -1,17 +1,24 @@
 //! Physical lines of bounded length. `BufRead::read_line` has no bound and ignores a lone CR.
 
+use std::fmt::Debug;
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
+use std::io::{self, BufRead, BufReader, Read};
 use std::path::{Path, PathBuf};
 
+use flate2::read::MultiGzDecoder;
+
 use crate::{Error, MAX_ROW_BYTES, Problem};
+
+trait Source: Read + Debug + Send + Sync {}
+
+impl<T: Read + Debug + Send + Sync> Source for T {}
 
 #[derive(Debug)]
 pub(crate) struct Lines {
     pub path: PathBuf,
     /// The number of the line last returned, from 1.
     pub number: u64,
-    input: BufReader<File>,
+    input: BufReader<Box<dyn Source>>,
     bytes: Vec<u8>,
     after_cr: bool,
     repeat: bool,
@@ -20,7 +27,10 @@ pub(crate) struct Lines {
 impl Lines {
     pub fn open(path: &Path) -> Result<Self, Error> {
         let file = File::open(path).map_err(|cause| Error::Read { path: path.into(), cause })?;
-        let input = BufReader::with_capacity(1 << 16, file);
+        let is_gzipped = path.extension().is_some_and(|end| end.eq_ignore_ascii_case("gz"));
+        let source: Box<dyn Source> =
+            if is_gzipped { Box::new(MultiGzDecoder::new(file)) } else { Box::new(file) };
+        let input = BufReader::with_capacity(1 << 16, source);
         let path = path.into();
         Ok(Self { path, number: 0, input, bytes: Vec::new(), after_cr: false, repeat: false })
     }

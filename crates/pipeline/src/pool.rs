@@ -1,0 +1,31 @@
+//! The host's threads.
+
+use std::io;
+
+use async_task::Runnable;
+use crossbeam_channel::Sender;
+use vicugna_runtime::STACK_BYTES;
+
+/// Threads that poll futures, first come first served. They end once this and its futures have.
+#[derive(Debug)]
+pub struct Pool(Sender<Runnable>);
+
+impl Pool {
+    pub fn new(threads: usize) -> io::Result<Self> {
+        let (sender, ready) = crossbeam_channel::unbounded::<Runnable>();
+        for index in 0..threads {
+            let (ready, name) = (ready.clone(), format!("vicugna-host-{index}"));
+            // The serial backend runs kernels on them.
+            let thread = std::thread::Builder::new().name(name).stack_size(STACK_BYTES);
+            thread.spawn(move || ready.iter().for_each(|task| _ = task.run()))?;
+        }
+        Ok(Self(sender))
+    }
+
+    pub fn spawn(&self, future: impl Future<Output = ()> + Send + 'static) {
+        let sender = self.0.clone();
+        let (first, task) = async_task::spawn(future, move |task| _ = sender.send(task));
+        task.detach();
+        first.schedule();
+    }
+}

@@ -1,0 +1,163 @@
+//! One job on many ranks of MPI.
+
+use std::fmt;
+use std::time::{Duration, Instant};
+
+use mpi::Threading;
+use mpi::environment::Universe;
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::{Communicator, CommunicatorCollectives, Destination, MatchedReceiveVec, Source};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Failure, Finished, Running};
+
+/// How long the first rank leaves the others' results waiting. MPI's own waits would spin.
+const POLL: Duration = Duration::from_micros(200);
+
+/// What can go wrong between ranks.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RankError {
+    /// A process can join only once.
+    #[error("MPI has already been started in this process")]
+    Joined,
+    /// A result cannot be written, or read.
+    #[error("cannot pass a result between ranks: {0}; are they all the same program?")]
+    Encoding(#[from] postcard::Error),
+}
+
+/// What one rank did.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Serialize)]
+pub struct RankTiming {
+    /// The events that it processed.
+    pub events: u64,
+    /// How long that took.
+    pub time: Duration,
+}
+
+#[derive(Deserialize, Serialize)]
+enum Message<R> {
+    /// The number, the route, and the result or the module and cause of the failure.
+    Event(u64, String, Result<R, (String, String)>),
+    Done(RankTiming),
+}
+
+/// This process, as one rank of a job. Without `mpirun` it is the only one.
+///
+/// Dropping it without [`Self::leave`], as an error or a panic does, ends the whole job with a
+/// status of 1, so that no rank waits for ever.
+pub struct Ranks {
+    world: SimpleCommunicator,
+    /// `None` once it has left.
+    universe: Option<Universe>,
+}
+
+impl Ranks {
+    /// Starts MPI. Only this thread will call it.
+    pub fn join() -> Result<Self, RankError> {
+        let (universe, _) =
+            mpi::initialize_with_threading(Threading::Funneled).ok_or(RankError::Joined)?;
+        Ok(Self { world: universe.world(), universe: Some(universe) })
+    }
+
+    /// This rank, from 0.
+    pub fn index(&self) -> usize {
+        self.world.rank() as usize
+    }
+
+    /// The number of ranks.
+    pub fn count(&self) -> usize {
+        self.world.size() as usize
+    }
+
+    /// This rank's share of the events: they are dealt in turn.
+    pub fn share<I: Iterator<Item = u64>>(&self, numbers: I) -> impl Iterator<Item = u64> + use<I> {
+        numbers.skip(self.index()).step_by(self.count())
+    }
+
+    /// Waits for every rank.
+    pub fn barrier(&self) {
+        self.world.barrier();
+    }
+
+    /// Gives the events of all ranks to `take` on rank 0, as they finish, and then returns there
+    /// what each rank did. Other ranks get nothing.
+    pub fn merge<R, E: From<RankError>>(
+        &self,
+        mut running: Running<'_, R, impl Iterator<Item = u64>>,
+        mut take: impl FnMut(Finished<R>) -> Result<(), E>,
+    ) -> Result<Vec<RankTiming>, E>
+    where
+        R: Clone + DeserializeOwned + Send + Serialize + Sync + 'static,
+    {
+        let (start, mut own) = (Instant::now(), RankTiming::default());
+        let mut count =
+            |_: &Finished<R>| own = RankTiming { events: own.events + 1, time: start.elapsed() };
+        if self.index() > 0 {
+            for Finished { number, route, result } in running.inspect(&mut count) {
+                let result = result.map_err(|failure| (failure.module, failure.cause.to_string()));
+                self.send(&Message::Event(number, route.to_string(), result))?;
+            }
+            self.send(&Message::<R>::Done(own))?;
+            return Ok(Vec::new());
+        }
+
+        let (mut timings, mut working) =
+            (vec![RankTiming::default(); self.count()], self.count() - 1);
+        while working > 0 || !running.is_done() {
+            let arrived = self.world.any_process().immediate_matched_probe();
+            let patience = if arrived.is_some() { Duration::ZERO } else { POLL };
+            if let Some((bytes, status)) =
+                arrived.map(|message| message.matched_receive_vec::<u8>())
+            {
+                match postcard::from_bytes(&bytes).map_err(RankError::from)? {
+                    Message::Event(event, route, result) => {
+                        let failure = |(module, cause): (_, String)| Failure {
+                            event,
+                            module,
+                            cause: cause.into(),
+                        };
+                        take(Finished {
+                            number: event,
+                            route: route.into(),
+                            result: result.map_err(failure),
+                        })?;
+                    }
+                    Message::Done(timing) => {
+                        timings[status.source_rank() as usize] = timing;
+                        working -= 1;
+                    }
+                }
+            }
+            running.next_within(patience).inspect(&mut count).map(&mut take).transpose()?;
+        }
+        timings[0] = own;
+        Ok(timings)
+    }
+
+    /// It returns when rank 0 takes the message, so that results never pile up there.
+    fn send(&self, message: &impl Serialize) -> Result<(), RankError> {
+        self.world.process_at_rank(0).synchronous_send(&postcard::to_stdvec(message)?[..]);
+        Ok(())
+    }
+
+    /// Ends this rank's part in the job, once all others do.
+    pub fn leave(mut self) {
+        self.universe = None;
+    }
+}
+
+impl Drop for Ranks {
+    fn drop(&mut self) {
+        if self.universe.is_some() && self.count() > 1 {
+            self.world.abort(1);
+        }
+    }
+}
+
+impl fmt::Debug for Ranks {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "rank {} of {}", self.index(), self.count())
+    }
+}

@@ -1,0 +1,149 @@
+//! Keeping many events in flight.
+
+use std::fmt;
+use std::iter::Fuse;
+use std::sync::Arc;
+use std::time::Duration;
+
+use crossbeam_channel::{Receiver, Sender};
+
+use crate::pool::Pool;
+use crate::{Failure, Route};
+
+/// Why there can be no pipeline.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PipelineError {
+    /// Nothing could process an event.
+    #[error("a pipeline needs a thread, and a route whose weight is above zero")]
+    Empty,
+    /// A weight is negative, or not finite.
+    #[error("the route `{0}` has the weight {1}; use a finite one that is not negative")]
+    Weight(Arc<str>, f64),
+    /// The system refused a thread.
+    #[error("cannot start a thread: {0}; use fewer")]
+    Thread(#[from] std::io::Error),
+}
+
+/// An event that has left the pipeline.
+#[derive(Debug)]
+pub struct Finished<R> {
+    /// Its number.
+    pub number: u64,
+    /// The name of the route that it took.
+    pub route: Arc<str>,
+    /// What came of it.
+    pub result: Result<R, Failure>,
+}
+
+/// Streams, each of which takes one event after another along its route, on a pool of threads.
+#[derive(Debug)]
+pub struct Pipeline<R> {
+    pool: Pool,
+    streams: Vec<Arc<Route<R>>>,
+}
+
+impl<R: Clone + Send + Sync + 'static> Pipeline<R> {
+    /// The `streams` are shared among the routes by weight. Each route with some weight gets at
+    /// least one, even if that makes more.
+    pub fn new(
+        threads: usize,
+        streams: usize,
+        routes: Vec<(f64, Route<R>)>,
+    ) -> Result<Self, PipelineError> {
+        if let Some((weight, route)) =
+            routes.iter().find(|(weight, _)| !(0.0..=f64::MAX).contains(weight))
+        {
+            return Err(PipelineError::Weight(route.name.clone(), *weight));
+        }
+        let routes = routes.into_iter().filter(|(weight, _)| *weight > 0.0);
+        let mut shares: Vec<_> =
+            routes.map(|(weight, route)| (weight, 1.0, Arc::new(route))).collect();
+        let mut all: Vec<_> = shares.iter().map(|(.., route)| route.clone()).collect();
+        // Sainte-Laguë's rule, which also interleaves the routes.
+        let claim = |(weight, count, _): &(f64, f64, _)| weight / (count + 0.5);
+        while all.len() < streams
+            && let Some(next) = shares.iter_mut().max_by(|a, b| claim(a).total_cmp(&claim(b)))
+        {
+            next.1 += 1.0;
+            all.push(next.2.clone());
+        }
+        if threads == 0 || all.is_empty() {
+            return Err(PipelineError::Empty);
+        }
+        Ok(Self { pool: Pool::new(threads)?, streams: all })
+    }
+
+    /// The name of each stream's route.
+    pub fn streams(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.streams.iter().map(|route| &*route.name)
+    }
+
+    /// Processes the events with these numbers, and yields each as it finishes.
+    ///
+    /// A stream takes its next event only when the caller has taken its last, so memory is bounded by
+    /// the streams, and faster routes take more events.
+    pub fn run<I: IntoIterator<Item = u64>>(&self, numbers: I) -> Running<'_, R, I::IntoIter> {
+        let (sender, finished) = crossbeam_channel::unbounded();
+        let numbers = numbers.into_iter().fuse();
+        let mut running = Running { pipeline: self, numbers, sender, finished, in_flight: 0 };
+        (0..self.streams.len()).for_each(|stream| running.start(stream));
+        running
+    }
+}
+
+/// The events of [`Pipeline::run`]. Dropping it waits for those in flight.
+#[must_use = "later events start only as earlier ones are taken"]
+pub struct Running<'a, R, I> {
+    pipeline: &'a Pipeline<R>,
+    numbers: Fuse<I>,
+    sender: Sender<(usize, Finished<R>)>,
+    finished: Receiver<(usize, Finished<R>)>,
+    in_flight: usize,
+}
+
+impl<R: Clone + Send + Sync + 'static, I: Iterator<Item = u64>> Running<'_, R, I> {
+    fn start(&mut self, stream: usize) {
+        let Some(number) = self.numbers.next() else { return };
+        let (route, sender) = (self.pipeline.streams[stream].clone(), self.sender.clone());
+        self.in_flight += 1;
+        self.pipeline.pool.spawn(async move {
+            let result = route.process(number).await;
+            // `Running` outlives its events.
+            let _ = sender.send((stream, Finished { number, route: route.name.clone(), result }));
+        });
+    }
+
+    /// Whether every event has been taken.
+    pub fn is_done(&self) -> bool {
+        self.in_flight == 0
+    }
+
+    /// The next event, if one finishes within this time.
+    pub fn next_within(&mut self, time: Duration) -> Option<Finished<R>> {
+        let (stream, finished) = self.finished.recv_timeout(time).ok()?;
+        self.in_flight -= 1;
+        self.start(stream);
+        Some(finished)
+    }
+}
+
+impl<R: Clone + Send + Sync + 'static, I: Iterator<Item = u64>> Iterator for Running<'_, R, I> {
+    type Item = Finished<R>;
+
+    fn next(&mut self) -> Option<Finished<R>> {
+        if self.is_done() { None } else { self.next_within(Duration::MAX) }
+    }
+}
+
+impl<R, I> Drop for Running<'_, R, I> {
+    fn drop(&mut self) {
+        self.finished.iter().take(self.in_flight).for_each(drop);
+    }
+}
+
+impl<R, I> fmt::Debug for Running<'_, R, I> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} events in flight", self.in_flight)
+    }
+}

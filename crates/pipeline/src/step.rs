@@ -1,0 +1,79 @@
+//! One module's work on one event.
+
+use std::any::Any;
+use std::sync::{Arc, Mutex};
+
+use vicugna_runtime::{Backend, Device, Error, Event, Queue, lock};
+
+use crate::{Boxed, Failure};
+
+/// What a module knows of the event that it is processing.
+pub struct Step<B: Backend> {
+    pub(crate) module: Arc<str>,
+    pub(crate) work: Arc<Work<B>>,
+}
+
+impl<B: Backend> Step<B> {
+    /// The event's number.
+    pub fn number(&self) -> u64 {
+        self.work.number
+    }
+
+    /// The event's queue on this module's device, which it inherits from the earlier modules there.
+    pub fn queue(&self) -> &Queue<B> {
+        &self.work.queue
+    }
+
+    /// Ends when the work on that queue is done, and meanwhile frees the thread for other events.
+    /// The host can then read what was copied to it. A failure names the module whose work it was.
+    pub async fn wait(&self) -> Result<(), Failure> {
+        self.work.settle(&self.module).await
+    }
+}
+
+/// An event's work on one device.
+pub(crate) struct Work<B: Backend> {
+    number: u64,
+    pub queue: Queue<B>,
+    /// Where the work of each module ends, until it is known to be done.
+    ends: Mutex<Vec<(Arc<str>, Event<B>)>>,
+}
+
+impl<B: Backend> Work<B> {
+    pub fn new(number: u64, device: &Device<B>) -> Result<Self, Error> {
+        Ok(Self { number, queue: Queue::new(device)?, ends: Mutex::default() })
+    }
+
+    /// Notes that all that `module` has to do is in the queue.
+    pub fn end(&self, module: &Arc<str>) -> Result<(), Error> {
+        let event = Event::new();
+        self.queue.record(&event)?;
+        lock(&self.ends).push((module.clone(), event));
+        Ok(())
+    }
+}
+
+/// [`Work`] of any backend.
+pub(crate) trait AnyWork: Any + Send + Sync {
+    /// Waits for it all. What no module's end covers belongs to `current`.
+    fn settle<'a>(&'a self, current: &'a str) -> Boxed<'a, Result<(), Failure>>;
+}
+
+impl<B: Backend> AnyWork for Work<B> {
+    fn settle<'a>(&'a self, current: &'a str) -> Boxed<'a, Result<(), Failure>> {
+        Box::pin(async move {
+            let failure = |module: &str, error: Error| Failure {
+                event: self.number,
+                module: module.to_owned(),
+                cause: error.into(),
+            };
+            let reached = self.queue.idle().await;
+            let ends = std::mem::take(&mut *lock(&self.ends));
+            // These waits return at once, each with the failure up to its own point.
+            let earlier = ends
+                .iter()
+                .try_for_each(|(module, end)| end.wait().map_err(|error| failure(module, error)));
+            earlier.and(reached.and(self.queue.wait()).map_err(|error| failure(current, error)))
+        })
+    }
+}

@@ -1,0 +1,145 @@
+//! The stages, as modules of a graph.
+
+use std::ops::AddAssign;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use vicugna::pipeline::{Cause, Graph, Host, Step, Token};
+use vicugna::prelude::*;
+use vicugna::{Buffer, Device};
+
+use crate::events::Event;
+use crate::stages::digis::Digis;
+use crate::stages::hits::Hits;
+use crate::stages::vertices::Vertices;
+use crate::stages::{cleaning, clusters, digis, doublets, fit, hits, tuples, vertices};
+use crate::{Hit, Setup, Track, Vertex};
+
+/// What comes back to the host.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// The counts and the vertices.
+    Counts,
+    /// The tracks too.
+    Tracks,
+    /// The hits too.
+    Hits,
+}
+
+macro_rules! counts {
+    ($($(#[$doc:meta])* $name:ident),*) => {
+        /// How many of each thing there were.
+        #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq, Serialize)]
+        #[expect(missing_docs, reason = "the names of results")]
+        pub struct Counts {
+            $($(#[$doc])* pub $name: usize),*
+        }
+
+        impl AddAssign for Counts {
+            fn add_assign(&mut self, other: Self) {
+                $(self.$name += other.$name;)*
+            }
+        }
+    };
+}
+
+counts! {
+    /// Payloads with a wrong header, length or checksum.
+    corrupt_payloads,
+    /// Error words, words that name no pixel, and those of corrupt payloads.
+    corrupt_words,
+    /// Words of masked chips and of faulty columns.
+    masked_words,
+    digis, hits, doublets, tuples, tracks, vertices
+}
+
+/// What the chain makes of an event.
+#[derive(Clone, Debug, Default)]
+pub struct Reconstruction {
+    /// The counts.
+    pub counts: Counts,
+    /// In no order.
+    pub hits: Vec<Hit>,
+    /// In the order of their first hit's word, each with the index of its vertex.
+    pub tracks: Vec<(Track, Option<usize>)>,
+    /// By falling pT², so that the first is the hard one.
+    pub vertices: Vec<Vertex>,
+}
+
+/// Adds the chain to a graph: up to the hits on the device `local`, and the rest on `global`.
+pub fn add_chain<B: Backend, C: Backend>(
+    graph: &mut Graph,
+    (local, global): (&Device<B>, &Device<C>),
+    (setup, detail): (&Arc<Setup>, Detail),
+    event: Token<Host<Arc<Event>>>,
+) -> Token<Host<Reconstruction>> {
+    macro_rules! stage {
+        ($name:literal on $device:ident: |$step:ident, $setup:ident, $($input:ident),*| $body:expr) => {{
+            let setup = setup.clone();
+            #[allow(unused_parens, reason = "a single input is no tuple")]
+            graph.add($name, $device, ($($input),*), move |step, ($($input),*)| {
+                let $setup = setup.clone();
+                async move {
+                    let ($step, $setup) = (&step, &*$setup);
+                    $body
+                }
+            })
+        }};
+    }
+    let digis =
+        stage!("digis" on local: |step, setup, event| digis::run(step, setup, &event.payloads));
+    let clusters =
+        stage!("clusters" on local: |step, setup, digis| clusters::run(step, setup, &digis).await);
+    let hits = stage!("hits" on local: |step, setup, clusters| hits::run(step, setup, &clusters));
+    let doublets =
+        stage!("doublets" on global: |step, setup, hits| doublets::run(step, setup, &hits).await);
+    let tuples = stage!("tuples" on global: |step, setup, hits, doublets| tuples::run(step, setup, &hits, &doublets).await);
+    let fitted =
+        stage!("fit" on global: |step, setup, hits, tuples| fit::run(step, setup, &hits, &tuples));
+    let tracks = stage!("cleaning" on global: |step, setup, hits, fitted| cleaning::run(step, setup, &hits, &fitted).await);
+    let vertices =
+        stage!("vertices" on global: |step, setup, tracks| vertices::run(step, setup, &tracks));
+
+    let inputs = ((event, clusters, doublets, tuples), (digis, hits, tracks, vertices));
+    graph.add("results", global, inputs, move |step, ((event, clusters, doublets, tuples), (digis, hits, tracks, vertices))| async move {
+        let mut all = fetch(&step, detail, &digis, &hits, &tracks, &vertices).await?;
+        let corrupt_payloads = event.payloads.iter().filter(|payload| payload.fed().is_none()).count();
+        all.counts = Counts { corrupt_payloads, digis: clusters.digis, doublets: doublets.len, tuples: tuples.len, ..all.counts };
+        Ok(Host(all))
+    })
+}
+
+async fn fetch<B: Backend>(
+    step: &Step<B>,
+    detail: Detail,
+    digis: &Digis<B>,
+    Hits { hits, .. }: &Hits<B>,
+    tracks: &Buffer<Track, B>,
+    Vertices { vertices, of_track }: &Vertices<B>,
+) -> Result<Reconstruction, Cause> {
+    let (queue, mut all) = (step.queue(), Reconstruction::default());
+    let (skipped, vertices) = (queue.fetch(&digis.skipped)?, queue.fetch(vertices)?);
+    let own_hits = (detail >= Detail::Hits).then(|| queue.fetch(hits)).transpose()?;
+    let own_tracks = if detail >= Detail::Tracks {
+        Some((queue.fetch(tracks)?, queue.fetch(of_track)?))
+    } else {
+        None
+    };
+    step.wait().await?;
+
+    all.vertices.extend(vertices.read()?.iter().take_while(|vertex| vertex.tracks > 0));
+    if let Some(hits) = own_hits {
+        all.hits.extend(hits.read()?);
+    }
+    if let Some((tracks, of_track)) = own_tracks {
+        let vertices = of_track.read()?.iter().map(|vertex| (*vertex as usize).checked_sub(1));
+        all.tracks.extend(tracks.read()?.iter().copied().zip(vertices));
+        all.tracks.sort_unstable_by_key(|(track, _)| track.hits[0]);
+    }
+    let [corrupt_words, masked_words] =
+        <[u32; 2]>::try_from(skipped.read()?)?.map(|count| count as usize);
+    let (hits, tracks, vertices) = (hits.len(), tracks.len(), all.vertices.len());
+    all.counts =
+        Counts { corrupt_words, masked_words, hits, tracks, vertices, ..Counts::default() };
+    Ok(all)
+}

@@ -1,0 +1,43 @@
+//! The chain as a library, and `pixeltrack` as a user runs it.
+
+mod bad_input;
+mod chain;
+mod clusters;
+mod program;
+mod tables;
+mod vertices;
+
+use vicugna::with_backend;
+use vicugna_testing::{Compiler, Program, Target, test};
+
+fn main() {
+    let mut tests = bad_input::tests();
+    tests.extend([
+        test("program/flags", program::flags),
+        test("program/pictures", program::pictures),
+        test("program/two-ranks", program::two_ranks),
+        test("program/failing-rank", program::failing_rank),
+    ]);
+    // No kernel uses lanes.
+    for target in Target::all()
+        .into_iter()
+        .filter(|target| target.simd.is_none_or(|simd| simd == vicugna::Simd::Portable))
+    {
+        macro_rules! add {
+            ($($module:ident::$name:ident),*) => {$(
+                tests.push(test(format!("{}/{}", target.kind, stringify!($name)), move || {
+                    with_backend!(target.kind, B => $module::$name::<B>(&target.device()?))
+                }));
+            )*};
+        }
+        add!(chain::agrees_with_serial, chain::grows_or_fails, chain::counts_corrupt_words);
+        add!(clusters::clusters_equal_a_flood_fill, vertices::close_vertices_are_split);
+        let program = Program { name: "pixeltrack", target };
+        tests.push(test(format!("{}/trackml", target.kind), move || program::trackml(program)));
+        tests.push(test(format!("{}/cms", target.kind), move || program::cms(program)));
+    }
+    for compiler in Compiler::all().into_iter().filter(|_| cfg!(debug_assertions)) {
+        tests.push(test(compiler.to_string(), move || chain::compiles(compiler)));
+    }
+    vicugna_testing::run(tests)
+}
