@@ -7,7 +7,7 @@ use crossbeam_channel::Sender;
 use vicugna_runtime::STACK_BYTES;
 
 /// Threads that poll futures, first come first served. They end once this and its futures have.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Pool(Sender<Runnable>);
 
 impl Pool {

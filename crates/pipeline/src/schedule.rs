@@ -1,11 +1,14 @@
 //! Keeping many events in flight.
 
+use std::collections::VecDeque;
 use std::fmt;
 use std::iter::Fuse;
-use std::sync::Arc;
+use std::marker::PhantomData;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
+use vicugna_runtime::lock;
 
 use crate::pool::Pool;
 use crate::{Failure, Route};
@@ -81,49 +84,94 @@ impl<R: Clone + Send + Sync + 'static> Pipeline<R> {
 
     /// Processes the events with these numbers, and yields each as it finishes.
     ///
-    /// A stream takes its next event only when the caller has taken its last, so memory is bounded by
-    /// the streams, and faster routes take more events.
+    /// Faster routes take more events. The streams get at most two events each ahead of the caller,
+    /// which bounds the memory.
     pub fn run<I: IntoIterator<Item = u64>>(&self, numbers: I) -> Running<'_, R, I::IntoIter> {
         let (sender, finished) = crossbeam_channel::unbounded();
-        let numbers = numbers.into_iter().fuse();
-        let mut running = Running { pipeline: self, numbers, sender, finished, in_flight: 0 };
-        (0..self.streams.len()).for_each(|stream| running.start(stream));
+        let waiting =
+            Waiting { numbers: VecDeque::new(), streams: self.streams.iter().cloned().collect() };
+        let dealer =
+            Arc::new(Dealer { pool: self.pool.clone(), waiting: Mutex::new(waiting), sender });
+        let mut running = Running {
+            dealer,
+            numbers: numbers.into_iter().fuse(),
+            finished,
+            open: 0,
+            pipeline: PhantomData,
+        };
+        (0..2 * self.streams.len()).for_each(|_| running.open_next());
         running
     }
 }
 
-/// The events of [`Pipeline::run`]. Dropping it waits for those in flight.
+/// Events that wait for a stream, or streams that wait for an event.
+struct Waiting<R> {
+    numbers: VecDeque<u64>,
+    streams: VecDeque<Arc<Route<R>>>,
+}
+
+/// Brings the two together. A stream takes its next event itself, since a thread that slept until
+/// the caller gave it one would often wake on a core that is busy.
+struct Dealer<R> {
+    pool: Pool,
+    waiting: Mutex<Waiting<R>>,
+    sender: Sender<Finished<R>>,
+}
+
+impl<R: Clone + Send + Sync + 'static> Dealer<R> {
+    /// Takes in an event or a stream.
+    fn deal(self: &Arc<Self>, number: Option<u64>, stream: Option<Arc<Route<R>>>) {
+        let mut waiting = lock(&self.waiting);
+        waiting.numbers.extend(number);
+        waiting.streams.extend(stream);
+        if !waiting.numbers.is_empty()
+            && let Some(route) = waiting.streams.pop_front()
+            && let Some(number) = waiting.numbers.pop_front()
+        {
+            let dealer = self.clone();
+            self.pool.spawn(async move {
+                let finished = Finished {
+                    number,
+                    route: route.name.clone(),
+                    result: route.process(number).await,
+                };
+                dealer.deal(None, Some(route));
+                // `Running` outlives its events.
+                let _ = dealer.sender.send(finished);
+            });
+        }
+    }
+}
+
+/// The events of [`Pipeline::run`]. Dropping it waits for those in flight, and starts no more.
 #[must_use = "later events start only as earlier ones are taken"]
 pub struct Running<'a, R, I> {
-    pipeline: &'a Pipeline<R>,
+    dealer: Arc<Dealer<R>>,
     numbers: Fuse<I>,
-    sender: Sender<(usize, Finished<R>)>,
-    finished: Receiver<(usize, Finished<R>)>,
-    in_flight: usize,
+    finished: Receiver<Finished<R>>,
+    /// The events that the dealer has been given, and the caller has not taken.
+    open: usize,
+    pipeline: PhantomData<&'a Pipeline<R>>,
 }
 
 impl<R: Clone + Send + Sync + 'static, I: Iterator<Item = u64>> Running<'_, R, I> {
-    fn start(&mut self, stream: usize) {
-        let Some(number) = self.numbers.next() else { return };
-        let (route, sender) = (self.pipeline.streams[stream].clone(), self.sender.clone());
-        self.in_flight += 1;
-        self.pipeline.pool.spawn(async move {
-            let result = route.process(number).await;
-            // `Running` outlives its events.
-            let _ = sender.send((stream, Finished { number, route: route.name.clone(), result }));
-        });
+    fn open_next(&mut self) {
+        if let Some(number) = self.numbers.next() {
+            self.open += 1;
+            self.dealer.deal(Some(number), None);
+        }
     }
 
     /// Whether every event has been taken.
     pub fn is_done(&self) -> bool {
-        self.in_flight == 0
+        self.open == 0
     }
 
     /// The next event, if one finishes within this time.
     pub fn next_within(&mut self, time: Duration) -> Option<Finished<R>> {
-        let (stream, finished) = self.finished.recv_timeout(time).ok()?;
-        self.in_flight -= 1;
-        self.start(stream);
+        let finished = self.finished.recv_timeout(time).ok()?;
+        self.open -= 1;
+        self.open_next();
         Some(finished)
     }
 }
@@ -138,12 +186,13 @@ impl<R: Clone + Send + Sync + 'static, I: Iterator<Item = u64>> Iterator for Run
 
 impl<R, I> Drop for Running<'_, R, I> {
     fn drop(&mut self) {
-        self.finished.iter().take(self.in_flight).for_each(drop);
+        let unstarted = lock(&self.dealer.waiting).numbers.drain(..).count();
+        self.finished.iter().take(self.open - unstarted).for_each(drop);
     }
 }
 
 impl<R, I> fmt::Debug for Running<'_, R, I> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} events in flight", self.in_flight)
+        write!(f, "{} open events", self.open)
     }
 }

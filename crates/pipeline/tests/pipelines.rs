@@ -130,7 +130,10 @@ fn streams_follow_weights_and_bound_memory() -> Result<()> {
         );
         // One is held here, and one is the event just taken.
         ensure!(
-            pipeline.run(0..).take(500).all(|_| Arc::strong_count(&alive) <= streams.max(3) + 2)
+            pipeline
+                .run(0..)
+                .take(500)
+                .all(|_| Arc::strong_count(&alive) <= 2 * streams.max(3) + 2)
         );
         ensure!(Arc::strong_count(&alive) == 1);
     }

@@ -83,4 +83,5 @@ struct Readme;
 #[doc = include_str!("../../../docs/memory.md")]
 #[doc = include_str!("../../../docs/language.md")]
 #[doc = include_str!("../../../docs/algorithms.md")]
+#[doc = include_str!("../../../docs/pipeline.md")]
 struct Manual;

@@ -18,14 +18,10 @@ fn main() {
         test("program/two-ranks", program::two_ranks),
         test("program/failing-rank", program::failing_rank),
     ]);
-    // No kernel uses lanes.
-    for target in Target::all()
-        .into_iter()
-        .filter(|target| target.simd.is_none_or(|simd| simd == vicugna::Simd::Portable))
-    {
+    for target in Target::all() {
         macro_rules! add {
             ($($module:ident::$name:ident),*) => {$(
-                tests.push(test(format!("{}/{}", target.kind, stringify!($name)), move || {
+                tests.push(test(format!("{target}/{}", stringify!($name)), move || {
                     with_backend!(target.kind, B => $module::$name::<B>(&target.device()?))
                 }));
             )*};
@@ -33,8 +29,8 @@ fn main() {
         add!(chain::agrees_with_serial, chain::grows_or_fails, chain::counts_corrupt_words);
         add!(clusters::clusters_equal_a_flood_fill, vertices::close_vertices_are_split);
         let program = Program { name: "pixeltrack", target };
-        tests.push(test(format!("{}/trackml", target.kind), move || program::trackml(program)));
-        tests.push(test(format!("{}/cms", target.kind), move || program::cms(program)));
+        tests.push(test(format!("{target}/trackml"), move || program::trackml(program)));
+        tests.push(test(format!("{target}/cms"), move || program::cms(program)));
     }
     for compiler in Compiler::all().into_iter().filter(|_| cfg!(debug_assertions)) {
         tests.push(test(compiler.to_string(), move || chain::compiles(compiler)));
