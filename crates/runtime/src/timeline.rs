@@ -22,6 +22,8 @@ pub(crate) struct Timeline<B: Backend> {
     state: Mutex<State<B>>,
     /// The ticket of the last work that has retired.
     retired: AtomicU64,
+    /// Whether work runs as it is submitted, and so holds the lock for as long as it takes.
+    is_synchronous: bool,
 }
 
 struct State<B: Backend> {
@@ -156,6 +158,7 @@ impl<B: Backend> State<B> {
 
 impl<B: Backend> Timeline<B> {
     pub fn new(stream: Box<dyn Launcher<B>>) -> Arc<Self> {
+        let is_synchronous = stream.is_synchronous();
         let (pending, markers) = (VecDeque::new(), VecDeque::new());
         let state = State {
             relay: Relay::new(stream),
@@ -165,7 +168,7 @@ impl<B: Backend> Timeline<B> {
             failure: None,
             announced: 0,
         };
-        Arc::new(Self { state: Mutex::new(state), retired: AtomicU64::new(0) })
+        Arc::new(Self { state: Mutex::new(state), retired: AtomicU64::new(0), is_synchronous })
     }
 
     /// The end of everything submitted so far.
@@ -250,7 +253,10 @@ impl<B: Backend> Timeline<B> {
 
     /// Retires what is known to be done, and arranges to learn about the rest.
     pub fn poll(self: &Arc<Self>) {
-        if self.end().marker().is_ok() {
+        // An allocation must not wait for another thread's kernel.
+        let is_due = !self.is_synchronous
+            || self.state.try_lock().is_ok_and(|state| !state.pending.is_empty());
+        if is_due && self.end().marker().is_ok() {
             self.retire_reached();
         }
     }

@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
 
+use super::NAME;
 use super::options::Options;
 use crate::cuts::Cuts;
 use crate::detector::Detector;
@@ -84,8 +85,15 @@ impl Source {
                 let event = simulation.event(index);
                 Ok(Arc::new(Event { truth: event.truth.filter(|_| self.wants_truth), ..event }))
             }
-            Origin::Files(folder, _) => {
-                Ok(Arc::new(folder.event(self.id(index), self.wants_truth)?))
+            Origin::Files(folder, ids) => {
+                let id = ids[index as usize];
+                let event = folder.event(id, self.wants_truth)?;
+                if let bare @ 1.. = event.hits_without_cells {
+                    eprintln!(
+                        "{NAME}: event {id} has no cells for {bare} of its pixel hits; is the file cut short?"
+                    );
+                }
+                Ok(Arc::new(event))
             }
         };
         self.kept.get(index as usize).map_or_else(load, |kept| kept.get_or_init(load).clone())

@@ -18,6 +18,8 @@ pub struct Event {
     pub payloads: Vec<Payload>,
     /// The id of the hit that each word is from, through the bodies of the payloads in turn.
     pub hit_ids: Vec<i64>,
+    /// The pixel hits that its files list, but give no cell of. They may have been cut short.
+    pub hits_without_cells: usize,
     /// What really happened, if that is known and wanted.
     pub truth: Option<Truth>,
 }

@@ -33,8 +33,6 @@ pub enum DataError {
     Missing { path: PathBuf, id: u64, part: &'static str },
     #[error("{} and {} are the same part of one event; keep one", .0.display(), .1.display())]
     Twice(PathBuf, PathBuf),
-    #[error("{} has no cell of {count} pixel hits, such as hit {hit}; is it cut short, or of another event?", path.display())]
-    NoCells { path: PathBuf, count: usize, hit: i64 },
 }
 
 /// A folder of events, with its `detectors.csv`.
@@ -168,9 +166,6 @@ impl Folder {
             cells.push((module, value, [line(0)?, line(1)?], hit));
             bare.remove(&hit);
         }
-        if let Some(hit) = bare.keys().min() {
-            return Err(DataError::NoCells { path: path.into(), count: bare.len(), hit: **hit });
-        }
         // The highest first, so that it labels its cluster even if the ADC cannot tell it from the next.
         cells.sort_by(|a, b| {
             a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)).then((a.2, a.3).cmp(&(b.2, b.3)))
@@ -180,7 +175,10 @@ impl Folder {
                 wide_word(module.into(), pixel, ((value as f32 * COUNTS).round() as u8).max(1));
             (fed, word, hit)
         };
-        Ok(Event::pack(cells.into_iter().map(word).collect()))
+        Ok(Event {
+            hits_without_cells: bare.len(),
+            ..Event::pack(cells.into_iter().map(word).collect())
+        })
     }
 
     fn truth(

@@ -87,15 +87,15 @@ fn sort_columns<A: Acc>(
     }
 }
 
-/// Each digi has the distance to a later one of its cluster, or 0 if it is the root.
+/// Each digi has the distance to an earlier one of its cluster, or 0 if it is the root.
 #[device]
-fn root(mut digi: usize, ahead: impl Fn(usize) -> u32) -> usize {
+fn root(mut digi: usize, behind: impl Fn(usize) -> u32) -> usize {
     loop {
-        let distance = ahead(digi);
+        let distance = behind(digi);
         if distance == 0 {
             return digi;
         }
-        digi += distance as usize;
+        digi -= distance as usize;
     }
 }
 
@@ -106,7 +106,7 @@ fn unite<A: Acc>(
     shift: u32,
     offsets: View<u32>,
     digis: View<Digi>,
-    ahead: AtomicView<u32>,
+    behind: AtomicView<u32>,
 ) {
     for i in acc.elements(offsets[offsets.len() - 1] as usize) {
         let own = digis[i];
@@ -120,9 +120,9 @@ fn unite<A: Acc>(
             }
             let (mut a, mut b) = (i.get(), j);
             loop {
-                a = root(a, |digi| ahead.load(digi));
-                b = root(b, |digi| ahead.load(digi));
-                if a == b || ahead.compare_and_swap(a.min(b), 0, a.abs_diff(b) as u32) == 0 {
+                a = root(a, |digi| behind.load(digi));
+                b = root(b, |digi| behind.load(digi));
+                if a == b || behind.compare_and_swap(a.max(b), 0, a.abs_diff(b) as u32) == 0 {
                     break;
                 }
             }
@@ -132,10 +132,10 @@ fn unite<A: Acc>(
 
 /// Makes a list of each cluster, from its root. An entry is the next digi plus one, or 0 at the end.
 #[kernel]
-fn enlist<A: Acc>(acc: &A, ahead: View<u32>, next: AtomicView<u32>) {
-    for i in acc.elements(ahead.len()) {
-        if ahead[i] != 0 {
-            next.store(i.get(), next.swap(root(i.get(), |digi| ahead[digi]), i.get() as u32 + 1));
+fn enlist<A: Acc>(acc: &A, behind: View<u32>, next: AtomicView<u32>) {
+    for i in acc.elements(behind.len()) {
+        if behind[i] != 0 {
+            next.store(i.get(), next.swap(root(i.get(), |digi| behind[digi]), i.get() as u32 + 1));
         }
     }
 }
@@ -145,7 +145,7 @@ fn measure<A: Acc>(
     acc: &A,
     offsets: View<u32>,
     digis: View<Digi>,
-    ahead: View<u32>,
+    behind: View<u32>,
     next: View<u32>,
     sensors: View<Sensor>,
     clusters: AtomicView<Cluster>,
@@ -156,7 +156,7 @@ fn measure<A: Acc>(
         counts.set(1, len);
     }
     for i in acc.elements(len) {
-        if ahead[i] != 0 {
+        if behind[i] != 0 {
             continue;
         }
         let (mut highest, mut charge, mut entry) = (digis[i], 0u32, i.get() + 1);
@@ -194,15 +194,15 @@ pub async fn run<B: Backend>(
     let (queue, detector, words) = (step.queue(), setup.detector(), input.digis.len());
     let (offsets, each, tables) = (&input.offsets, WorkDiv::covering(words), setup.tables(queue)?);
     let shift = detector.axes[1].count.div_ceil(BINS as u32).next_power_of_two().ilog2();
-    let (mut digis, mut ahead, mut next) = (
+    let (mut digis, mut behind, mut next) = (
         Buffer::zeroed_on(queue, words)?,
         Buffer::zeroed_on(queue, words)?,
         Buffer::zeroed_on(queue, words)?,
     );
     let sort = sort_columns::task(shift, offsets, &input.digis, &mut digis);
     queue.enqueue(WorkDiv::groups(detector.sensors.len(), 64), sort)?;
-    queue.enqueue(each, unite::task(shift, offsets, &digis, &mut ahead))?;
-    queue.enqueue(each, enlist::task(&ahead, &mut next))?;
+    queue.enqueue(each, unite::task(shift, offsets, &digis, &mut behind))?;
+    queue.enqueue(each, enlist::task(&behind, &mut next))?;
     loop {
         let (mut clusters, mut counts) =
             (Buffer::zeroed_on(queue, setup.clusters.room())?, Buffer::zeroed_on(queue, 2)?);
@@ -211,7 +211,7 @@ pub async fn run<B: Backend>(
             measure::task(
                 offsets,
                 &digis,
-                &ahead,
+                &behind,
                 &next,
                 &tables.sensors,
                 &mut clusters,

@@ -29,7 +29,6 @@ fn one_bad_event() -> Result<()> {
     let cases = [
         ("cells", "4,316,", "4,336,", "line 5, column 2 (ch0): a module has the channels 0 to 335"),
         ("cells", "\n4,", "\n5,", "hit 5 is not in the file of hits"),
-        ("cells", "\n4,", "\n3,", "no cell of 1 pixel hits, such as hit 4"),
         ("hits", "4,8,8,1", "4,8,8,2", "no such module"),
         ("hits", "4,8,8,1", "3,8,8,1", "earlier line"),
     ];
@@ -70,6 +69,13 @@ fn bad_folders() -> Result<()> {
     let output = SERIAL.run(folder, "--data . --output out")?;
     ensure!(!output.status.success() && String::from_utf8(output.stderr)?.contains("cells.csv.gz"));
     ensure!(tracks(&folder.join("out"))?.len() == 1);
+
+    // One that ends with a whole row can only be suspected.
+    fs::write(&cells, "hit_id,ch0,ch1,value\n1,5,5,0.1\n")?;
+    let output = SERIAL.run(folder, "--data .")?;
+    ensure!(
+        output.status.success() && String::from_utf8(output.stderr)?.contains("no cells for 3 of")
+    );
 
     fs::remove_file(folder.join("detectors.csv"))?;
     SERIAL.refuses(folder, "--data .", &["detectors.csv"])
