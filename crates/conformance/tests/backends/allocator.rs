@@ -139,9 +139,36 @@ fn nothing_is_left(device: &Device<Small>) -> Result<()> {
     Ok(())
 }
 
+/// A blocking queue works on its caller's thread, here until the allocation has returned.
+fn beside_a_busy_queue(device: &Device<Small>) -> Result<()> {
+    let queue = Queue::with_kind(device, QueueKind::Blocking)?;
+    let ((start, started), (end, ended)) = (mpsc::channel(), mpsc::channel::<()>());
+    let work =
+        move |_| start.send(()).map(|()| _ = ended.recv()).map_err(|error| error.to_string());
+    // SAFETY: the work touches no buffer, and does not call Vicugna.
+    let busy = std::thread::spawn(move || unsafe {
+        queue.enqueue_native(vicugna::NativeCall::default(), work)
+    });
+    started.recv()?;
+    let _buffer = Buffer::<u8, _>::zeroed(device, MIB)?;
+    drop(end);
+    ensure!(
+        busy.join().is_ok_and(|outcome| outcome.is_ok())
+            && device.cache_stats(Space::Device).misses == 1
+    );
+    Ok(())
+}
+
 pub fn tests() -> Vec<Trial> {
-    let bodies = [sizes_and_limit, queue_order, out_of_memory, nothing_is_left];
-    let names = ["sizes-and-limit", "queue-order", "out-of-memory", "nothing-is-left"];
+    let bodies =
+        [sizes_and_limit, queue_order, out_of_memory, nothing_is_left, beside_a_busy_queue];
+    let names = [
+        "sizes-and-limit",
+        "queue-order",
+        "out-of-memory",
+        "nothing-is-left",
+        "beside-a-busy-queue",
+    ];
     let trial = |(index, name)| {
         test(format!("allocator/{name}"), move || {
             let device = Platform::device(index)?;

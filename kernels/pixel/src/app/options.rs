@@ -14,7 +14,7 @@ use crate::Detail;
 #[derive(Parser)]
 #[command(name = "pixeltrack", version)]
 pub struct Options {
-    /// A backend that `vicugna ls` lists, or auto for the best GPU, else all CPU cores [default: auto]
+    /// A backend that `vicugna ls` lists, or auto for the best GPU, else serial on every core [default: auto]
     #[arg(long)]
     backend: Option<String>,
     /// Use the serial backend; streams are shared among backends by weight
@@ -111,7 +111,11 @@ impl Options {
         }
         let mut all = Vec::new();
         for (name, weight) in named.into_iter().filter(|(_, weight)| *weight > 0.0) {
-            let kind = name.parse()?;
+            // Cores do more with an event each than by sharing every kernel.
+            let kind = match name.parse()? {
+                BackendKind::Rayon if name.eq_ignore_ascii_case("auto") => BackendKind::Serial,
+                kind => kind,
+            };
             if all.iter().all(|(known, _)| *known != kind) {
                 all.push((kind, weight));
             }
