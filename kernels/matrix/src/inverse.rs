@@ -14,7 +14,7 @@ pub const MAX_SIZE: usize = 8;
 /// use vicugna_matrix::by_gauss_jordan;
 ///
 /// assert_eq!(by_gauss_jordan([[0.0, 2.0], [4.0, 0.0]]).matrix, [[0.0, 0.25], [0.5, 0.0]]);
-/// assert!(!by_gauss_jordan([[0.1, 0.2], [0.3, 0.6]]).exists);
+/// assert!(!by_gauss_jordan([[0.1f64, 0.2], [0.3, 0.6]]).exists);
 /// ```
 #[device]
 #[derive(Clone, Copy)]

@@ -7,10 +7,10 @@
 //! ```
 //! use vicugna_tracking::{Crossing, Cylinder, Direction, Flight, Free, Stepper, Uniform};
 //!
-//! let start = Free::new([0.0; 3], [1.0, 0.0, 1.0], -1.0);
+//! let start = Free::<f64>::new([0.0; 3], [1.0, 0.0, 1.0], -1.0);
 //! let target = Crossing::new(Cylinder { radius: 500.0 }, &start, Direction::Forward);
 //! let mut flight = Flight::new(start);
-//! Stepper::<f64>::default().propagate(&Uniform([0.0, 0.0, 2.0]), &target, &mut flight, true);
+//! Stepper::default().propagate(&Uniform([0.0, 0.0, 2.0]), &target, &mut flight, true);
 //! assert!(flight.is_ok() && (flight.state.position[1] - 74.948).abs() < 1e-3);
 //! ```
 #![forbid(unsafe_code)]

@@ -182,6 +182,8 @@ fn fit(
     let kink = |at: &Projected, other: &Projected| {
         let lengths = material.per_cm * (other.line.path - at.line.path).abs() as f32
             + material.per_module * at.depth;
+        // With no material at all, the logarithm and the stiffness would be infinite.
+        let lengths = lengths.max(1e-6);
         let correction = 1.0 + 0.038 * lengths.ln();
         f64::from(material.share * lengths * correction * correction) * angle * angle
     };
