@@ -4,11 +4,13 @@
 mod files;
 mod flags;
 mod memory;
+mod random;
 mod report;
 mod timing;
 
 pub use files::{create_output, numbers};
 pub use flags::{Format, Language, Placement, Precision, number_in, vector_within};
 pub use memory::{check_memory, parts};
+pub use random::random_for;
 pub use report::{Hardware, Moments, finish};
 pub use timing::Runs;

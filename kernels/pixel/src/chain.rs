@@ -74,10 +74,9 @@ pub fn add_chain<B: Backend, C: Backend>(
     event: Token<Host<Arc<Event>>>,
 ) -> Token<Host<Reconstruction>> {
     macro_rules! stage {
-        ($name:literal on $device:ident: |$step:ident, $setup:ident, $($input:ident),*| $body:expr) => {{
+        ($name:literal on $device:ident: |$step:ident, $setup:ident, $inputs:tt| $body:expr) => {{
             let setup = setup.clone();
-            #[allow(unused_parens, reason = "a single input is no tuple")]
-            graph.add($name, $device, ($($input),*), move |step, ($($input),*)| {
+            graph.add($name, $device, $inputs, move |step, $inputs| {
                 let $setup = setup.clone();
                 async move {
                     let ($step, $setup) = (&step, &*$setup);
@@ -93,10 +92,9 @@ pub fn add_chain<B: Backend, C: Backend>(
     let hits = stage!("hits" on local: |step, setup, clusters| hits::run(step, setup, &clusters));
     let doublets =
         stage!("doublets" on global: |step, setup, hits| doublets::run(step, setup, &hits).await);
-    let tuples = stage!("tuples" on global: |step, setup, hits, doublets| tuples::run(step, setup, &hits, &doublets).await);
-    let fitted =
-        stage!("fit" on global: |step, setup, hits, tuples| fit::run(step, setup, &hits, &tuples));
-    let tracks = stage!("cleaning" on global: |step, setup, hits, fitted| cleaning::run(step, setup, &hits, &fitted).await);
+    let tuples = stage!("tuples" on global: |step, setup, (hits, doublets)| tuples::run(step, setup, &hits, &doublets).await);
+    let fitted = stage!("fit" on global: |step, setup, (hits, tuples)| fit::run(step, setup, &hits, &tuples));
+    let tracks = stage!("cleaning" on global: |step, setup, (hits, fitted)| cleaning::run(step, setup, &hits, &fitted).await);
     let vertices =
         stage!("vertices" on global: |step, setup, tracks| vertices::run(step, setup, &tracks));
 

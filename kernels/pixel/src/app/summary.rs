@@ -40,7 +40,7 @@ impl Display {
             found.hits.iter().map(|hit| (hit.word, hit.position)).collect();
         let way = |(track, _): &(Track, _)| {
             let start = [track.tip * track.phi.sin(), -track.tip * track.phi.cos(), track.zip];
-            let hits = track.hits[..track.len as usize].iter().filter_map(|word| places.get(word));
+            let hits = track.words().iter().filter_map(|word| places.get(word));
             (track.pt(), [start].into_iter().chain(hits.copied()).collect())
         };
         Self {
@@ -63,10 +63,7 @@ impl Summary {
                 track.chi2,
             ],
             vertex: *vertex,
-            hit_ids: track.hits[..track.len as usize]
-                .iter()
-                .map(|word| event.hit_id(*word))
-                .collect(),
+            hit_ids: track.words().iter().map(|word| event.hit_id(*word)).collect(),
         };
         let is_written = options.output.is_some();
         Self {

@@ -2,9 +2,10 @@
 
 use std::f64::consts::{PI, TAU};
 
-use rand::{Rng, SeedableRng};
+use rand::Rng;
 use rand_distr::{Distribution, Poisson, StandardNormal};
 use rand_pcg::Pcg64Mcg;
+use vicugna_app::random_for;
 use vicugna_matrix::dot;
 
 use super::helix::Helix;
@@ -88,8 +89,7 @@ impl Simulation {
 
     /// An event, which depends only on the seed and its number.
     pub fn event(&self, number: u64) -> Event {
-        let random =
-            Pcg64Mcg::seed_from_u64(self.seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) ^ number);
+        let random = random_for(self.seed, number);
         let mut draft =
             Draft { random, tracks: Vec::new(), hits: Vec::new(), deposits: Vec::new() };
         let (field, beam_spot, mut hard_vertex) =

@@ -145,30 +145,21 @@ pub fn run<B: Backend>(
         (Buffer::zeroed_on(queue, detector.sensors.len() + 1)?, Buffer::zeroed_on(queue, 2)?);
     let readout = Readout { axes: detector.axes, calibration: detector.calibration };
     let (chips, gains, sensors) = (&tables.chips, &tables.gains, &tables.sensors);
-    let task = match detector.layout {
-        Layout::Cms => decode::task::<true>(
-            readout,
-            &pairs,
-            &feds,
-            chips,
-            gains,
-            sensors,
-            &mut decoded,
-            &mut offsets,
-            &mut skipped,
-        ),
-        Layout::Wide => decode::task::<false>(
-            readout,
-            &pairs,
-            &feds,
-            chips,
-            gains,
-            sensors,
-            &mut decoded,
-            &mut offsets,
-            &mut skipped,
-        ),
+    let decode = match detector.layout {
+        Layout::Cms => decode::task::<true>,
+        Layout::Wide => decode::task::<false>,
     };
+    let task = decode(
+        readout,
+        &pairs,
+        &feds,
+        chips,
+        gains,
+        sensors,
+        &mut decoded,
+        &mut offsets,
+        &mut skipped,
+    );
     queue.enqueue(WorkDiv::covering(2 * len), task)?;
     to_offsets(queue, &mut offsets)?;
     queue.enqueue(WorkDiv::covering(2 * len), group::task(&decoded, &offsets, &mut digis))?;

@@ -49,6 +49,13 @@ impl Track {
     }
 }
 
+impl Track {
+    /// The [`Hit::word`] of each hit of a cleaned track.
+    pub fn words(&self) -> &[u32] {
+        &self.hits[..self.len as usize]
+    }
+}
+
 /// The tracks that pass the selection.
 pub struct Candidates<B: Backend> {
     pub tracks: Buffer<Track, B>,

@@ -15,9 +15,6 @@ use vicugna::pipeline::{Cause, Step};
 use vicugna::prelude::*;
 use vicugna::{Buffer, Error, Queue};
 
-/// No index.
-pub const NONE: u32 = u32::MAX;
-
 /// Turns `len` counts into the sum of those before each. The whole block must call it.
 #[device]
 fn accumulate<A: Acc>(acc: &A, len: usize, get: impl Fn(usize) -> u32, set: impl Fn(usize, u32)) {

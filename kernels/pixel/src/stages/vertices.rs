@@ -6,13 +6,15 @@ use vicugna::Buffer;
 use vicugna::pipeline::{Cause, Step, product};
 use vicugna::prelude::*;
 
+use super::accumulate;
 use super::fit::Track;
-use super::{NONE, accumulate};
 use crate::Setup;
 use crate::cuts::Vertexing;
 
 /// Of a millimetre each, around z = 0.
 const BINS: usize = 512;
+/// The label of a track that is in no vertex.
+const NONE: u32 = u32::MAX;
 
 /// A place on the beam line that tracks come from.
 #[device]

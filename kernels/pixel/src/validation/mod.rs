@@ -61,7 +61,7 @@ pub struct Comparison {
 
 /// The id of the particle that a track matches.
 fn particle_of(track: &Track, event: &Event, truth: &Truth) -> Option<i64> {
-    let words = &track.hits[..track.len as usize];
+    let words = track.words();
     let makers: Vec<_> =
         words.iter().filter_map(|word| truth.of_hit.get(&event.hit_id(*word))).collect();
     let has_most =

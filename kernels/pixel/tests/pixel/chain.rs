@@ -37,7 +37,7 @@ type Sets = (BTreeSet<(u32, u32)>, BTreeSet<Vec<u32>>);
 
 /// Its clusters, and its tracks.
 fn sets(found: &Reconstruction) -> Sets {
-    let tracks = found.tracks.iter().map(|(track, _)| track.hits[..track.len as usize].to_vec());
+    let tracks = found.tracks.iter().map(|(track, _)| track.words().to_vec());
     (found.hits.iter().map(|hit| (hit.word, hit.charge)).collect(), tracks.collect())
 }
 

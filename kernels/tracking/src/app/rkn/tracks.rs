@@ -5,12 +5,12 @@ use std::path::Path;
 
 use rand::Rng;
 use vicugna::Float;
-use vicugna_app::{create_output, numbers};
+use vicugna_app::{create_output, numbers, random_for};
 use vicugna_matrix::{Symmetric8, dot, scaled};
 use vicugna_table::{Error, Reader, Writer};
 
 use super::options::Options;
-use crate::app::{random_for, write_numbers};
+use crate::app::write_numbers;
 use crate::{Flight, Free, Status};
 
 const COLUMNS: [&str; 8] = ["track_id", "q", "x", "y", "z", "px", "py", "pz"];

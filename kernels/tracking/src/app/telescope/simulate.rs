@@ -2,11 +2,11 @@
 
 use rand::Rng;
 use rand_distr::StandardNormal;
+use vicugna_app::random_for;
 use vicugna_matrix::{add_scaled, normalised, scaled};
 
 use super::options::Options;
 use super::tracks::{Layer, Measurement, Track};
-use crate::app::random_for;
 use crate::parameters::across;
 use crate::{Crossing, Direction, Flight, Free, Plane, Stepper, Uniform, scattering_variance};
 
