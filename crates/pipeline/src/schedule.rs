@@ -110,8 +110,8 @@ struct Waiting<R> {
     streams: VecDeque<Arc<Route<R>>>,
 }
 
-/// Brings the two together. A stream takes its next event itself, since a thread that slept until
-/// the caller gave it one would often wake on a core that is busy.
+/// Brings the two together. A stream takes its next event itself, so that its thread need not sleep
+/// until the caller gives it one.
 struct Dealer<R> {
     pool: Pool,
     waiting: Mutex<Waiting<R>>,
