@@ -14,7 +14,8 @@ use crate::unroll::from_fn;
 /// A type that a buffer can hold.
 ///
 /// # Safety
-/// Every bit pattern is a valid value, and [`Self::layout`] is true. Derive it.
+/// Every bit pattern is a valid value, and [`Self::layout`] is true. Its alignment is at most 64,
+/// and no field is packed. Derive it.
 #[diagnostic::on_unimplemented(
     message = "a buffer cannot hold `{Self}`",
     note = "elements must be valid for every bit pattern; store a `bool` or an enum as an integer"

@@ -55,8 +55,8 @@ pub fn derive(options: &Options, item: &DeriveInput) -> syn::Result<TokenStream>
             }
 
             const ALIGNED: () = {
-                #(let () = <#field_types as #rt::Element>::ALIGNED; assert!(align_of::<#field_types>() <= align_of::<Self>(), "an element cannot be packed");)*
-                assert!(align_of::<Self>() <= 64, "an element's alignment is at most 64");
+                #(let () = <#field_types as #rt::Element>::ALIGNED; ::core::assert!(::core::mem::align_of::<#field_types>() <= ::core::mem::align_of::<Self>(), "an element cannot be packed");)*
+                ::core::assert!(::core::mem::align_of::<Self>() <= 64, "an element's alignment is at most 64");
             };
         }
     })

@@ -1,6 +1,8 @@
 //! One job on many ranks of MPI.
 
+use std::cell::Cell;
 use std::fmt;
+use std::marker::PhantomData;
 use std::time::{Duration, Instant};
 
 use mpi::Threading;
@@ -14,6 +16,8 @@ use crate::{Failure, Finished, Running};
 
 /// How long the first rank leaves the others' results waiting. MPI's own waits would spin.
 const POLL: Duration = Duration::from_micros(200);
+/// Every MPI has this many.
+const TAGS: i32 = 32_768;
 
 /// What can go wrong between ranks.
 #[derive(Debug, thiserror::Error)]
@@ -22,6 +26,12 @@ pub enum RankError {
     /// A process can join only once.
     #[error("MPI has already been started in this process")]
     Joined,
+    /// The MPI library does not allow other threads beside the one that calls it.
+    #[error("this MPI library lacks MPI_THREAD_FUNNELED; use a build with thread support")]
+    NoThreads,
+    /// A result is too large for one message.
+    #[error("a result of {0} bytes exceeds the 2 GiB of a message; write it in a module instead")]
+    TooLarge(usize),
     /// A result cannot be written, or read.
     #[error("cannot pass a result between ranks: {0}; are they all the same program?")]
     Encoding(#[from] postcard::Error),
@@ -51,14 +61,20 @@ pub struct Ranks {
     world: SimpleCommunicator,
     /// `None` once it has left.
     universe: Option<Universe>,
+    /// The tag of the next merge, which a fast rank may start while rank 0 is in the last.
+    tag: Cell<i32>,
+    /// Only the thread that started MPI may call it.
+    thread: PhantomData<*const ()>,
 }
 
 impl Ranks {
     /// Starts MPI. Only this thread will call it.
     pub fn join() -> Result<Self, RankError> {
-        let (universe, _) =
+        let (universe, threading) =
             mpi::initialize_with_threading(Threading::Funneled).ok_or(RankError::Joined)?;
-        Ok(Self { world: universe.world(), universe: Some(universe) })
+        let (world, universe) = (universe.world(), Some(universe));
+        let ranks = Self { world, universe, tag: Cell::new(0), thread: PhantomData };
+        if threading < Threading::Funneled { Err(RankError::NoThreads) } else { Ok(ranks) }
     }
 
     /// This rank, from 0.
@@ -91,22 +107,23 @@ impl Ranks {
     where
         R: Clone + DeserializeOwned + Send + Serialize + Sync + 'static,
     {
+        let tag = self.tag.replace((self.tag.get() + 1) % TAGS);
         let (start, mut own) = (Instant::now(), RankTiming::default());
         let mut count =
             |_: &Finished<R>| own = RankTiming { events: own.events + 1, time: start.elapsed() };
         if self.index() > 0 {
             for Finished { number, route, result } in running.inspect(&mut count) {
                 let result = result.map_err(|failure| (failure.module, failure.cause.to_string()));
-                self.send(&Message::Event(number, route.to_string(), result))?;
+                self.send(tag, &Message::Event(number, route.to_string(), result))?;
             }
-            self.send(&Message::<R>::Done(own))?;
+            self.send(tag, &Message::<R>::Done(own))?;
             return Ok(Vec::new());
         }
 
         let (mut timings, mut working) =
             (vec![RankTiming::default(); self.count()], self.count() - 1);
         while working > 0 || !running.is_done() {
-            let arrived = self.world.any_process().immediate_matched_probe();
+            let arrived = self.world.any_process().immediate_matched_probe_with_tag(tag);
             let patience = if arrived.is_some() { Duration::ZERO } else { POLL };
             if let Some((bytes, status)) =
                 arrived.map(|message| message.matched_receive_vec::<u8>())
@@ -137,8 +154,10 @@ impl Ranks {
     }
 
     /// It returns when rank 0 takes the message, so that results never pile up there.
-    fn send(&self, message: &impl Serialize) -> Result<(), RankError> {
-        self.world.process_at_rank(0).synchronous_send(&postcard::to_stdvec(message)?[..]);
+    fn send(&self, tag: i32, message: &impl Serialize) -> Result<(), RankError> {
+        let bytes = postcard::to_stdvec(message)?;
+        i32::try_from(bytes.len()).map_err(|_| RankError::TooLarge(bytes.len()))?;
+        self.world.process_at_rank(0).synchronous_send_with_tag(&bytes[..], tag);
         Ok(())
     }
 

@@ -90,10 +90,12 @@ impl<B: Backend> Relay<B> {
 
     /// Runs `job` on the queue's thread, after all that is there already.
     pub fn later(&mut self, job: impl FnOnce() + Send + 'static) -> Result<(), Error> {
-        match &self.worker {
-            Some(worker) => worker.run(job),
-            None => self.worker.insert(Worker::spawn()?).run(job),
-        }
+        self.worker()?.run(job)
+    }
+
+    fn worker(&mut self) -> Result<&Worker, Error> {
+        let worker = self.worker.take().map_or_else(Worker::spawn, Ok)?;
+        Ok(self.worker.insert(worker))
     }
 
     fn defer(
@@ -104,7 +106,15 @@ impl<B: Backend> Relay<B> {
         let shared = self.shared.clone();
         shared.backlog.fetch_add(1, Ordering::Relaxed);
         let sent = self.later(move || {
-            if let Err(error) = job(&shared) {
+            // Were the thread to end, later work would be retired without its waits.
+            let outcome =
+                catch_unwind(AssertUnwindSafe(|| job(&shared))).unwrap_or_else(|payload| {
+                    let message = panic_message(&*payload);
+                    // Dropping it may panic too.
+                    std::mem::forget(payload);
+                    Err(Error::HostTask(message))
+                });
+            if let Err(error) = outcome {
                 lock(&shared.faults).push_back((ticket, error));
             }
             shared.backlog.fetch_sub(1, Ordering::Release);
@@ -127,7 +137,8 @@ impl<B: Backend> Relay<B> {
             }
             submit(&mut **lock(&shared.stream), ticket)
         };
-        if is_ready { job(&self.shared) } else { self.defer(ticket, job) }
+        // Work must never skip `after`, so if no thread can be had, the caller waits.
+        if is_ready || self.worker().is_err() { job(&self.shared) } else { self.defer(ticket, job) }
     }
 
     /// Runs `task` once `before` is reached, and holds later work back until it returns.

@@ -21,7 +21,8 @@ pub type RunBlocks<'a> = dyn Fn(Range<usize>) -> Result<(), Error> + Sync + 'a;
 /// How a backend runs a launch on the host.
 ///
 /// # Safety
-/// [`Self::execute`] runs no block twice, and returns only when all that it started are done.
+/// [`Self::execute`] runs only blocks below `count` and none twice. It returns or unwinds only when
+/// all that it started are done.
 pub unsafe trait Executor: Send + Sync + 'static {
     /// Whether a blocking queue may call [`Self::execute`] on the user's thread.
     const RUNS_INLINE: bool;

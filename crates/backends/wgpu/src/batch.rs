@@ -152,7 +152,7 @@ impl Batches {
         let index =
             number.checked_sub(state.done + 1).and_then(|at| state.in_flight.get(at).cloned());
         drop(state);
-        let Some(index) = index else { return self.check() };
+        let Some(index) = index else { return self.check_idle() };
         let poll =
             || self.device.poll(PollType::Wait { submission_index: Some(index), timeout: None });
         // wgpu panics if the device is lost.
@@ -161,7 +161,7 @@ impl Batches {
             Ok(Err(error)) => _ = self.loss.set(error.to_string()),
             Err(payload) => _ = self.loss.set(panic_message(&*payload)),
         }
-        self.check()?;
+        self.check_idle()?;
         let mut state = lock(&self.state);
         while state.done < number {
             state.in_flight.pop_front();
@@ -171,6 +171,12 @@ impl Batches {
             self.submit(&mut state);
         }
         Ok(())
+    }
+
+    /// wgpu may give up a device that still works, and an error must not come before its work ends.
+    fn check_idle(&self) -> Result<(), Error> {
+        let drain = || self.device.poll(PollType::wait_indefinitely());
+        self.check().inspect_err(|_| _ = catch_unwind(AssertUnwindSafe(drain)))
     }
 
     fn check(&self) -> Result<(), Error> {

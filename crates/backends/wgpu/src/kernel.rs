@@ -6,7 +6,6 @@ use vicugna_gpu::Run;
 use vicugna_ir::{Param, ParamKind, ValidModule};
 use vicugna_runtime::Error;
 use wgpu::BufferBindingType;
-use wgpu::util::{BufferInitDescriptor, DeviceExt};
 
 use crate::features;
 use crate::link::Link;
@@ -25,7 +24,11 @@ pub fn max_view_bytes(link: &Link) -> usize {
     (limit.min(u32::MAX.into()) / memory::GRAIN * memory::GRAIN) as usize
 }
 
-fn check_needs(link: &Link, name: &str, shader: &Shader) -> Result<(), Error> {
+/// A table is one instruction of SPIR-V.
+const MAX_TABLE_ENTRIES: u64 = 65_532;
+
+fn check_needs(link: &Link, module: &ValidModule, shader: &Shader) -> Result<(), Error> {
+    let (name, entries) = (&module.name, module.tables.iter().map(Vec::len).max().unwrap_or(0));
     shader.needs.iter().try_for_each(|need| features::check(link, name, *need))?;
     let buffers = shader.bindings.iter().filter(|binding| **binding != Binding::Launch).count();
     for (needed, limit, what) in [
@@ -36,6 +39,7 @@ fn check_needs(link: &Link, name: &str, shader: &Shader) -> Result<(), Error> {
             "bytes of arguments",
         ),
         (shader.local_bytes as u64, link.max_local_bytes(), "bytes of local arrays"),
+        (entries as u64, MAX_TABLE_ENTRIES, "entries of a constant table"),
     ] {
         if needed > limit {
             return Err(link.lacks(
@@ -58,7 +62,7 @@ impl Kernel {
         let (entry, limit) =
             (entry_name(module), link.limits.max_compute_workgroup_storage_size as usize);
         let mut shader = wgsl::write(module, variant, target);
-        check_needs(link, &module.name, &shader)?;
+        check_needs(link, module, &shader)?;
         let Some(room) = limit.checked_sub(shader.shared_bytes) else {
             let log = format!(
                 "it has {} bytes of shared memory, and the device's limit is {limit}",
@@ -117,12 +121,16 @@ impl Kernel {
             Binding::Launch => {
                 let mut contents = launch.to_vec();
                 contents.resize(launch.len().next_multiple_of(memory::GRAIN as usize), 0);
-                let descriptor = BufferInitDescriptor {
+                let descriptor = wgpu::BufferDescriptor {
                     label: None,
-                    contents: &contents,
-                    usage: wgpu::BufferUsages::UNIFORM,
+                    size: contents.len() as u64,
+                    usage: wgpu::BufferUsages::UNIFORM | wgpu::BufferUsages::COPY_DST,
+                    mapped_at_creation: false,
                 };
-                Ok(Span::whole(link.device.create_buffer_init(&descriptor)))
+                // Not `create_buffer_init`, which panics if the device is lost or full.
+                let buffer = link.device.create_buffer(&descriptor);
+                link.queue.write_buffer(&buffer, 0, &contents);
+                Ok(Span::whole(buffer))
             }
             Binding::Failure => {
                 Ok(Span { bytes: size_of::<[u64; RECORD_WORDS]>() as u64, ..at(run.failure)? })

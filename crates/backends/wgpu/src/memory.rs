@@ -95,8 +95,8 @@ fn map<A: hal::Api>(link: &Link, bytes: u64) -> Option<Result<(Buffer, u64), Err
         usage,
         memory_flags: hal::MemoryFlags::PREFER_COHERENT,
     };
-    // SAFETY: the size is within the device's limit, and the two descriptors agree. The runtime
-    // overwrites the memory before anything reads it. `unmap` ends the mapping.
+    // SAFETY: the size is within the device's limit, and the two descriptors agree. The memory is
+    // initialised before wgpu takes it. `unmap` ends the mapping.
     unsafe {
         let device = link.device.as_hal::<A>()?;
         let Ok((buffer, _)) = device.create_buffer(&request) else {
@@ -110,6 +110,7 @@ fn map<A: hal::Api>(link: &Link, bytes: u64) -> Option<Result<(Buffer, u64), Err
             device.destroy_buffer(buffer);
             return None;
         };
+        std::ptr::with_exposed_provenance_mut::<u8>(address as usize).write_bytes(0, size as usize);
         Some(Ok((link.device.create_buffer_from_hal::<A>(buffer, &descriptor), address)))
     }
 }

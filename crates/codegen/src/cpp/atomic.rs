@@ -1,9 +1,9 @@
 //! Atomics: the hardware's own where it has one, and otherwise a loop of compare-and-swap.
 
-use vicugna_ir::{Address, AtomicOp, Operand, Scalar};
+use vicugna_ir::{Address, AtomicOp, Buffer, Operand, Scalar};
 
-use super::Writer;
 use super::expr::{bits_type, from_bits, function_name, to_bits, type_name};
+use super::{Dialect, Writer};
 
 impl Writer<'_> {
     pub(super) fn atomic(
@@ -35,6 +35,9 @@ impl Writer<'_> {
             let update = format!("[=]({raw} bits) {{ const {name} old = {old}; return {new}; }}");
             from_bits(ty, &format!("atomic_update({}, {update})", self.pointer(raw, address)))
         };
+        // A view may lie in host memory, where AMD's GPUs skip the atomics that PCIe lacks.
+        let is_native =
+            self.dialect == Dialect::Cuda || !matches!(address.buffer, Buffer::Param(_));
         match op {
             AtomicOp::Load => format!("*{}", self.pointer(&format!("volatile {name}"), address)),
             AtomicOp::Store => typed("atomic_store", ""),
@@ -50,13 +53,18 @@ impl Writer<'_> {
             AtomicOp::Max if ty.is_float() => {
                 in_loop(format!("{}(old, {value})", function_name("fmax", ty)))
             }
-            AtomicOp::Min => typed("atomicMin", ""),
-            AtomicOp::Max => typed("atomicMax", ""),
-            AtomicOp::And => on_bits("atomicAnd", ""),
-            AtomicOp::Or => on_bits("atomicOr", ""),
-            AtomicOp::Xor => on_bits("atomicXor", ""),
-            AtomicOp::Increment if ty == Scalar::U32 => typed("atomicInc", ""),
-            AtomicOp::Decrement if ty == Scalar::U32 => typed("atomicDec", ""),
+            AtomicOp::Min if is_native => typed("atomicMin", ""),
+            AtomicOp::Max if is_native => typed("atomicMax", ""),
+            AtomicOp::And if is_native => on_bits("atomicAnd", ""),
+            AtomicOp::Or if is_native => on_bits("atomicOr", ""),
+            AtomicOp::Xor if is_native => on_bits("atomicXor", ""),
+            AtomicOp::Increment if is_native && ty == Scalar::U32 => typed("atomicInc", ""),
+            AtomicOp::Decrement if is_native && ty == Scalar::U32 => typed("atomicDec", ""),
+            AtomicOp::Min => in_loop(format!("lesser(old, {value})")),
+            AtomicOp::Max => in_loop(format!("greater(old, {value})")),
+            AtomicOp::And => in_loop(format!("old & {value}")),
+            AtomicOp::Or => in_loop(format!("old | {value}")),
+            AtomicOp::Xor => in_loop(format!("old ^ {value}")),
             AtomicOp::Increment => in_loop(format!("old >= {value} ? 0 : bits + 1")),
             AtomicOp::Decrement => {
                 in_loop(format!("old == 0 || old > {value} ? ({raw}){value} : bits - 1"))

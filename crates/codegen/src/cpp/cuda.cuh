@@ -4,6 +4,7 @@
 __device__ inline f32 from_f16(u16 bits) { f32 x; asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits)); return x; }
 __device__ inline u16 to_f16(f32 x) { u16 bits; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x)); return bits; }
 __device__ inline void prefetch(const u8* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
+__device__ inline u32 barrier_count(bool vote) { return __syncthreads_count(vote); }
 
 // The lanes that this thread's warp has.
 __device__ inline u32 warp_lanes() {

@@ -267,7 +267,7 @@ impl Writer<'_> {
 fn collective(op: Collective, operands: &str) -> String {
     let function = match op {
         Collective::Barrier => "__syncthreads",
-        Collective::BarrierCount => "(u32)__syncthreads_count",
+        Collective::BarrierCount => "barrier_count",
         Collective::WarpBarrier => "sync_warp",
         Collective::Ballot => "warp_ballot",
         Collective::Shuffle => "warp_shuffle",

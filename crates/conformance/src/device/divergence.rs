@@ -8,11 +8,12 @@ use crate::case::{Outcome, fault, holds, same};
 #[kernel]
 fn survivors<A: Acc>(acc: &A, counts: AtomicView<u32>) {
     for round in 0..counts.len() {
-        if acc.thread_index() >= 100 - 13 * round {
+        // The first and the last threads go.
+        if acc.thread_index() < 3 * round || acc.thread_index() >= 100 - 10 * round {
             return;
         }
         let count = acc.sync_block_count(true);
-        if acc.once_per_block() {
+        if acc.thread_index() == 30 {
             counts.set(round, count);
         }
     }

@@ -68,13 +68,22 @@ impl Block {
     /// Runs one block. `body` runs threads for as long as its member can start one.
     #[inline]
     pub fn run(&self, body: Body<'_>) {
+        /// After a panic, the waiting threads must unwind while `body` lives.
+        struct Ending<'a>(&'a Block);
+        impl Drop for Ending<'_> {
+            #[inline]
+            fn drop(&mut self) {
+                if self.0.cooperates.replace(false) {
+                    self.0.coroutines.borrow_mut().clear();
+                }
+            }
+        }
+        let _ending = Ending(self);
         self.started.set(0);
         self.body.set(ptr::from_ref(&body).cast());
         body(Member { block: self, yielder: ptr::null(), thread: 0 });
         if self.cooperates.get() {
             self.schedule(false);
-            self.cooperates.set(false);
-            self.coroutines.borrow_mut().clear();
         }
     }
 

@@ -38,8 +38,8 @@ impl NativeKernel {
     /// Runs the blocks on this thread. A failure in the kernel is a panic.
     ///
     /// # Safety
-    /// The grid has passed `Grid::check`, and no block of it runs twice. The arguments describe
-    /// live host memory that nothing else writes, nor reads where the kernel may write.
+    /// The grid has passed `Grid::check`, the blocks are its own, and none runs twice. The arguments
+    /// describe live host memory that nothing else writes, nor reads where the kernel may write.
     pub unsafe fn run(self, simd: Supported, blocks: Blocks<'_>) {
         let grid = blocks.grid;
         let state =

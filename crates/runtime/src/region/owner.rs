@@ -51,7 +51,7 @@ impl<B: Backend> Owner<B> {
     /// Takes memory as it is, with its contents.
     ///
     /// # Safety
-    /// It has `bytes` initialised bytes that the device can address, aligned for all later uses.
+    /// It has `bytes` that the device can address, valid and aligned for all later uses.
     pub unsafe fn adopt(device: &Device<B>, memory: Arc<dyn Allocation>, bytes: usize) -> Self {
         Self {
             region: Region::new(device, Space::Device, Some(memory), bytes, Default::default()),
