@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::{Display, Write};
 
-use vicugna_ir::{Expr, MathFn, Module, Operand, Stmt, ValueId, VariableId, walk};
+use vicugna_ir::{Expr, Location, MathFn, Module, Operand, Stmt, ValueId, VariableId, walk};
 
 use crate::names;
 
@@ -19,15 +19,44 @@ pub struct Source<'a> {
     /// The name of each value, or its whole expression if it is written where it is used.
     pub values: HashMap<ValueId, String>,
     declared: usize,
+    /// Whether a `#line` directive precedes each line that has a location.
+    pub is_located: bool,
+    location: Option<Location>,
 }
 
 impl<'a> Source<'a> {
     pub fn new(module: &'a Module) -> Self {
         let (text, uses, values) = (String::new(), module.uses(), HashMap::new());
-        Self { module, text, depth: 0, uses, values, declared: 0 }
+        Self {
+            module,
+            text,
+            depth: 0,
+            uses,
+            values,
+            declared: 0,
+            is_located: false,
+            location: None,
+        }
+    }
+
+    /// Attributes the lines from here on to `stmt`, if it says where it comes from.
+    pub fn locate(&mut self, stmt: &Stmt) {
+        let module = self.module;
+        let location = match *stmt {
+            Stmt::Let(id, _) | Stmt::If(Operand::Value(id), ..) => module.values[id.0].location,
+            Stmt::Write(address, _) | Stmt::Prefetch(address) => address.location,
+            Stmt::Print(site, _) | Stmt::Fail(site, _) => module.sites[site].location,
+            _ => return,
+        };
+        if self.is_located && location.line > 0 {
+            self.location = Some(location);
+        }
     }
 
     pub fn line(&mut self, line: impl Display) {
+        if let Some(Location { file, line }) = self.location {
+            self.text += &format!("#line {line} \"{}\"\n", escaped(file));
+        }
         writeln!(self.text, "{:1$}{line}", "", 2 * self.depth).expect("writing to a string");
     }
 
@@ -78,6 +107,17 @@ impl<'a> Source<'a> {
     }
 }
 
+/// The inside of a string literal of C++.
+fn escaped(text: &str) -> String {
+    let escape = |byte: u8| match byte {
+        b'/' | b'.' | b'_' | b'-' | b'0'..=b'9' | b'A'..=b'Z' | b'a'..=b'z' => {
+            char::from(byte).to_string()
+        }
+        _ => format!("\\{byte:03o}"),
+    };
+    text.bytes().map(escape).collect()
+}
+
 /// Whether an expression is written at every use, and means the same anywhere.
 pub fn is_trivial(expr: &Expr) -> bool {
     matches!(expr, Expr::Param(_) | Expr::Position(_))
@@ -109,6 +149,11 @@ pub fn sin_cos(body: &[Stmt]) -> Option<(Operand, [ValueId; 2])> {
 
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn a_path_stays_text() {
+        assert_eq!(super::escaped("a\\\"\né1.rs"), r"a\134\042\012\303\2511.rs");
+    }
+
     #[test]
     fn only_a_matching_pair_of_parentheses_goes() {
         assert_eq!(

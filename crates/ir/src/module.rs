@@ -82,13 +82,15 @@ pub enum ParamKind {
     Atomic,
 }
 
-/// The type and name of a value.
+/// What is known about a value.
 #[derive(Clone, Debug)]
 pub struct ValueInfo {
     /// Its type.
     pub ty: Scalar,
     /// The first name that the user bound it to.
     pub name: Option<String>,
+    /// Where it is computed.
+    pub location: Location,
 }
 
 /// An array of mutable scalars; a single one has length 1.

@@ -200,7 +200,8 @@ mod tests {
     use crate::ValueInfo;
 
     fn is_valid(body: Vec<Stmt>) -> bool {
-        let values = vec![ValueInfo { ty: Scalar::F32, name: None }; 2];
+        let values =
+            vec![ValueInfo { ty: Scalar::F32, name: None, location: Default::default() }; 2];
         ValidModule::new(Module { values, body, ..Module::default() }).is_ok()
     }
 

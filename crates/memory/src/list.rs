@@ -72,7 +72,7 @@ impl<T: Element, B: Backend> List<T, B> {
         let (to, bytes) = ((&*host.region, Access::Overwrite), host.bytes());
         // SAFETY: the range lies in the list, and the buffer is new.
         unsafe {
-            queue.transfer(Some(&self.region), to, move |stream, from, to| {
+            queue.transfer(Some(&self.region), to, bytes, move |stream, from, to| {
                 stream.copy(from + offset as u64, to, bytes)
             })?;
         }

@@ -55,6 +55,7 @@ impl<R: Soa, B: Backend, L: Location> Collection<Columns<R>, B, L> {
             queue.transfer(
                 Some(&room.region),
                 (&rows.region, Access::Update),
+                size_of::<usize>(),
                 |stream, from, to| stream.copy(from, to, size_of::<usize>()),
             )?;
         }

@@ -110,6 +110,7 @@ impl<B: Backend> Transfer<B> for Queue<B> {
             self.transfer(
                 Some(&from.region),
                 (&to.region, Access::Overwrite),
+                bytes,
                 move |stream, from, to| stream.copy(from, to, bytes),
             )
         }
@@ -121,7 +122,7 @@ impl<B: Backend> Transfer<B> for Queue<B> {
     ) -> Result<(), Error> {
         let (to, bytes) = ((&*collection.region, Access::Overwrite), collection.bytes());
         // SAFETY: the collection is borrowed exclusively, and zeros are valid in every shape.
-        unsafe { self.transfer(None, to, move |stream, _, to| stream.zero(to, bytes)) }
+        unsafe { self.transfer(None, to, bytes, move |stream, _, to| stream.zero(to, bytes)) }
     }
 
     fn fill<T: Element, L: Location>(
@@ -137,6 +138,7 @@ impl<B: Backend> Transfer<B> for Queue<B> {
             self.transfer(
                 Some(&seed.region),
                 (&array.region, Access::Overwrite),
+                bytes,
                 move |stream, seed, to| {
                     stream.copy(seed, to, done)?;
                     while done < bytes {
@@ -155,12 +157,13 @@ impl<B: Backend> Transfer<B> for Queue<B> {
         to: SubView<&mut NdArray<T, B, M, D>, D>,
     ) -> Result<(), Error> {
         let planes = from.place.planes(&to.place, size_of::<T>())?;
+        let bytes = planes.iter().map(|plane| plane.bytes * plane.rows).sum();
         let is_whole = to.place.extent == to.array.extent();
         let target = (&*to.array.region, if is_whole { Access::Overwrite } else { Access::Update });
         let at = |start: u64, rows: Pitched| Pitched { address: start + rows.address, ..rows };
         // SAFETY: each box lies inside its array, and the target is borrowed exclusively.
         unsafe {
-            self.transfer(Some(&from.array.region), target, move |stream, source, target| {
+            self.transfer(Some(&from.array.region), target, bytes, move |stream, source, target| {
                 planes.into_iter().try_for_each(|Plane { from, to, bytes, rows }| {
                     stream.copy_rows(at(source, from), at(target, to), bytes, rows)
                 })

@@ -155,6 +155,10 @@ impl Pitched {
 
 /// A stream that runs kernels.
 pub trait Launcher<B: Backend>: Stream {
+    /// Does on the host what a launch needs, such as compiling, and gives the error with which
+    /// [`Self::launch`] would refuse its work division. It is called before a launch that is timed.
+    fn prepare(&mut self, launch: &Launch<B::Program>) -> Result<(), Error>;
+
     /// Runs a kernel.
     ///
     /// # Safety

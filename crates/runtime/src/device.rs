@@ -9,6 +9,7 @@ use vicugna_simd::Level;
 use vicugna_workdiv::Limits;
 
 use crate::backend::DeviceDriver;
+use crate::measure::Row;
 use crate::resources::Resources;
 use crate::timeline::{Point, Timeline};
 use crate::{Backend, CacheStats, Error, Feature, QueueKind, Space, lock};
@@ -159,7 +160,9 @@ impl<B: Backend> Device<B> {
             return Ok(idle.swap_remove(found).1);
         }
         drop(idle);
-        let timeline = Timeline::new(self.0.driver.clone().stream(kind)?);
+        let mut stream = self.0.driver.clone().stream(kind)?;
+        let row = Row::open(self, &mut *stream)?;
+        let timeline = Timeline::new(stream, row);
         self.0.resources.adopt(&timeline);
         Ok(timeline)
     }

@@ -1,7 +1,7 @@
-//! Compiled kernels, kept between processes.
+//! Compiled kernels and tunings, kept between processes.
 //!
 //! An entry is named by the hash of its key. It holds a hash of its key and its data, and then the
-//! data. It appears whole or not at all, and any trouble with the folder only costs a compilation.
+//! data. It appears whole or not at all, and any trouble with the folder only costs time.
 
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -13,7 +13,7 @@ use blake3::{Hash, OUT_LEN};
 const EXTENSION: &str = "vicugna-kernel";
 const MAX_BYTES: u64 = 256 << 20;
 
-/// A folder of compiled kernels, which forgets the least recently used.
+/// A folder of what is slow to find out, which forgets the least recently used.
 #[derive(Debug)]
 pub struct DiskCache {
     folder: Option<PathBuf>,
@@ -34,17 +34,30 @@ impl DiskCache {
         key: &str,
         make: impl FnOnce() -> Result<Vec<u8>, E>,
     ) -> Result<Vec<u8>, E> {
-        let Some(folder) = &self.folder else { return make() };
-        let key = blake3::hash(key.as_bytes());
-        let path = folder.join(format!("{key}.{EXTENSION}"));
-        if let Some(data) = load(&path, &key) {
-            let _ = File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
+        if let Some(data) = self.get(key) {
             return Ok(data);
         }
-        let data = make()?;
-        let _ = store(folder, &path, &key, &data).and_then(|()| trim(folder, self.max_bytes));
-        Ok(data)
+        make().inspect(|data| self.put(key, data))
     }
+
+    pub(crate) fn get(&self, key: &str) -> Option<Vec<u8>> {
+        let key = blake3::hash(key.as_bytes());
+        let path = entry(self.folder.as_ref()?, &key);
+        let data = load(&path, &key)?;
+        let _ = File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
+        Some(data)
+    }
+
+    pub(crate) fn put(&self, key: &str, data: &[u8]) {
+        if let Some(folder) = &self.folder {
+            let key = blake3::hash(key.as_bytes());
+            let _ = store(folder, &key, data).and_then(|()| trim(folder, self.max_bytes));
+        }
+    }
+}
+
+fn entry(folder: &Path, key: &Hash) -> PathBuf {
+    folder.join(format!("{key}.{EXTENSION}"))
 }
 
 fn load(path: &Path, key: &Hash) -> Option<Vec<u8>> {
@@ -53,13 +66,13 @@ fn load(path: &Path, key: &Hash) -> Option<Vec<u8>> {
     (blake3::keyed_hash(key.as_bytes(), data) == *sum).then(|| data.to_vec())
 }
 
-fn store(folder: &Path, path: &Path, key: &Hash, data: &[u8]) -> io::Result<()> {
+fn store(folder: &Path, key: &Hash, data: &[u8]) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     // With the extension, so that what a killed process leaves is trimmed too.
     let mut file = tempfile::NamedTempFile::with_suffix_in(format!(".{EXTENSION}"), folder)?;
     file.write_all(blake3::keyed_hash(key.as_bytes(), data).as_bytes())?;
     file.write_all(data)?;
-    Ok(file.persist(path).map(drop)?)
+    Ok(file.persist(entry(folder, key)).map(drop)?)
 }
 
 fn trim(folder: &Path, max_bytes: u64) -> io::Result<()> {
@@ -100,7 +113,7 @@ mod tests {
     }
 
     fn entry(folder: &Path, key: &str) -> PathBuf {
-        folder.join(format!("{}.{EXTENSION}", blake3::hash(key.as_bytes())))
+        super::entry(folder, &blake3::hash(key.as_bytes()))
     }
 
     #[test]

@@ -3,13 +3,15 @@
 use std::fmt;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
+use std::time::Instant;
 
 use vicugna_workdiv::WorkDiv;
 
 use crate::backend::{Launch, Launcher, Stream};
+use crate::measure::{Activity, Tunings, Watch, timed};
 use crate::timeline::{Point, Timeline, Work};
 use crate::{
-    Access, Backend, Completion, Device, Error, Event, NativeCall, Region, Task, Worker,
+    Access, Backend, Completion, Device, Error, Event, NativeCall, Region, Space, Task, Worker,
     panic_message,
 };
 
@@ -66,14 +68,32 @@ impl<B: Backend> Queue<B> {
 
     /// Launches a kernel. The first launch on a GPU compiles it.
     pub fn enqueue(&self, work_div: WorkDiv, task: Task<'_, B>) -> Result<(), Error> {
-        let Task { name, program, arguments, regions, .. } = task;
-        self.submit(regions, move |stream, ticket| {
+        let Task { name, path, program, arguments, regions, .. } = task;
+        let row = self.0.timeline.row.clone();
+        let tuning =
+            work_div.size_to_tune().map(|size| Tunings::choose(self.device(), [name, path], size));
+        let (candidate, trial) = tuning.unzip();
+        let mut activity = Activity::new(name, bytes_of(&regions));
+        activity.label.candidate = candidate;
+        let watch =
+            Watch::new(row.as_ref().filter(|_| !work_div.is_empty()), activity, trial.flatten());
+        self.submit(regions, watch.clone(), move |stream, ticket| {
+            let mut launch = Launch { name, program, work_div, arguments, ticket };
+            if row.is_some() || candidate.is_some() {
+                let start = Instant::now();
+                launch.work_div = candidate.map_or(work_div, |chosen| chosen.applied_to(work_div));
+                // Tuning must not make a launch fail.
+                if stream.prepare(&launch).is_err() {
+                    launch.work_div = work_div;
+                }
+                row.inspect(|row| row.add_compilation(activity.label, start.elapsed()));
+            }
             // SAFETY: `submit` holds the task's regions and orders every access to them.
-            unsafe { stream.launch(Launch { name, program, work_div, arguments, ticket }) }
+            timed(watch.as_deref(), stream, |stream| unsafe { stream.launch(launch) })
         })
     }
 
-    /// Has `write` move data on the stream, given the addresses of `from` and `to`.
+    /// Has `write` move `bytes` on the stream, given the addresses of `from` and `to`.
     ///
     /// # Safety
     /// `write` only reads `from`, and does to `to` what `access` says. The caller has the only
@@ -83,16 +103,24 @@ impl<B: Backend> Queue<B> {
         &self,
         from: Option<&Arc<Region<B>>>,
         (to, access): (&Arc<Region<B>>, Access),
+        bytes: usize,
         write: impl FnOnce(&mut dyn Stream, u64, u64) -> Result<(), Error> + Send + 'static,
     ) -> Result<(), Error> {
+        let name = match (from.map(|from| from.space()), to.space()) {
+            (None, _) => "zero memory",
+            (Some(Space::Host), Space::Host) => "copy on host",
+            (Some(Space::Host), Space::Device) => "copy to device",
+            (Some(Space::Device), Space::Host) => "copy to host",
+            (Some(Space::Device), Space::Device) => "copy on device",
+        };
+        let watch = self.watch(name, bytes);
         let mut regions = vec![(to.clone(), access)];
         regions.extend(from.map(|from| (from.clone(), Access::Read)));
-        let (from, is_empty, to) =
-            (from.map_or(0, |from| from.address()), to.bytes() == 0, to.address());
-        self.submit(
-            regions,
-            move |stream, _| if is_empty { Ok(()) } else { write(stream, from, to) },
-        )
+        let (from, to) = (from.map_or(0, |from| from.address()), to.address());
+        self.submit(regions, watch.clone(), move |stream, _| match bytes {
+            0 => Ok(()),
+            _ => timed(watch.as_deref(), stream, |stream| write(stream, from, to)),
+        })
     }
 
     /// Runs `task` on the queue's own thread, after the work so far and before any later work.
@@ -110,7 +138,7 @@ impl<B: Backend> Queue<B> {
     ///
     /// # Safety
     /// `submit` uses those buffers only as `call` says, and only in the order of that stream. It
-    /// leaves the lengths in a jagged collection as they are, and does not call Vicugna.
+    /// leaves the lengths and starts in a jagged collection as they are, and does not call Vicugna.
     pub unsafe fn enqueue_native(
         &self,
         call: NativeCall<'_, B>,
@@ -120,7 +148,10 @@ impl<B: Backend> Queue<B> {
             let outcome = catch_unwind(AssertUnwindSafe(|| submit(stream)));
             outcome.unwrap_or_else(|payload| Err(panic_message(&*payload))).map_err(Error::Native)
         };
-        self.submit(call.regions, move |stream, ticket| stream.call(ticket, Box::new(job)))
+        let watch = self.watch("native call", bytes_of(&call.regions));
+        self.submit(call.regions, watch.clone(), move |stream, ticket| {
+            timed(watch.as_deref(), stream, |stream| stream.call(ticket, Box::new(job)))
+        })
     }
 
     /// Blocks until all work so far is done, and reports its first failure.
@@ -161,15 +192,20 @@ impl<B: Backend> Queue<B> {
         self.complete(&point, outcome)
     }
 
+    fn watch(&self, name: &'static str, bytes: usize) -> Option<Arc<Watch>> {
+        Watch::new(self.0.timeline.row.as_ref(), Activity::new(name, bytes), None)
+    }
+
     fn submit(
         &self,
         regions: Vec<(Arc<Region<B>>, Access)>,
+        watch: Option<Arc<Watch>>,
         submit: impl FnOnce(&mut dyn Launcher<B>, u64) -> Result<(), Error> + Send + 'static,
     ) -> Result<(), Error> {
         let Shared { device, timeline, .. } = &*self.0;
         let loans = regions.iter().filter_map(|(region, _)| region.hold_loan());
         let loans = loans.collect::<Result<Vec<_>, _>>()?;
-        let mut work = Work { regions: regions.clone(), ..Work::default() };
+        let mut work = Work { regions: regions.clone(), watch, ..Work::default() };
         for (region, access) in &regions {
             if !region.is_reachable_from(device) {
                 return Err(Error::WrongDevice {
@@ -192,6 +228,10 @@ impl<B: Backend> Queue<B> {
         outcome?;
         if self.0.kind == QueueKind::Blocking { point.finish() } else { Ok(()) }
     }
+}
+
+fn bytes_of<B: Backend>(regions: &[(Arc<Region<B>>, Access)]) -> usize {
+    regions.iter().map(|(region, _)| region.bytes()).sum()
 }
 
 impl<B: Backend> Clone for Queue<B> {

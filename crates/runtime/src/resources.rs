@@ -1,4 +1,4 @@
-//! What all handles on one device share: its queues and its memory.
+//! What all handles on one device share: its queues, its memory and its tunings.
 
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use crate::backend::DeviceDriver;
 use crate::cache::{Block, Cache};
+use crate::measure::Tunings;
 use crate::timeline::{Point, Timeline};
 use crate::{Backend, DeviceInfo, Error, Space, lock};
 
@@ -18,6 +19,7 @@ type Registry = BTreeMap<(TypeId, usize), Weak<dyn Any + Send + Sync>>;
 
 pub struct Resources<B: Backend> {
     timelines: Mutex<Vec<Weak<Timeline<B>>>>,
+    pub tunings: Tunings,
     host: Mutex<Cache<B>>,
     /// None if the device uses the host's memory.
     device: Option<Mutex<Cache<B>>>,
@@ -33,6 +35,7 @@ impl<B: Backend> Resources<B> {
             let limit = info.memory / CACHE_SHARE;
             let resources = Arc::new(Self {
                 timelines: Mutex::default(),
+                tunings: Tunings::default(),
                 host: Mutex::new(Cache::new(limit.min(MAX_HOST_CACHE))),
                 device: (!info.shares_host_memory).then(|| Mutex::new(Cache::new(limit))),
             });

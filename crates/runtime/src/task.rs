@@ -14,6 +14,8 @@ use crate::{Access, Backend, Error, Region};
 #[must_use = "a task does nothing until a queue's `enqueue` takes it"]
 pub struct Task<'a, B: Backend> {
     pub(crate) name: &'static str,
+    /// With the name, it tells one instantiation from another.
+    pub(crate) path: &'static str,
     pub(crate) program: B::Program,
     pub(crate) arguments: RawArguments,
     pub(crate) regions: Vec<(Arc<Region<B>>, Access)>,
@@ -25,6 +27,7 @@ impl<B: Backend> Task<'_, B> {
     pub fn new<K: Kernel>() -> Self {
         Self {
             name: K::NAME,
+            path: std::any::type_name::<K>(),
             program: B::program::<K>(),
             arguments: RawArguments::default(),
             regions: Vec::new(),

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use crate::backend::{Launcher, Timing};
+use crate::measure::{Row, Watch};
 use crate::relay::{Relay, Signal};
 use crate::{Access, Backend, Error, Region, lock};
 
@@ -24,6 +25,8 @@ pub(crate) struct Timeline<B: Backend> {
     retired: AtomicU64,
     /// Whether work runs as it is submitted, and so holds the lock for as long as it takes.
     is_synchronous: bool,
+    /// Its part in the profile, if there is one.
+    pub row: Option<Arc<Row>>,
 }
 
 struct State<B: Backend> {
@@ -46,11 +49,18 @@ pub(crate) struct Work<B: Backend> {
     pub is_marked: bool,
     /// Why the backend refused it.
     pub refusal: Option<Error>,
+    pub watch: Option<Arc<Watch>>,
 }
 
 impl<B: Backend> Default for Work<B> {
     fn default() -> Self {
-        Self { regions: Vec::new(), after: Vec::new(), is_marked: false, refusal: None }
+        Self {
+            regions: Vec::new(),
+            after: Vec::new(),
+            is_marked: false,
+            refusal: None,
+            watch: None,
+        }
     }
 }
 
@@ -143,6 +153,9 @@ impl<B: Backend> State<B> {
     /// Passes the outcome of `work` on to its regions and to the queue.
     fn settle(&mut self, work: &Work<B>, ticket: u64, lost: Option<&Error>) {
         let fault = self.relay.take_fault(ticket).or_else(|| lost.cloned());
+        if let Some(watch) = work.watch.as_ref().filter(|_| fault.is_none()) {
+            watch.read();
+        }
         let inputs = work.regions.iter().filter(|(_, access)| *access != Access::Overwrite);
         let inherited = inputs.filter_map(|(region, _)| lock(&region.poison).clone()).next();
         if self.failure.is_none() && work.refusal.is_none() {
@@ -157,7 +170,7 @@ impl<B: Backend> State<B> {
 }
 
 impl<B: Backend> Timeline<B> {
-    pub fn new(stream: Box<dyn Launcher<B>>) -> Arc<Self> {
+    pub fn new(stream: Box<dyn Launcher<B>>, row: Option<Arc<Row>>) -> Arc<Self> {
         let is_synchronous = stream.is_synchronous();
         let (pending, markers) = (VecDeque::new(), VecDeque::new());
         let state = State {
@@ -168,7 +181,7 @@ impl<B: Backend> Timeline<B> {
             failure: None,
             announced: 0,
         };
-        Arc::new(Self { state: Mutex::new(state), retired: AtomicU64::new(0), is_synchronous })
+        Arc::new(Self { state: Mutex::new(state), retired: AtomicU64::new(0), is_synchronous, row })
     }
 
     /// The end of everything submitted so far.
@@ -279,6 +292,11 @@ impl<B: Backend> Timeline<B> {
             let (timeline, goal) =
                 first.last().map_or((self, ticket), |point| (&point.timeline, point.ticket));
             match timeline.retire_own(goal, lost) {
+                // A lost device says nothing about the work of others.
+                Some(blocker) if lost.is_some() => {
+                    let _ = blocker.wait();
+                    first.push(blocker);
+                }
                 Some(blocker) => first.push(blocker),
                 None if first.pop().is_none() => return,
                 None => {}

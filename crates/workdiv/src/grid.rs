@@ -73,14 +73,18 @@ impl Grid {
         Self { blocks: blocks.into(), threads: threads.into(), elements, shared_bytes: 0 }
     }
 
+    /// The elements in one round, if that fits `usize`.
+    pub(crate) fn element_count(&self) -> Option<usize> {
+        self.blocks.count()?.checked_mul(self.threads.count()?)?.checked_mul(self.elements)
+    }
+
     /// Succeeds if the grid is within `limits` and its count of elements fits `usize`.
     pub fn check(&self, limits: &Limits) -> Result<(), WorkDivError> {
         let threads = self.threads.count().ok_or(WorkDivError::Overflow)?;
         if threads == 0 || self.elements == 0 {
             return Err(WorkDivError::Idle);
         }
-        let all_threads = self.blocks.count().and_then(|blocks| blocks.checked_mul(threads));
-        all_threads.and_then(|n| n.checked_mul(self.elements)).ok_or(WorkDivError::Overflow)?;
+        self.element_count().ok_or(WorkDivError::Overflow)?;
 
         let within = |what, asked, limit| {
             if asked <= limit { Ok(()) } else { Err(WorkDivError::Limit { what, asked, limit }) }

@@ -23,6 +23,7 @@ pub struct WorkDiv {
     shared_bytes_per_thread: usize,
     resident_blocks: usize,
     is_brief: bool,
+    is_tuned: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -42,6 +43,7 @@ impl WorkDiv {
             shared_bytes_per_thread: 0,
             resident_blocks: 0,
             is_brief: false,
+            is_tuned: false,
         }
     }
 
@@ -95,6 +97,39 @@ impl WorkDiv {
     /// Whether [`Self::brief`] was said.
     pub fn is_brief(&self) -> bool {
         self.is_brief
+    }
+
+    /// Lets the first launches of a kernel try other divisions, and later ones take the fastest.
+    ///
+    /// Each launch still runs once. Only what the constructor leaves open is varied, and the
+    /// resident blocks. The result is remembered for the device until the program is built again.
+    #[must_use]
+    pub fn tuned(self) -> Self {
+        Self { is_tuned: true, ..self }
+    }
+
+    /// The elements in all, if it is [`Self::tuned`].
+    #[doc(hidden)]
+    pub fn size_to_tune(&self) -> Option<usize> {
+        match self.request {
+            _ if !self.is_tuned => None,
+            Request::Covering(elements) => Some(elements),
+            Request::Exact(grid) | Request::Groups(grid) => grid.element_count(),
+        }
+    }
+
+    /// The same work in such blocks, as far as the constructor left them open.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_blocks_of(self, threads: usize, elements: usize) -> Self {
+        let request = match self.request {
+            Request::Covering(len) => {
+                Request::Exact(Grid::covering(len, threads, elements, usize::MAX))
+            }
+            Request::Groups(grid) => Request::Groups(Grid { threads: threads.into(), ..grid }),
+            exact @ Request::Exact(_) => exact,
+        };
+        Self { request, ..self }
     }
 
     /// Whether it has no blocks, so that a launch does nothing.

@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 
 use vicugna_runtime::backend::{Launch, Launcher, Marker, NativeJob, Pitched, Stream, Timing};
 use vicugna_runtime::{Backend, Error, Worker, lock};
-use vicugna_workdiv::Limits;
+use vicugna_workdiv::{Grid, Limits};
 
 use crate::{CpuDevice, Executor, HostProgram};
 
@@ -33,6 +33,11 @@ impl<E: Executor> CpuStream<E> {
     pub fn new(device: Arc<CpuDevice<E>>, is_inline: bool) -> Result<Self, Error> {
         let worker = (!is_inline).then(Worker::spawn).transpose()?;
         Ok(Self { device, worker, backlog: Arc::default(), faults: Arc::default() })
+    }
+
+    fn grid<P: HostProgram>(&self, launch: &Launch<P>) -> Result<Grid, Error> {
+        let grid = launch.work_div.resolve(&LIMITS, |len| P::cover(len, self.device.cover(len)));
+        grid.map_err(|cause| Error::WorkDiv { kernel: launch.name, cause })
     }
 
     /// A job that `is_brief` costs less than waking the worker.
@@ -112,10 +117,13 @@ impl<E: Executor> Stream for CpuStream<E> {
 }
 
 impl<B: Backend<Program: HostProgram>, E: Executor> Launcher<B> for CpuStream<E> {
+    fn prepare(&mut self, launch: &Launch<B::Program>) -> Result<(), Error> {
+        self.grid(launch).map(drop)
+    }
+
     unsafe fn launch(&mut self, launch: Launch<B::Program>) -> Result<(), Error> {
+        let grid = self.grid(&launch)?;
         let Launch { name, program, work_div, arguments, ticket } = launch;
-        let grid = work_div.resolve(&LIMITS, |len| B::Program::cover(len, self.device.cover(len)));
-        let grid = grid.map_err(|cause| Error::WorkDiv { kernel: name, cause })?;
         let kernel = program.prepare(name)?;
         let (device, faults) = (self.device.clone(), self.faults.clone());
         self.run(work_div.is_brief() && grid.blocks.count() <= Some(1), move || {

@@ -5,18 +5,29 @@ use std::ptr;
 use std::sync::LazyLock;
 
 use cudarc::nvrtc::sys::{self, nvrtcProgram, nvrtcResult};
-use vicugna_gpu::DiskCache;
-use vicugna_runtime::Error;
+use vicugna_runtime::{DiskCache, Error};
 
 use crate::unavailable;
 
-/// Succeeds if NVRTC can be loaded. cudarc's calls panic if it cannot.
-pub fn load() -> Result<(), Error> {
-    // SAFETY: loading NVIDIA's library runs only its initialisers.
-    static IS_PRESENT: LazyLock<bool> = LazyLock::new(|| unsafe { sys::is_culib_present() });
-    let reason = "NVRTC (libnvrtc) was not found; install the CUDA toolkit 12 or 13, or the PyPI \
-                  package nvidia-cuda-nvrtc, and put its lib folder in LD_LIBRARY_PATH";
-    if *IS_PRESENT { Ok(()) } else { Err(unavailable(reason)) }
+/// NVRTC's version, if it can be used. cudarc's calls panic if it is absent or lacks them.
+pub fn load() -> Result<(i32, i32), Error> {
+    static VERSION: LazyLock<Option<(i32, i32)>> = LazyLock::new(|| {
+        let (mut major, mut minor) = (0, 0);
+        // SAFETY: loading NVIDIA's library runs only its initialisers, and the outputs are locals.
+        let is_present = unsafe {
+            sys::is_culib_present() && sys::nvrtcVersion(&mut major, &mut minor).result().is_ok()
+        };
+        is_present.then_some((major, minor))
+    });
+    let found = match *VERSION {
+        Some(version @ (12.., _)) => return Ok(version),
+        Some((major, minor)) => format!("is too old at {major}.{minor}"),
+        None => "was not found".to_owned(),
+    };
+    Err(unavailable(format!(
+        "NVRTC (libnvrtc) {found}; install the CUDA toolkit 12 or 13, or the PyPI package \
+         nvidia-cuda-nvrtc, and put its lib folder in LD_LIBRARY_PATH"
+    )))
 }
 
 fn check(call: &'static str, result: nvrtcResult) -> Result<(), Error> {
@@ -63,10 +74,7 @@ pub fn compile(source: &str, name: &str, capability: i32) -> Result<Vec<u8>, Err
 
 /// [`compile`], unless this or another process has stored the result.
 pub fn compile_cached(source: &str, name: &str, capability: i32) -> Result<Vec<u8>, Error> {
-    load()?;
-    let (mut major, mut minor) = (0, 0);
-    // SAFETY: the outputs are locals.
-    check("nvrtcVersion", unsafe { sys::nvrtcVersion(&mut major, &mut minor) })?;
+    let (major, minor) = load()?;
     let flags: Vec<_> = flags(source).collect();
     let key = format!("NVRTC {major}.{minor} sm_{capability} {flags:?} {name:?}\n{source}");
     DiskCache::of_user().get_or_make(&key, || compile(source, name, capability))
@@ -74,7 +82,9 @@ pub fn compile_cached(source: &str, name: &str, capability: i32) -> Result<Vec<u
 
 fn flags(source: &str) -> impl Iterator<Item = &str> {
     let is_fast = vicugna_codegen::cpp::wants_fast_math(source);
-    ["--std=c++17", "--disable-warnings"].into_iter().chain(is_fast.then_some("--use_fast_math"))
+    ["--std=c++17", "--disable-warnings", "--generate-line-info"]
+        .into_iter()
+        .chain(is_fast.then_some("--use_fast_math"))
 }
 
 fn architectures() -> Result<Vec<i32>, Error> {

@@ -261,7 +261,8 @@ unsafe impl Driver for Context {
 
     fn build(&self, kernel: &ValidModule, variant: Variant) -> Result<(Handle, usize), Error> {
         use sys::CUfunction_attribute_enum::*;
-        let (source, entry) = (cpp::write(kernel, variant, Dialect::Cuda), entry_name(kernel));
+        let (source, entry) =
+            (cpp::write_located(kernel, variant, Dialect::Cuda), entry_name(kernel));
         let major = self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
         let minor = self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
         let image = compile_cached(&source, &entry, (10 * major + minor) as i32)?;

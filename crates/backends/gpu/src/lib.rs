@@ -1,7 +1,6 @@
 //! The backend for GPUs, written once over the calls in [`Driver`].
 
 mod device;
-mod disk;
 mod driver;
 mod event;
 mod memory;
@@ -9,5 +8,4 @@ mod reports;
 mod stream;
 
 pub use device::Devices;
-pub use disk::DiskCache;
 pub use driver::{Driver, Handle, Properties, Run};

@@ -94,6 +94,10 @@ impl<D: Driver> Stream for GpuStream<D> {
 }
 
 impl<B: Backend<Program = TracedKernel>, D: Driver> Launcher<B> for GpuStream<D> {
+    fn prepare(&mut self, launch: &Launch<TracedKernel>) -> Result<(), Error> {
+        self.gpu.plan(launch.name, launch.program, launch.work_div).map(drop)
+    }
+
     unsafe fn launch(&mut self, launch: Launch<TracedKernel>) -> Result<(), Error> {
         let Launch { name, program, work_div, arguments, ticket } = launch;
         let (grid, kernel) = self.gpu.plan(name, program, work_div)?;

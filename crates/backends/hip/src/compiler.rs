@@ -3,8 +3,7 @@
 use std::ffi::{CStr, CString, c_char};
 use std::ptr;
 
-use vicugna_gpu::DiskCache;
-use vicugna_runtime::Error;
+use vicugna_runtime::{DiskCache, Error};
 
 use crate::sys::{Compiler, HIPRTC_SUCCESS, hiprtcProgram, hiprtcResult};
 
@@ -55,7 +54,10 @@ pub fn compile_cached(
 
 fn flags(source: &str) -> impl Iterator<Item = &str> {
     let is_fast = vicugna_codegen::cpp::wants_fast_math(source);
-    ["-std=c++17", "-O3", "-w"].into_iter().chain(FAST_MATH.into_iter().filter(move |_| is_fast))
+    // Else the compiler may drop an endless loop, and with it the bounds check that follows.
+    ["-std=c++17", "-O3", "-w", "-fno-finite-loops"]
+        .into_iter()
+        .chain(FAST_MATH.into_iter().filter(move |_| is_fast))
 }
 
 fn check(calls: &Compiler, call: &'static str, result: hiprtcResult) -> Result<(), Error> {

@@ -17,7 +17,7 @@ mod expr;
 mod stmt;
 mod wide;
 
-use vicugna_ir::{Module, ParamId, ParamKind, Stmt, ValidModule, walk};
+use vicugna_ir::{Buffer, Module, ParamId, ParamKind, Stmt, ValidModule, has, walk};
 
 use crate::ranges::Ranges;
 use crate::source::Source;
@@ -45,6 +45,20 @@ pub fn wants_fast_math(source: &str) -> bool {
 
 /// Source code that needs no header.
 pub fn write(module: &ValidModule, variant: Variant, dialect: Dialect) -> String {
+    write_source(module, variant, dialect, false)
+}
+
+/// [`write()`], with `#line` directives that lead a profiler to the Rust source.
+pub fn write_located(module: &ValidModule, variant: Variant, dialect: Dialect) -> String {
+    write_source(module, variant, dialect, true)
+}
+
+fn write_source(
+    module: &ValidModule,
+    variant: Variant,
+    dialect: Dialect,
+    is_located: bool,
+) -> String {
     let (warp_size, intrinsics) = match dialect {
         Dialect::Cuda => (32, include_str!("cuda.cuh")),
         Dialect::Hip { warp_size } => (warp_size, include_str!("hip.cuh")),
@@ -69,6 +83,7 @@ pub fn write(module: &ValidModule, variant: Variant, dialect: Dialect) -> String
         source.line(FAST_MATH);
     }
     writer.tables();
+    writer.source.is_located = is_located;
     writer.kernel(variant);
     writer.source.text
 }
@@ -143,6 +158,11 @@ impl Writer<'_> {
         }
         for (id, bytes) in self.module.shared.iter().enumerate() {
             self.line(format!("__shared__ __align__(16) u8 shared{id}[{}];", bytes.max(&1)));
+            // The compiler would take a read of what nothing writes for an undefined value.
+            let writes = |stmt: &Stmt| matches!(stmt, Stmt::Write(address, _) if address.buffer == Buffer::Shared(id));
+            if !has(&self.module.body, &writes) {
+                self.line(format!("[[maybe_unused]] const u8 keep{id} = *(volatile u8*)shared{id};"));
+            }
         }
     }
 

@@ -15,6 +15,7 @@ impl Writer<'_> {
 
     pub(super) fn body(&mut self, mut body: &[Stmt]) {
         while let [stmt, rest @ ..] = body {
+            self.source.locate(stmt);
             if let Some((angle, results)) = sin_cos(body) {
                 let ty = self.module.type_of(angle);
                 let (angle, [sin, cos]) =

@@ -28,13 +28,13 @@ fn fuse(body: &mut Vec<Stmt>, products: &Products, values: &mut Vec<ValueInfo>) 
     for mut stmt in std::mem::take(body) {
         stmt.bodies_mut().into_iter().for_each(|inner| fuse(inner, products, values));
         if let Stmt::Let(id, Expr::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), a, b)) = stmt {
-            let ty = values[id.0].ty;
+            let ValueInfo { ty, location, .. } = values[id.0];
             let mut signed = |operand| match operand {
                 _ if op == BinaryOp::Add => operand,
                 Operand::Constant(constant) => fold::unary(UnaryOp::Neg, constant, ty).into(),
                 Operand::Value(_) => {
                     let negated = ValueId(values.len());
-                    values.push(ValueInfo { ty, name: None });
+                    values.push(ValueInfo { ty, name: None, location });
                     body.push(Stmt::Let(negated, Expr::Unary(UnaryOp::Neg, operand)));
                     Operand::Value(negated)
                 }

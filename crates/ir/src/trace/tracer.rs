@@ -137,7 +137,7 @@ impl Tracer {
 
     pub(super) fn define(&mut self, ty: Scalar, expr: Expr) -> Operand {
         let id = ValueId(self.module.values.len());
-        self.module.values.push(ValueInfo { ty, name: None });
+        self.module.values.push(ValueInfo { ty, name: None, location: self.location });
         self.emit(Stmt::Let(id, expr));
         Operand::Value(id)
     }

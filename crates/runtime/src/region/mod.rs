@@ -7,6 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 pub use owner::Owner;
 
 use crate::backend::Allocation;
+use crate::measure::{Activity, Watch, timed};
 use crate::timeline::{Point, Timeline, Work};
 use crate::{Backend, Device, Error, lock};
 
@@ -101,6 +102,10 @@ impl<B: Backend> Region<B> {
         &self.device
     }
 
+    pub(crate) fn space(&self) -> Space {
+        self.space
+    }
+
     /// Leaves in device memory whatever its earlier owner did.
     pub fn skip_zeroing(&self) {
         lock(&self.users).is_raw &= self.space == Space::Host;
@@ -111,7 +116,7 @@ impl<B: Backend> Region<B> {
         let Some(loan) = self.loan.get() else { return };
         *loan.write().unwrap_or_else(PoisonError::into_inner) = false;
         let users: Vec<_> = lock(&self.users).blockers(Access::Overwrite).cloned().collect();
-        // After an error, too, the work touches no memory.
+        // Only CPUs borrow memory, and there a wait fails only if the stream's thread has ended.
         users.iter().for_each(|point| _ = point.wait());
     }
 
@@ -175,11 +180,19 @@ impl<B: Backend> Region<B> {
         if users.is_raw && access != Access::Overwrite {
             // Not an overwrite, which would lift the poison of a copy that was refused.
             let regions = vec![(self.clone(), Access::Update)];
-            let zeroing = Work { regions, after: work.after.clone(), ..Work::default() };
             let (address, bytes) = (self.address(), self.bytes);
-            // SAFETY: the work holds the region, and comes after all that has used its memory.
-            let (point, submitted) =
-                timeline.push(zeroing, move |stream, _| unsafe { stream.zero(address, bytes) });
+            let watch =
+                Watch::new(timeline.row.as_ref(), Activity::new("zero new memory", bytes), None);
+            let zeroing = Work {
+                regions,
+                after: work.after.clone(),
+                watch: watch.clone(),
+                ..Work::default()
+            };
+            let (point, submitted) = timeline.push(zeroing, move |stream, _| {
+                // SAFETY: the work holds the region, and comes after all that has used its memory.
+                timed(watch.as_deref(), stream, |stream| unsafe { stream.zero(address, bytes) })
+            });
             users.writer = Some(point);
             users.readers.clear();
             submitted?;
