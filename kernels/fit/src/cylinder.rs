@@ -4,7 +4,7 @@
 //! filter's result does not depend on their lengths.
 
 use vicugna::prelude::*;
-use vicugna_matrix::{Symmetric, Symmetric2, Symmetric3, add_dot, cross, dot};
+use vicugna_matrix::{Symmetric, Symmetric2, Symmetric3, add_dot, cross, dot, reciprocals};
 
 use crate::State;
 use crate::series::atan_excess;
@@ -57,7 +57,7 @@ impl<T: Real> Surface<T> for CylinderHit<T> {
     fn propagate(&self, from: &Bound<T>, bending: T) -> Step<T, CylinderJacobian<T>> {
         let State { x, y, z, ipt, phi, theta } = from.state;
         let (zero, half, one) = (T::of(0.0), T::of(0.5), T::of(1.0));
-        let ((sin, cos), cot, curvature) = (phi.sin_cos(), theta.tan().recip(), bending * ipt);
+        let ((sin, cos), curvature) = (phi.sin_cos(), bending * ipt);
         let half_curvature = half * curvature;
 
         // R² − x² − y², factored so that it does not cancel.
@@ -69,28 +69,33 @@ impl<T: Real> Surface<T> for CylinderHit<T> {
         let q = dot([a, bend], [a, d]);
         // Near the closest approach a's sign says nothing, and the hit tells the two roots apart.
         let side = (a * a).at_most(T::of(0.01) * q).select(dot(to_hit, [cos, sin]), a);
-        let w = d / (a + q.sqrt().copysign(side));
+        // At the end, the product of position and direction is ±√q.
+        let scale = q.rsqrt().copysign(side);
+        let [per_d, cot] = reciprocals([q.mul_add(scale, a), theta.tan()]);
+        let w = d * per_d;
 
-        // u is the tangent of half the turn.
+        // u is the tangent of half the turn. The chord is `ahead`·(1, u) in the frame of the start.
         let u = half_curvature * w;
         let u_excess = u * atan_excess(u);
         let arc = u.mul_add(u_excess, one);
         let s = w * arc;
         let shrink = u.mul_add(u, one).recip();
-        let chord = [sin.mul_add(-u, cos) * shrink, cos.mul_add(u, sin) * shrink];
-        let (dx, dy) = (w * chord[0], w * chord[1]);
-        let end = [x + dx, y + dy];
+        let (ahead, chord) = (w * shrink, [sin.mul_add(-u, cos), cos.mul_add(u, sin)]);
+        let end = [ahead.mul_add(chord[0], x), ahead.mul_add(chord[1], y)];
+        let twice = shrink + shrink;
+        let direction = [twice.mul_add(chord[0], -cos), twice.mul_add(chord[1], -sin)];
 
-        let direction = [T::of(2.0).mul_add(chord[0], -cos), T::of(2.0).mul_add(chord[1], -sin)];
-        let scale = dot(direction, end).recip();
-        let (along, inward) =
-            ([direction[0] * scale, direction[1] * scale], [-end[0] * scale, -end[1] * scale]);
-        let sag = half * bending * w;
-        let shape = [sag * u_excess, sag * arc];
-        let (by_ipt, by_phi) = ([dot([dx, -dy], shape), dot([dy, dx], shape)], [-dy, dx]);
+        // A change of φ turns the chord. One of 1/pT turns it by `sag`·`arc`, and stretches it.
+        let (sag, u_by_phi) = (half * bending * w, scale * ahead);
+        let (u_by_ipt, turned) = (sag * u_by_phi, u.mul_add(a, -b));
+        let stretched = u_excess * u.mul_add(b, a + w);
         let jacobian = CylinderJacobian {
-            u: [cross(along, from.axis), cross(along, by_ipt), cross(along, by_phi)],
-            path: [dot(inward, from.axis), dot(inward, by_ipt), dot(inward, by_phi)],
+            u: [scale * cross(direction, from.axis), u_by_ipt, u_by_phi],
+            path: [
+                -scale * dot(end, from.axis),
+                u_by_ipt * arc.mul_add(turned, -stretched),
+                u_by_phi * turned,
+            ],
             z: [cot, -s * cot.mul_add(cot, one)],
             phi: [curvature, bending * s],
         };

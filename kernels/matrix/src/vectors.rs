@@ -35,6 +35,13 @@ pub fn cross<T: Real>(a: [T; 2], b: [T; 2]) -> T {
     dot([a[0], -a[1]], [b[1], b[0]])
 }
 
+/// The reciprocals of two numbers, for one division. Their product must be a normal number.
+#[device]
+pub fn reciprocals<T: Real>([a, b]: [T; 2]) -> [T; 2] {
+    let both = (a * b).recip();
+    [both * b, both * a]
+}
+
 /// The vector product in space.
 #[device]
 pub fn cross3<T: Real>(a: [T; 3], b: [T; 3]) -> [T; 3] {

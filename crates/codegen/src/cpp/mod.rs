@@ -15,6 +15,7 @@
 mod atomic;
 mod expr;
 mod stmt;
+mod unroll;
 mod wide;
 
 use vicugna_ir::{Buffer, Module, ParamId, ParamKind, Stmt, ValidModule, has, walk};
@@ -161,7 +162,9 @@ impl Writer<'_> {
             // The compiler would take a read of what nothing writes for an undefined value.
             let writes = |stmt: &Stmt| matches!(stmt, Stmt::Write(address, _) if address.buffer == Buffer::Shared(id));
             if !has(&self.module.body, &writes) {
-                self.line(format!("[[maybe_unused]] const u8 keep{id} = *(volatile u8*)shared{id};"));
+                self.line(format!(
+                    "[[maybe_unused]] const u8 keep{id} = *(volatile u8*)shared{id};"
+                ));
             }
         }
     }
