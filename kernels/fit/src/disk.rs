@@ -55,17 +55,19 @@ impl<T: Real> Surface<T> for DiskHit<T> {
 
     fn propagate(&self, from: &Bound<T>, bending: T) -> Step<T, DiskJacobian<T>> {
         let State { x, y, z, ipt, phi, theta } = from.state;
-        let (dz, tan, curvature) = (self.position[2] - z, theta.tan(), bending * ipt);
+        // Taken at the start, the sine and cosine need not wait for the tangent.
+        let (tan, (sin, cos)) = (theta.tan(), phi.sin_cos());
+        let (dz, curvature) = (self.position[2] - z, bending * ipt);
         let s = dz * tan;
         let half_s = T::of(0.5) * s;
         let h = curvature * half_s;
-        let (sin, cos) = (phi + h).sin_cos();
         let (sinc, sinc_slope) = sinc(h);
-        let (dx, dy) = (s * sinc * cos, s * sinc * sin);
 
-        // The direction at the end is that of the chord, turned by h.
+        // A turn by h gives the direction of the chord, and another that at the end.
         let half_turn = [h.mul_add(sinc_slope, sinc), h * sinc];
-        let direction = [dot([cos, -sin], half_turn), dot([sin, cos], half_turn)];
+        let turned = |[cos, sin]: [T; 2]| [dot([cos, -sin], half_turn), dot([sin, cos], half_turn)];
+        let [cos, sin] = turned([cos, sin]);
+        let (dx, dy, direction) = (s * sinc * cos, s * sinc * sin, turned([cos, sin]));
         let (phi_by_ipt, s_by_theta) = (bending * s, s.mul_add(tan, dz));
         let (sag, shape) = (phi_by_ipt * half_s, [sinc_slope, sinc]);
         let jacobian = DiskJacobian {

@@ -6,7 +6,7 @@ use std::hint;
 use vicugna::prelude::*;
 use vicugna_matrix::{Symmetric, Symmetric2, Symmetric5, add_dot, dot, vector};
 
-use crate::surface::{Bound, Surface};
+use crate::surface::{Bound, Step, Surface};
 use crate::track::bending;
 use crate::{CylinderHit, DiskHit, Fit, State, Status, Track};
 
@@ -19,10 +19,32 @@ struct Estimate<T> {
     chi2: T,
 }
 
-/// The estimate after a hit on its own surface, and the lanes in which that is sound.
 #[device]
-fn update<T: Real, H: Surface<T>>(prior: &Estimate<T>, hit: &H) -> (Estimate<T>, T::Mask) {
-    let (c, measured) = (&prior.covariance, hit.measure(&prior.bound));
+impl<T: Real> Estimate<T> {
+    /// A seed, bound to a surface of the kind that the hits `H` lie on.
+    fn of_seed<H: Surface<T>>(seed: Track<T>, bending: T) -> Self {
+        let (bound, projection) = H::bind(seed.state, bending);
+        let covariance = seed.covariance.transform(|d| H::project(&projection, d));
+        Self { bound, covariance, chi2: T::of(0.0) }
+    }
+
+    /// Each of these numbers is a running sum, so one that is not finite stays so.
+    fn is_finite(&self) -> T::Mask {
+        let (State { x, y, z, ipt, phi, theta }, trace) = (self.bound.state, self.covariance.trace());
+        (((x + y) + (z + ipt)) + ((phi + theta) + (self.chi2 + trace))).is_finite()
+    }
+}
+
+/// The estimate after a step and the hit at its end, and the lanes whose residual has a positive
+/// definite covariance.
+#[device]
+fn update<T: Real, H: Surface<T>>(
+    last: &Estimate<T>,
+    step: &Step<T, H::Jacobian>,
+    hit: &H,
+) -> (Estimate<T>, T::Mask) {
+    let c: Symmetric5<T> = last.covariance.transform(|d| H::transport(&step.jacobian, d));
+    let measured = hit.measure(&step.end);
     let (r, k, v) = (measured.residual, measured.scale, measured.noise);
     // The rows of H·C.
     let hc: [[T; 5]; 2] = [vector(|i| k * c[(i, 0)]), c.row(1)];
@@ -32,17 +54,13 @@ fn update<T: Real, H: Surface<T>>(prior: &Estimate<T>, hit: &H) -> (Estimate<T>,
 
     let column = |i: usize| [hc[0][i], hc[1][i]];
     let pull = weight.times(r);
-    let state = H::shifted(&prior.bound, vector(|i| dot(column(i), pull)));
-    let chi2 = add_dot(prior.chi2, r, pull);
+    let state = H::shifted(&step.end, vector(|i| dot(column(i), pull)));
+    let chi2 = add_dot(last.chi2, r, pull);
     let gain: [[T; 5]; 2] =
         [vector(|i| dot(weight.row(0), column(i))), vector(|i| dot(weight.row(1), column(i)))];
     let covariance =
         Symmetric::from_fn(|i, j| add_dot(c[(i, j)], [-gain[0][i], -gain[1][i]], column(j)));
-
-    let State { x, y, z, ipt, phi, theta } = state;
-    let is_finite =
-        (((x + y) + (z + ipt)) + ((phi + theta) + (chi2 + covariance.trace()))).is_finite();
-    (Estimate { bound: Bound { state, ..prior.bound }, covariance, chi2 }, is_positive & is_finite)
+    (Estimate { bound: Bound { state, ..step.end }, covariance, chi2 }, is_positive)
 }
 
 /// The same angle in [−π, π], where π is rounded down.
@@ -69,37 +87,41 @@ fn fit<A: Acc, F: Float, H: Record>(
     for lanes in acc.lanes(seeds.len()) {
         let (seed, hits) = (seeds.load(lanes), hits.rows(lanes));
         let bending = bending(seed.charge, Lanes::splat(field));
-        let (bound, projection) = <H::Lanes<A>>::bind(seed.state, bending);
-        let covariance = seed.covariance.transform(|d| <H::Lanes<A>>::project(&projection, d));
-        let mut estimate = Estimate { bound, covariance, chi2: Real::of(0.0) };
-        let (mut used, mut status) = (count(0), count(Status::Ok as u32));
+        let mut estimate = Estimate::of_seed::<H::Lanes<A>>(seed, bending);
 
-        let mut alive = A::Mask::uniform(true);
+        // While every lane has a hit and reaches it, no last good state needs to be kept.
+        let (mut done, mut is_sound) = (0, A::Mask::uniform(true));
         for (hit, present) in hits.records() {
             let step = hit.propagate(&estimate.bound, bending);
-            let covariance =
-                estimate.covariance.transform(|d| <H::Lanes<A>>::transport(&step.jacobian, d));
-            let (updated, is_sound) =
-                update(&Estimate { bound: step.end, covariance, ..estimate }, &hit);
-
-            let good = alive & present & is_sound & !step.unreachable;
-            // As a branch, this lets a CPU start on the next hit before the checks have finished.
-            if good.all() {
-                estimate = updated;
-                used += count(1);
-            } else {
-                hint::cold_path();
-                let cause = step
-                    .unreachable
-                    .select(count(Status::Unreachable as u32), count(Status::Diverged as u32));
-                status = (alive & present & !good).select(cause, status);
-                if !good.any() {
-                    break;
-                }
-                estimate = good.select(updated, estimate);
-                used += good.select(count(1), count(0));
-                alive = good;
+            if (step.unreachable | !present).any() {
+                break;
             }
+            let (updated, is_positive) = update(&estimate, &step, &hit);
+            (estimate, done) = (updated, done + 1);
+            is_sound &= is_positive;
+        }
+        if !(is_sound & estimate.is_finite()).all() {
+            hint::cold_path();
+            (estimate, done) = (Estimate::of_seed::<H::Lanes<A>>(seeds.load(lanes), bending), 0);
+        }
+
+        // The rest, with lanes that end one by one.
+        let (mut used, mut status) = (count(done), count(Status::Ok as u32));
+        let mut alive = A::Mask::uniform(true);
+        for k in done..hits.longest() {
+            let (hit, due) = (hits.load(k), alive & hits.has(k));
+            let step = hit.propagate(&estimate.bound, bending);
+            let (updated, is_positive) = update(&estimate, &step, &hit);
+            alive = due & is_positive & updated.is_finite() & !step.unreachable;
+            let cause = step
+                .unreachable
+                .select(count(Status::Unreachable as u32), count(Status::Diverged as u32));
+            status = (due & !alive).select(cause, status);
+            if !alive.any() {
+                break;
+            }
+            estimate = alive.select(updated, estimate);
+            used += alive.select(count(1), count(0));
         }
 
         let Estimate { bound, covariance, chi2 } = estimate;

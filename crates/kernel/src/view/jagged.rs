@@ -217,8 +217,8 @@ impl<R: Record, A: Acc> JaggedRows<'_, R, A> {
 impl<'a, R: Record, A: Acc> JaggedRows<'a, R, A> {
     /// The records in order, each with the lanes whose row has it. This checks no bounds, as it
     /// needs none.
-    pub fn records(self) -> JaggedRecords<'a, R, A> {
-        JaggedRecords { slot: self.first_slot, k: 0, rows: self }
+    pub fn records(&self) -> JaggedRecords<'a, R, A> {
+        JaggedRecords { slot: self.first_slot, k: 0, rows: JaggedRows { ..*self } }
     }
 }
 
