@@ -30,7 +30,8 @@ impl<T: Real> Estimate<T> {
 
     /// Each of these numbers is a running sum, so one that is not finite stays so.
     fn is_finite(&self) -> T::Mask {
-        let (State { x, y, z, ipt, phi, theta }, trace) = (self.bound.state, self.covariance.trace());
+        let (State { x, y, z, ipt, phi, theta }, trace) =
+            (self.bound.state, self.covariance.trace());
         (((x + y) + (z + ipt)) + ((phi + theta) + (self.chi2 + trace))).is_finite()
     }
 }

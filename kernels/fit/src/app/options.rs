@@ -53,6 +53,9 @@ pub struct Options {
     /// Time the copies to and from the device too
     #[arg(long)]
     pub include_data: bool,
+    /// Let the first runs try other work divisions, and remember the fastest
+    #[arg(long)]
+    pub tune: bool,
 
     /// How to print the report
     #[arg(long, default_value = "text")]

@@ -30,14 +30,15 @@ struct Stream<G: Geometry, F: Float, B: Backend> {
     fits: Aosoa<Fit<F>, B>,
     /// The host's side of the copies, if every run makes them.
     host: Option<Host<G, F, B>>,
+    is_tuned: bool,
 }
 
 type Host<G, F, B> = (Sample<G, F, B>, Fits<F, B>);
 
 impl<G: Geometry, F: Float, B: Backend> Stream<G, F, B> {
-    fn new(device: &Device<B>, sample: Sample<G, F, B>, include_data: bool) -> Result<Self, Error> {
+    fn new(device: &Device<B>, sample: Sample<G, F, B>, options: &Options) -> Result<Self, Error> {
         let (queue, fits) = (Queue::new(device)?, Aosoa::zeroed(device, sample.seeds.len())?);
-        let (seeds, hits, host) = if include_data {
+        let (seeds, hits, host) = if options.include_data {
             let (seeds, hits) =
                 (Aosoa::like(device, &sample.seeds)?, Jagged::like(device, &sample.hits)?);
             (seeds, hits, Some((sample, HostAosoa::like(device, &fits)?)))
@@ -45,12 +46,13 @@ impl<G: Geometry, F: Float, B: Backend> Stream<G, F, B> {
             (queue.to_device(sample.seeds)?, queue.to_device(sample.hits)?, None)
         };
         queue.wait()?;
-        Ok(Self { queue, seeds, hits, fits, host })
+        Ok(Self { queue, seeds, hits, fits, host, is_tuned: options.tune })
     }
 
     fn launch(&mut self, field: F, tracks: usize) -> Result<(), Error> {
+        let work_div = WorkDiv::covering(tracks);
         self.queue.enqueue(
-            WorkDiv::covering(tracks),
+            if self.is_tuned { work_div.tuned() } else { work_div },
             G::task(field, &self.seeds, &self.hits, &mut self.fits),
         )
     }
@@ -76,8 +78,7 @@ pub fn measure<G: Geometry, F: Float, B: Backend>(
     options: &Options,
     start: Instant,
 ) -> Result<(Timing, Vec<Fits<F, B>>), Error> {
-    let streams =
-        samples.into_iter().map(|sample| Stream::new(device, sample, options.include_data));
+    let streams = samples.into_iter().map(|sample| Stream::new(device, sample, options));
     let mut streams = streams.collect::<Result<Vec<_>, _>>()?;
     let field = F::of(options.field);
 
