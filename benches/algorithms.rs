@@ -5,13 +5,15 @@ use rayon::prelude::*;
 use vicugna::algorithms::SUM;
 use vicugna::prelude::*;
 use vicugna::{Buffer, List, Platform, Queue, cuda_async, rayon_async};
-use vicugna_benches::{NVCC, Native, baseline, seconds};
+use vicugna_benches::baseline::{NVCC, run_program};
+use vicugna_benches::{Native, seconds};
 
 fn main() -> Result<()> {
     if Native::open()?.is_some() {
         let (cub, queue) =
-            (baseline(NVCC, include_str!("native/cub.cu"))?, open::<cuda_async::Backend>()?);
-        report("CUB", ours(&queue, &values(1 << 26), 20)?, NAMES.map(|name| cub[name]));
+            (run_program(NVCC, include_str!("native/cub.cu"))?, open::<cuda_async::Backend>()?);
+        let theirs = NAMES.map(|name| cub[name].iter().copied().fold(f64::INFINITY, f64::min));
+        report("CUB", ours(&queue, &values(1 << 26), 20)?, theirs);
         by_length(&queue, 20)?;
     }
     let (queue, values) = (open::<rayon_async::Backend>()?, values(1 << 24));

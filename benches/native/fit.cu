@@ -50,8 +50,8 @@ struct Disk {
   DEVICE bool propagate(State& p, float bending, const float* hit, const float* c, float* out, Measurement& m) {
     const float dz = hit[2] - p.z, tan = tanf(p.theta), k = bending * p.ipt;
     const float s = dz * tan, h = 0.5f * s * k, z = h * h;
-    float sin, cos;
-    sincosf(p.phi + h, &sin, &cos);
+    float sin0, cos0;
+    sincosf(p.phi, &sin0, &cos0);
     float sinc = (((z * (1.f / 362880) - 1.f / 5040) * z + 1.f / 120) * z - 1.f / 6) * z + 1.f;
     float slope = h * (((z * (8.f / 362880) - 6.f / 5040) * z + 4.f / 120) * z - 2.f / 6);
     if (__builtin_expect(z > 0.5f, 0)) {
@@ -60,7 +60,9 @@ struct Disk {
       sinc = sin_h * (1.f / h);
       slope = (cos_h - sinc) * (1.f / h);
     }
-    const float dx = s * sinc * cos, dy = s * sinc * sin, cos_h = h * slope + sinc, sin_h = h * sinc;
+    const float cos_h = h * slope + sinc, sin_h = h * sinc;
+    const float cos = cos0 * cos_h - sin0 * sin_h, sin = sin0 * cos_h + cos0 * sin_h;
+    const float dx = s * sinc * cos, dy = s * sinc * sin;
     const float phi_ipt = bending * s, s_theta = s * tan + dz, sag = 0.5f * s * phi_ipt;
     const float x_ipt = sag * (cos * slope - sin * sinc), y_ipt = sag * (sin * slope + cos * sinc);
     const float x_theta = (cos * cos_h - sin * sin_h) * s_theta, y_theta = (sin * cos_h + cos * sin_h) * s_theta;
@@ -98,26 +100,24 @@ struct Cylinder {
   DEVICE bool propagate(State& p, float bending, const float* hit, const float* c, float* out, Measurement& m) {
     float sin, cos;
     sincosf(p.phi, &sin, &cos);
-    const float cot = 1.f / tanf(p.theta), k = bending * p.ipt, half_k = 0.5f * k;
+    const float tan = tanf(p.theta), k = bending * p.ipt, half_k = 0.5f * k;
     const float gx = hit[0] - p.x, gy = hit[1] - p.y, d = gx * (hit[0] + p.x) + gy * (hit[1] + p.y);
     const float a = cos * p.x + sin * p.y, b = cos * p.y - sin * p.x;
     const float q = a * a + (1.f + b * k - d * half_k * half_k) * d;
     if (q <= 0.f) return false;
-    const float w = d / (a + copysignf(sqrtf(q), a * a <= 0.01f * q ? gx * cos + gy * sin : a));
+    const float scale = copysignf(rsqrtf(q), a * a <= 0.01f * q ? gx * cos + gy * sin : a);
+    const float divisor = q * scale + a, both = 1.f / (divisor * tan), w = d * (both * tan), cot = both * divisor;
     const float u = half_k * w, z = u * u;
     float excess = (((z * (-1.f / 11) + 1.f / 9) * z - 1.f / 7) * z + 1.f / 5) * z - 1.f / 3;
     if (__builtin_expect(z > 0.0625f, 0)) excess = (atanf(u) - u) / (u * z);
     const float arc = u * (u * excess) + 1.f, s = w * arc, shrink = 1.f / (u * u + 1.f);
-    const float cx = (cos - u * sin) * shrink, cy = (sin + u * cos) * shrink, dx = w * cx, dy = w * cy;
-    p.x += dx; p.y += dy; p.z += s * cot; p.phi += k * s;
+    const float ahead = w * shrink, cx = cos - u * sin, cy = sin + u * cos;
+    p.x += ahead * cx; p.y += ahead * cy; p.z += s * cot; p.phi += k * s;
 
-    float tx = 2.f * cx - cos, ty = 2.f * cy - sin;
-    const float scale = 1.f / (tx * p.x + ty * p.y), nx = -p.x * scale, ny = -p.y * scale;
-    tx *= scale; ty *= scale;
-    const float sag = 0.5f * bending * w, along = sag * (u * excess), across = sag * arc;
-    const float ix = dx * along - dy * across, iy = dy * along + dx * across;
-    const float u_u = tx * ey - ty * ex, u_ipt = tx * iy - ty * ix, u_phi = tx * dx + ty * dy;
-    const float s_u = nx * ex + ny * ey, s_ipt = nx * ix + ny * iy, s_phi = ny * dx - nx * dy;
+    const float tx = 2.f * shrink * cx - cos, ty = 2.f * shrink * cy - sin, turned = u * a - b;
+    const float u_u = scale * (tx * ey - ty * ex), u_phi = scale * ahead, u_ipt = 0.5f * bending * w * u_phi;
+    const float s_u = -scale * (p.x * ex + p.y * ey), s_phi = u_phi * turned;
+    const float s_ipt = u_ipt * (arc * turned - u * excess * (u * b + (a + w)));
     const float z_theta = -s * (cot * cot + 1.f), phi_ipt = bending * s;
     transform<5, 5>(c, out, [=](const float* d, float* o) {
       const float path = s_u * d[0] + s_ipt * d[2] + s_phi * d[3];
@@ -141,16 +141,19 @@ template <class Surface> DEVICE bool update(const Surface& surface, const Measur
   const float w00 = s11 * scale, w10 = -s10 * scale, w11 = s00 * scale;
   const float p0 = w00 * m.r0 + w10 * m.r1, p1 = w10 * m.r0 + w11 * m.r1;
   chi2 = fmaf(m.r1, p1, fmaf(m.r0, p0, chi2));
-  float sum = chi2;
   UNROLL for (int i = 0; i < 5; i++) {
     local[i] = h0[i] * p0 + h1[i] * p1;
     const float g0 = w00 * h0[i] + w10 * h1[i], g1 = w10 * h0[i] + w11 * h1[i];
     UNROLL for (int j = 0; j <= i; j++) c[at(i, j)] = fmaf(-g1, h1[j], fmaf(-g0, h0[j], c[at(i, j)]));
-    sum += c[at(i, i)];
   }
   surface.unbind(local, d);
   p.x += d[0]; p.y += d[1]; p.z += d[2]; p.ipt += d[3]; p.phi += d[4]; p.theta += d[5];
-  return det > 0.f && s00 > 0.f && isfinite(sum + ((p.x + p.y) + (p.z + p.ipt)) + (p.phi + p.theta));
+  return det > 0.f && s00 > 0.f;
+}
+
+DEVICE bool is_finite(const State& p, const float* c, float sum) {
+  UNROLL for (int i = 0; i < 5; i++) sum += c[at(i, i)];
+  return isfinite(sum + ((p.x + p.y) + (p.z + p.ipt)) + (p.phi + p.theta));
 }
 
 template <class Surface>
@@ -165,28 +168,44 @@ DEVICE void fit(float field, u32 tracks, u32 layers, const float* __restrict__ s
 
   const u32 length = lengths[track];
   const float bending = seeds[0] * field * -0.00299792458f;
-  State p = {seeds[32], seeds[64], seeds[96], seeds[128], seeds[160], seeds[192]};
-  float c6[21], c[15], next[WIDTH], chi2 = 0.f;
-  UNROLL for (int i = 0; i < 21; i++) c6[i] = seeds[(7 + i) * 32];
-  if (PREFETCH == 1 && length > 0) { UNROLL for (int i = 0; i < WIDTH; i++) next[i] = hits[i * 32]; }
+  State p;
   Surface surface;
-  surface.bind(p, bending, c6, c);
+  float c6[21], c[15], next[WIDTH], chi2;
+  auto start = [&](auto* seeds) {
+    p = {seeds[32], seeds[64], seeds[96], seeds[128], seeds[160], seeds[192]};
+    UNROLL for (int i = 0; i < 21; i++) c6[i] = seeds[(7 + i) * 32];
+    surface.bind(p, bending, c6, c);
+    chi2 = 0.f;
+  };
+  if (PREFETCH == 1 && length > 0) { UNROLL for (int i = 0; i < WIDTH; i++) next[i] = hits[i * 32]; }
+  start(seeds);
 
+  // The first pass keeps no last good state. A track that fails is done again, with care.
   u32 used = 0, status = 0;
-  for (; used < length; used++, hits += WIDTH * 32) {
-    float hit[WIDTH], moved[15], total = chi2;
-    UNROLL for (int i = 0; i < WIDTH; i++) hit[i] = PREFETCH == 1 ? next[i] : hits[i * 32];
-    if (PREFETCH == 1 && used + 1 < length) { UNROLL for (int i = 0; i < WIDTH; i++) next[i] = hits[(WIDTH + i) * 32]; }
+  bool is_sound = true;
+  Measurement m;
+  for (const float* at = hits; used < length; used++, at += WIDTH * 32) {
+    float hit[WIDTH];
+    UNROLL for (int i = 0; i < WIDTH; i++) hit[i] = PREFETCH == 1 ? next[i] : at[i * 32];
+    if (PREFETCH == 1 && used + 1 < length) { UNROLL for (int i = 0; i < WIDTH; i++) next[i] = at[(WIDTH + i) * 32]; }
     if (PREFETCH == 2 && used + 1 < length) {
-      UNROLL for (int i = 0; i < WIDTH; i++) asm volatile("prefetch.global.L2 [%0];" ::"l"(hits + (WIDTH + i) * 32));
+      UNROLL for (int i = 0; i < WIDTH; i++) asm volatile("prefetch.global.L2 [%0];" ::"l"(at + (WIDTH + i) * 32));
     }
-    State end = p;
-    Surface reached = surface;
-    Measurement m;
-    if (!reached.propagate(end, bending, hit, c, moved, m)) { status = 1; break; }
-    if (!update(reached, m, end, moved, total)) { status = 2; break; }
-    p = end; surface = reached; chi2 = total;
-    UNROLL for (int i = 0; i < 15; i++) c[i] = moved[i];
+    if (!surface.propagate(p, bending, hit, c, c, m)) break;
+    is_sound &= update(surface, m, p, c, chi2);
+  }
+  if (__builtin_expect(used < length || !is_sound || !is_finite(p, c, chi2), 0)) {
+    start((const volatile float*)seeds);
+    for (used = 0; used < length; used++, hits += WIDTH * 32) {
+      float hit[WIDTH], moved[15], total = chi2;
+      UNROLL for (int i = 0; i < WIDTH; i++) hit[i] = hits[i * 32];
+      State end = p;
+      Surface reached = surface;
+      if (!reached.propagate(end, bending, hit, c, moved, m)) { status = 1; break; }
+      if (!update(reached, m, end, moved, total) || !is_finite(end, moved, total)) { status = 2; break; }
+      p = end; surface = reached; chi2 = total;
+      UNROLL for (int i = 0; i < 15; i++) c[i] = moved[i];
+    }
   }
 
   transform<5, 6>(c, c6, [=](const float* d, float* o) { surface.unbind(d, o); });

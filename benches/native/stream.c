@@ -13,6 +13,7 @@
 #define EACH _Pragma("omp parallel for simd schedule(static)") for (size_t i = 0; i < LEN; i++)
 
 int main(void) {
+  omp_set_num_threads(THREADS);
   T *a = aligned_alloc(1 << 21, LEN * sizeof(T)), *b = aligned_alloc(1 << 21, LEN * sizeof(T));
   T *c = aligned_alloc(1 << 21, LEN * sizeof(T)), scalar = 0.4, gold = 0.1, sum = 0;
   EACH a[i] = 0.1, b[i] = 0.2, c[i] = 0;

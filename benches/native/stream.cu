@@ -74,9 +74,10 @@ template <int N> bool tuning(T* memory, T* sums, int threads, int units) {
 int main() {
   T *memory, *sums;
   int units;
+  cudaSetDevice(DEVICE);
   cudaMalloc(&memory, 3 * LEN * sizeof(T));
   cudaMallocHost(&sums, 8192 * sizeof(T));
-  cudaDeviceGetAttribute(&units, cudaDevAttrMultiProcessorCount, 0);
+  cudaDeviceGetAttribute(&units, cudaDevAttrMultiProcessorCount, DEVICE);
   for (int threads : {128, 256, 512, 1024})
     if (!tuning<1>(memory, sums, threads, units) || !tuning<16 / sizeof(T)>(memory, sums, threads, units)) return 1;
 }

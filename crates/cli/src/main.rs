@@ -1,14 +1,16 @@
 //! The `vicugna` command.
 #![forbid(unsafe_code)]
 
+mod bench;
 mod check;
 mod ls;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, ValueEnum};
 
-/// Lists and checks Vicugna's backends on this machine.
+/// Lists, checks and measures Vicugna's backends on this machine.
 #[derive(Parser)]
 #[command(name = "vicugna", version)]
 enum Command {
@@ -33,6 +35,17 @@ enum Command {
         #[arg(long, default_value = "text")]
         format: Format,
     },
+    /// Run the mini-apps on every backend, beside hand-written code and the limit of bandwidth
+    Bench {
+        #[command(flatten)]
+        options: vicugna_benches::study::Options,
+        /// The folder for results.json and the charts
+        #[arg(long, value_name = "DIR", default_value = "vicugna-bench")]
+        output: PathBuf,
+        /// How to print the results
+        #[arg(long, default_value = "text")]
+        format: Format,
+    },
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -44,6 +57,9 @@ enum Format {
 fn main() -> ExitCode {
     let mut out = std::io::stdout();
     let outcome = match Command::parse() {
+        Command::Bench { options, output, format } => {
+            bench::run(&options, &output, format, &mut out)
+        }
         Command::Ls { format } => ls::run(format, &mut out),
         Command::Check { backend, device, case, format } => {
             check::run(&backend, device, &case, format, &mut out)

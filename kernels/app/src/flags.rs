@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use clap::{Args, ValueEnum, value_parser};
+use clap::{Args, Parser, ValueEnum, value_parser};
 use vicugna::{Backend, Device, DeviceOptions, Error, Platform, ValidModule, emit};
 
 /// Where a program runs.
@@ -76,6 +76,11 @@ impl Language {
             Self::Wgsl => emit::wgsl(kernel),
         }
     }
+}
+
+/// The options for these flags, which are separated by spaces.
+pub fn parse<P: Parser>(flags: &str) -> Result<P, clap::Error> {
+    P::try_parse_from([""].into_iter().chain(flags.split_whitespace()))
 }
 
 /// Parses a number in a range.

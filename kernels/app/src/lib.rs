@@ -9,7 +9,7 @@ mod report;
 mod timing;
 
 pub use files::{create_output, numbers};
-pub use flags::{Format, Language, Placement, Precision, number_in, vector_within};
+pub use flags::{Format, Language, Placement, Precision, number_in, parse, vector_within};
 pub use memory::{check_memory, parts};
 pub use random::random_for;
 pub use report::{Hardware, Moments, finish};

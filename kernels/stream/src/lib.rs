@@ -16,7 +16,7 @@ const START: [f64; 3] = [0.1, 0.2, 0.0];
 const SCALAR: f64 = 0.4;
 
 /// One of the operations.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Function {
     /// `c = a`
     Copy,
@@ -54,17 +54,13 @@ pub enum Error {
     Invalid(String, f64, f64),
 }
 
-/// The seconds that a function took. The first run, which compiles it, is not counted.
-#[derive(Clone, Copy, Debug)]
+/// The times of a function.
+#[derive(Clone, Debug)]
 pub struct Timing {
     /// The function.
     pub function: Function,
-    /// Its shortest run.
-    pub min: f64,
-    /// The longest.
-    pub max: f64,
-    /// The mean.
-    pub average: f64,
+    /// The seconds of each run. The first one compiles it too.
+    pub seconds: Vec<f64>,
 }
 
 /// Runs each function `times` times on arrays of `len`, and validates the results.
@@ -79,20 +75,14 @@ pub fn measure<F: Float, B: Backend>(
     for functions in [&[Copy, Mul, Add, Triad, Dot][..], &[Nstream]] {
         let (mut arrays, mut expected) =
             (Arrays::<F, B>::new(queue, len)?, Expected::<F>::new(len));
-        let mut timings: Vec<_> = functions
-            .iter()
-            .map(|&function| Timing { function, min: f64::INFINITY, max: 0.0, average: 0.0 })
-            .collect();
-        for run in 0..times {
+        let mut timings: Vec<_> =
+            functions.iter().map(|&function| Timing { function, seconds: Vec::new() }).collect();
+        for _ in 0..times {
             for timing in &mut timings {
                 let start = Instant::now();
                 arrays.run(queue, timing.function)?;
-                let seconds = start.elapsed().as_secs_f64();
+                timing.seconds.push(start.elapsed().as_secs_f64());
                 expected.run(timing.function);
-                if run > 0 {
-                    (timing.min, timing.max) = (timing.min.min(seconds), timing.max.max(seconds));
-                    timing.average += seconds / f64::from(times - 1);
-                }
             }
         }
         expected.check(queue, &arrays, times)?;

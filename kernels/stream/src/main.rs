@@ -1,24 +1,20 @@
 //! The command line of `babelstream`.
 #![forbid(unsafe_code)]
 
-use std::io::Write;
+use std::fmt::Write;
 use std::process::ExitCode;
 
 use clap::{Parser, value_parser};
 use vicugna::{Backend, Platform, Queue, with_backend};
-use vicugna_app::check_memory;
+use vicugna_app::{Placement, check_memory, finish};
 use vicugna_stream::{Timing, measure};
 
 /// Measures memory bandwidth with copy, mul, add, triad, dot and nstream, and validates the results.
 #[derive(Parser)]
 #[command(name = "babelstream", version)]
 struct Options {
-    /// A backend that `vicugna ls` lists, or auto for the best GPU, else all CPU cores
-    #[arg(long, default_value = "auto")]
-    backend: String,
-    /// The backend's device
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    device: usize,
+    #[command(flatten)]
+    placement: Placement,
     /// List the backend's devices instead
     #[arg(long)]
     list: bool,
@@ -26,7 +22,7 @@ struct Options {
     #[arg(long, short = 's', value_name = "N", default_value_t = 1 << 25, value_parser = value_parser!(u64).range(1..))]
     arraysize: u64,
     /// Runs of each function; the first is not timed
-    #[arg(long, short = 'n', value_name = "N", default_value_t = 100, value_parser = value_parser!(u32).range(2..))]
+    #[arg(long, short = 'n', value_name = "N", default_value_t = 100, value_parser = value_parser!(u32).range(2..=10_000_000))]
     numtimes: u32,
     /// Use f32 rather than f64
     #[arg(long)]
@@ -38,31 +34,25 @@ struct Options {
 
 fn main() -> ExitCode {
     let options = Options::parse();
-    let run =
-        || with_backend!(options.backend.parse()?, B => run::<B>(&options, &mut std::io::stdout()));
-    run().map_or_else(
-        |error| {
-            eprintln!("babelstream: {error}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    let report = || with_backend!(options.placement.backend.parse()?, B => run::<B>(&options));
+    finish("babelstream", report())
 }
 
-fn run<B: Backend>(options: &Options, out: &mut impl Write) -> anyhow::Result<()> {
+/// Returns what to print.
+fn run<B: Backend>(options: &Options) -> anyhow::Result<String> {
+    let mut out = String::new();
     if options.list {
         for index in 0..B::device_count()? {
             writeln!(out, "{index}: {}", Platform::<B>::device(index)?.info().name)?;
         }
-        return Ok(());
+        return Ok(out);
     }
-    let queue = Queue::new(&Platform::<B>::device(options.device)?)?;
+    let queue = Queue::new(&options.placement.open::<B>("babelstream")?)?;
     let (len, times, size) =
         (usize::try_from(options.arraysize)?, options.numtimes, if options.float { 4 } else { 8 });
     let megabytes = 1e-6 * len as f64 * f64::from(size);
     let what = format!("three arrays of {megabytes:.0} MB");
     check_memory(queue.device(), &what, [0.0, 3e6 * megabytes], "lower --arraysize")?;
-    eprintln!("babelstream: using {:?}", queue.device());
     let timings = if options.float {
         measure::<f32, B>(&queue, len, times)?
     } else {
@@ -83,7 +73,10 @@ fn run<B: Backend>(options: &Options, out: &mut impl Write) -> anyhow::Result<()
         writeln!(out, "Array size: {megabytes:.1} MB\nTotal size: {:.1} MB", 3.0 * megabytes)?;
         writeln!(out, "Function    MBytes/sec  Min (sec)   Max         Average")?;
     }
-    for Timing { function, min, max, average } in timings {
+    for Timing { function, seconds } in timings {
+        let timed = || seconds.iter().skip(1).copied();
+        let (min, max) = (timed().fold(f64::INFINITY, f64::min), timed().fold(0.0, f64::max));
+        let average = timed().sum::<f64>() / f64::from(times - 1);
         let (name, rate) = (format!("{function:?}"), function.accesses() as f64 * megabytes / min);
         if options.csv {
             writeln!(out, "{name},{times},{len},{size},{rate},{min},{max},{average}")?;
@@ -91,5 +84,5 @@ fn run<B: Backend>(options: &Options, out: &mut impl Write) -> anyhow::Result<()
             writeln!(out, "{name:<12}{rate:<12.3}{min:<12.6}{max:<12.6}{average:.6}")?;
         }
     }
-    Ok(())
+    Ok(out)
 }

@@ -15,7 +15,6 @@
 mod atomic;
 mod expr;
 mod stmt;
-mod unroll;
 mod wide;
 
 use vicugna_ir::{Buffer, Module, ParamId, ParamKind, Stmt, ValidModule, has, walk};

@@ -2,9 +2,8 @@
 
 use vicugna_ir::{Expr, Fence, Operand, Stmt, ValueId};
 
-use super::expr::{function_name, type_name};
-use super::unroll::swaps_registers;
 use super::{Dialect, Writer};
+use super::expr::{function_name, type_name};
 use crate::source::{bare, sin_cos};
 
 impl Writer<'_> {
@@ -71,9 +70,6 @@ impl Writer<'_> {
             Stmt::Loop(body) if self.taint.can_strand(body) => {
                 self.block("while (!block_failed)", body);
                 self.line("return;");
-            }
-            Stmt::Loop(body) if self.dialect == Dialect::Cuda && swaps_registers(body) => {
-                self.block("_Pragma(\"unroll 2\") for (;;)", body)
             }
             Stmt::Loop(body) => self.block("for (;;)", body),
             Stmt::Fence(Fence::Block) => self.line("__threadfence_block();"),

@@ -1,53 +1,28 @@
-//! This process's part in the job: one rank of MPI, or with no such feature the whole.
+//! This process's part in the job.
 
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
 #[cfg(feature = "mpi")]
-mod with_mpi {
-    use std::time::Duration;
+use vicugna::pipeline::Ranks;
+use vicugna::pipeline::{Finished, Running};
 
-    pub use vicugna::pipeline::Ranks as Job;
-    use vicugna::pipeline::{Finished, Running};
+use super::summary::Summary;
 
-    use crate::app::summary::Summary;
-
-    pub fn join() -> anyhow::Result<Job> {
-        Ok(Job::join()?)
-    }
-
-    /// On rank 0, the events and the time of each rank.
-    pub fn merge(
-        job: &Job,
-        running: Running<'_, Summary, impl Iterator<Item = u64>>,
-        take: impl FnMut(Finished<Summary>) -> anyhow::Result<()>,
-    ) -> anyhow::Result<Vec<(u64, Duration)>> {
-        Ok(job.merge(running, take)?.iter().map(|rank| (rank.events, rank.time)).collect())
-    }
+pub enum Job {
+    Alone,
+    #[cfg(feature = "mpi")]
+    Shared(Ranks),
 }
 
-#[cfg(not(feature = "mpi"))]
-mod alone {
-    use std::time::{Duration, Instant};
-
-    use vicugna::pipeline::{Finished, Running};
-
-    use crate::app::summary::Summary;
-
-    pub struct Job;
-
-    impl Job {
-        pub fn index(&self) -> usize {
-            0
-        }
-
-        pub fn share<I>(&self, numbers: I) -> I {
-            numbers
-        }
-
-        pub fn barrier(&self) {}
-
-        pub fn leave(self) {}
+impl Job {
+    #[cfg(feature = "mpi")]
+    pub fn join() -> Result<Self> {
+        Ok(Self::Shared(Ranks::join()?))
     }
 
-    pub fn join() -> anyhow::Result<Job> {
+    #[cfg(not(feature = "mpi"))]
+    pub fn join() -> Result<Self> {
         // Each process would do all the work, and write the same files.
         let is_shared = |name| std::env::var(name).is_ok_and(|ranks| ranks != "1");
         let has_ranks = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"].into_iter().any(is_shared);
@@ -55,22 +30,54 @@ mod alone {
             !has_ranks,
             "this build cannot share events among ranks; build with `--features mpi`"
         );
-        Ok(Job)
+        Ok(Self::Alone)
     }
 
+    pub fn index(&self) -> usize {
+        match self {
+            Self::Alone => 0,
+            #[cfg(feature = "mpi")]
+            Self::Shared(ranks) => ranks.index(),
+        }
+    }
+
+    /// This process's share of the first `count` events.
+    pub fn share(&self, count: u64) -> Box<dyn Iterator<Item = u64> + '_> {
+        match self {
+            Self::Alone => Box::new(0..count),
+            #[cfg(feature = "mpi")]
+            Self::Shared(ranks) => Box::new(ranks.share(0..count)),
+        }
+    }
+
+    pub fn barrier(&self) {
+        #[cfg(feature = "mpi")]
+        if let Self::Shared(ranks) = self {
+            ranks.barrier();
+        }
+    }
+
+    /// On rank 0, the events and the time of each rank.
     pub fn merge(
-        _: &Job,
+        &self,
         running: Running<'_, Summary, impl Iterator<Item = u64>>,
-        mut take: impl FnMut(Finished<Summary>) -> anyhow::Result<()>,
-    ) -> anyhow::Result<Vec<(u64, Duration)>> {
+        mut take: impl FnMut(Finished<Summary>) -> Result<()>,
+    ) -> Result<Vec<(u64, Duration)>> {
+        #[cfg(feature = "mpi")]
+        if let Self::Shared(ranks) = self {
+            let all = ranks.merge(running, take)?;
+            return Ok(all.iter().map(|rank| (rank.events, rank.time)).collect());
+        }
         let start = Instant::now();
         let events =
             running.into_iter().try_fold(0, |events, event| take(event).map(|()| events + 1))?;
         Ok(vec![(events, start.elapsed())])
     }
-}
 
-#[cfg(not(feature = "mpi"))]
-pub use alone::{Job, join, merge};
-#[cfg(feature = "mpi")]
-pub use with_mpi::{Job, join, merge};
+    pub fn leave(self) {
+        #[cfg(feature = "mpi")]
+        if let Self::Shared(ranks) = self {
+            ranks.leave();
+        }
+    }
+}

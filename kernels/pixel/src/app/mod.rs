@@ -40,7 +40,7 @@ const GPU_STREAMS: usize = 8;
 /// Runs the program.
 pub fn main() -> ExitCode {
     let options = Arc::new(Options::parse());
-    let job = match job::join() {
+    let job = match Job::join() {
         Ok(job) => job,
         Err(error) => return finish(NAME, Err(error)),
     };
@@ -51,6 +51,11 @@ pub fn main() -> ExitCode {
         job.leave();
     }
     if failed > 0 { ExitCode::FAILURE } else { status }
+}
+
+/// What the program prints for these flags, which are separated by spaces. It joins no other rank.
+pub fn report(flags: &str) -> Result<String> {
+    run(&Job::Alone, Arc::new(vicugna_app::parse(flags)?), &mut 0)
 }
 
 fn read_cuts(path: &Path) -> Result<Cuts> {
@@ -101,7 +106,7 @@ fn run(job: &Job, options: Arc<Options>, failed: &mut u64) -> Result<String> {
         options.output.as_deref().filter(|_| job.index() == 0).map(Output::create).transpose()?;
 
     let count = u64::try_from(options.max_events).unwrap_or(source.usual_count());
-    let numbers = || job.share(0..if options.minutes.is_some() { u64::MAX } else { count });
+    let numbers = || job.share(if options.minutes.is_some() { u64::MAX } else { count });
     source.preload(numbers());
     // These compile the kernels, and fill the allocator's cache. One that fails will do so again, and be reported then.
     let warmup = options.warmup.unwrap_or(if routes.has_gpu {
@@ -127,7 +132,7 @@ fn run(job: &Job, options: Arc<Options>, failed: &mut u64) -> Result<String> {
         due: options.minutes.is_none().then_some(count),
     };
     let ranks =
-        job::merge(job, pipeline.run(numbers().take_while(is_in_time)), |event| sink.take(event))?;
+        job.merge(pipeline.run(numbers().take_while(is_in_time)), |event| sink.take(event))?;
     *failed = sink.report.failed;
     if job.index() == 0 { sink.finish(ranks) } else { Ok(String::new()) }
 }

@@ -22,12 +22,19 @@ use tracks::Track;
 
 /// Runs the program.
 pub fn main() -> ExitCode {
-    let options = Options::parse();
-    let outcome = match options.precision {
-        Precision::F32 => dispatch::<f32>(&options),
-        Precision::F64 => dispatch::<f64>(&options),
-    };
-    finish("kalman-fit", outcome)
+    finish("kalman-fit", outcome(&Options::parse()))
+}
+
+/// What the program prints for these flags, which are separated by spaces.
+pub fn report(flags: &str) -> anyhow::Result<String> {
+    outcome(&vicugna_app::parse(flags)?)
+}
+
+fn outcome(options: &Options) -> anyhow::Result<String> {
+    match options.precision {
+        Precision::F32 => dispatch::<f32>(options),
+        Precision::F64 => dispatch::<f64>(options),
+    }
 }
 
 fn dispatch<F: Float>(options: &Options) -> anyhow::Result<String> {

@@ -1,0 +1,34 @@
+//! Baselines that are whole programs, built with the machine's own compilers.
+
+use std::collections::HashMap;
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+/// The command for a program in CUDA.
+pub const NVCC: &str = "nvcc -O3 -std=c++17 -arch=native --extended-lambda -x cu";
+/// The command for one in C.
+pub const OPENMP: &str = "cc -O3 -march=native -fopenmp -x c";
+
+/// Builds a program that prints lines of a name and seconds, runs it, and gives the seconds for each
+/// name. `compiler` is a command that ends with the language of its input.
+pub fn run_program(compiler: &str, source: &str) -> Result<HashMap<String, Vec<f64>>> {
+    let folder = tempfile::tempdir()?;
+    let (input, program) = (folder.path().join("source"), folder.path().join("program"));
+    std::fs::write(&input, source)?;
+    let (name, flags) = compiler.split_once(' ').unwrap_or((compiler, ""));
+    let mut command = Command::new(name);
+    let built = command.args(flags.split(' ')).arg(&input).arg("-o").arg(&program).output();
+    let built = built.with_context(|| format!("cannot run {name}"))?;
+    let log = String::from_utf8_lossy(&built.stderr);
+    ensure!(built.status.success(), "{name} failed: {}", log.trim());
+
+    let output = Command::new(program).output()?;
+    ensure!(output.status.success(), "the program from {name} ended with {}", output.status);
+    let mut all = HashMap::<_, Vec<_>>::new();
+    for line in String::from_utf8(output.stdout)?.lines() {
+        let (name, time) = line.split_once(' ').context("no time")?;
+        all.entry(name.to_owned()).or_default().push(time.parse()?);
+    }
+    Ok(all)
+}

@@ -1,0 +1,36 @@
+//! `vicugna bench`.
+
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+
+use anyhow::Context;
+use vicugna_benches::study::{self, Options};
+
+use crate::Format;
+
+pub fn run(
+    options: &Options,
+    folder: &Path,
+    format: Format,
+    out: &mut impl Write,
+) -> anyhow::Result<ExitCode> {
+    if cfg!(debug_assertions) {
+        eprintln!("vicugna: this is a debug build, so its figures say nothing; use --release");
+    }
+    options.check()?;
+    std::fs::create_dir_all(folder)
+        .with_context(|| format!("cannot create {}", folder.display()))?;
+    // The files are worth having even if nobody reads the table.
+    let results = study::run(options, &mut |line| match format {
+        Format::Text => _ = writeln!(out, "{line}"),
+        Format::Json => eprintln!("{line}"),
+    })?;
+    results.write(folder)?;
+    eprintln!("vicugna: results.json and the charts are in {}", folder.display());
+    if let Format::Json = format {
+        write!(out, "{}", results.json()?)?;
+    }
+    let has_failed = results.notes.iter().any(|note| note.is_failure);
+    Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
