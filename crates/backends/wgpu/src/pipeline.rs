@@ -64,18 +64,14 @@ unsafe fn load(link: &Link, recipe: &Recipe) -> Result<ShaderModule, String> {
     }
     let source = wgpu::ShaderSource::Wgsl(recipe.source.into());
     let descriptor = wgpu::ShaderModuleDescriptor { label: Some(recipe.entry), source };
-    // A kernel need not end, so its loops must be kept.
-    let checks = wgpu::ShaderRuntimeChecks {
-        force_loop_bounding: true,
-        ..wgpu::ShaderRuntimeChecks::unchecked()
-    };
+    let checks = wgpu::ShaderRuntimeChecks::unchecked();
     // SAFETY: the caller's.
     Ok(unsafe { link.device.create_shader_module_trusted(descriptor, checks) })
 }
 
 impl Pipeline {
     /// # Safety
-    /// The shader checks its own accesses and divisions, uses only features that the device has, and
+    /// The shader checks its own accesses and divisions, ends, uses only features that the device has, and
     /// declares the slots and immediates of the recipe.
     pub unsafe fn new(link: &Link, recipe: &Recipe) -> Result<Self, Error> {
         let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {

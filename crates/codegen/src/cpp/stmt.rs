@@ -2,8 +2,8 @@
 
 use vicugna_ir::{Expr, Fence, Operand, Stmt, ValueId};
 
-use super::{Dialect, Writer};
 use super::expr::{function_name, type_name};
+use super::{Dialect, Writer};
 use crate::source::{bare, sin_cos};
 
 impl Writer<'_> {

@@ -191,6 +191,9 @@ impl Writer<'_> {
         let module = self.module;
         self.source.open(format!("fn {}_thread(block: vec3<u32>)", names::stem(&module.name)));
         self.declare_variables();
+        if has(&module.body, &|stmt| matches!(stmt, Stmt::Loop(_))) {
+            self.line("var rounds = launch.zero;");
+        }
         if self.is_cooperative {
             self.cooperative(&module.body);
         } else {
