@@ -3,7 +3,7 @@
 use std::future::ready;
 use std::ops::Deref;
 
-use vicugna_memory::{Collection, OnDevice, OnHost, Shape, Transfer};
+use vicugna_memory::{Collection, OnDevice, Shape, Transfer};
 use vicugna_runtime::{Backend, Error, Queue, QueueKind};
 
 use crate::Boxed;
@@ -31,8 +31,7 @@ impl<S: Shape + Send + Sync + 'static, B: Backend> Product for Collection<S, B, 
     fn copy_to<'a, C: Backend>(&'a self, queue: &'a Queue<C>) -> Moving<'a, Self::On<C>> {
         Box::pin(async move {
             let source = Queue::with_kind(self.device(), QueueKind::NonBlocking)?;
-            let mut host = Collection::<S, B, OnHost>::like(self.device(), self)?;
-            source.copy(self, &mut host)?;
+            let host = source.fetch(self)?;
             source.completion().await?;
             queue.import(&host)
         })

@@ -5,7 +5,7 @@ use vicugna::pipeline::{Cause, Step, product};
 use vicugna::prelude::*;
 
 use super::digis::{Digi, Digis};
-use super::{accumulate, counted};
+use super::{counted, sort_into_bins};
 use crate::Setup;
 use crate::detector::Sensor;
 
@@ -71,19 +71,9 @@ fn sort_columns<A: Acc>(
         if count == 0 {
             continue;
         }
-        let bin = |k: usize| (digis[first + k].column >> shift) as usize;
-        for bin in acc.independent_group_elements(BINS) {
-            places.set(bin, 0);
-        }
-        acc.sync_block();
-        for k in acc.independent_group_elements(count) {
-            places.fetch_add(bin(k), 1);
-        }
-        accumulate(acc, BINS, |bin| places.get(bin), |bin, sum| places.set(bin, sum));
-        for k in acc.independent_group_elements(count) {
-            sorted.set(first + places.fetch_add(bin(k), 1) as usize, digis[first + k]);
-        }
-        acc.sync_block();
+        let bin = |k: usize| Some((digis[first + k].column >> shift) as usize);
+        let put = |place: usize, k: usize| sorted.set(first + place, digis[first + k]);
+        sort_into_bins(acc, (count, &places), bin, put);
     }
 }
 

@@ -32,6 +32,33 @@ fn accumulate<A: Acc>(acc: &A, len: usize, get: impl Fn(usize) -> u32, set: impl
     acc.sync_block();
 }
 
+/// A counting sort of `len` items by the whole block. `put` gets the place and the index of each that
+/// has a bin, and `ends` where each bin ends.
+#[device]
+fn sort_into_bins<A: Acc>(
+    acc: &A,
+    (len, ends): (usize, &Shared<u32>),
+    bin_of: impl Fn(usize) -> Option<usize>,
+    put: impl Fn(usize, usize),
+) {
+    for bin in acc.independent_group_elements(ends.len()) {
+        ends.set(bin, 0);
+    }
+    acc.sync_block();
+    for item in acc.independent_group_elements(len) {
+        if let Some(bin) = bin_of(item) {
+            ends.fetch_add(bin, 1);
+        }
+    }
+    accumulate(acc, ends.len(), |bin| ends.get(bin), |bin, sum| ends.set(bin, sum));
+    for item in acc.independent_group_elements(len) {
+        if let Some(bin) = bin_of(item) {
+            put(ends.fetch_add(bin, 1) as usize, item);
+        }
+    }
+    acc.sync_block();
+}
+
 #[kernel]
 fn counts_to_offsets<A: Acc>(acc: &A, counts: AtomicView<u32>) {
     accumulate(acc, counts.len(), |i| counts.get(i), |i, sum| counts.set(i, sum));

@@ -6,8 +6,8 @@ use vicugna::Buffer;
 use vicugna::pipeline::{Cause, Step, product};
 use vicugna::prelude::*;
 
-use super::accumulate;
 use super::fit::Track;
+use super::sort_into_bins;
 use crate::Setup;
 use crate::cuts::Vertexing;
 
@@ -66,22 +66,8 @@ fn sort_tracks<A: Acc>(
         let is_used = track.len >= cuts.min_hits && track.pt() >= cuts.min_pt;
         is_used.then(|| ((10.0 * track.zip + (BINS / 2) as f32) as usize).min(BINS - 1))
     };
-    for bin in acc.independent_group_elements(BINS) {
-        ends.set(bin, 0);
-    }
-    acc.sync_block();
-    for i in acc.independent_group_elements(tracks.len()) {
-        if let Some(bin) = bin(&tracks[i]) {
-            ends.fetch_add(bin, 1);
-        }
-    }
-    accumulate(acc, BINS, |bin| ends.get(bin), |bin, sum| ends.set(bin, sum));
-    for i in acc.independent_group_elements(tracks.len()) {
-        if let Some(bin) = bin(&tracks[i]) {
-            binned.set(ends.fetch_add(bin, 1) as usize, i as u32);
-        }
-    }
-    acc.sync_block();
+    let put = |place: usize, i: usize| binned.set(place, i as u32);
+    sort_into_bins(acc, (tracks.len(), &ends), |i: usize| bin(&tracks[i]), put);
     for i in acc.independent_group_elements(tracks.len()) {
         let own = &tracks[i];
         let Some(bin) = bin(own) else { continue };
