@@ -171,7 +171,7 @@ DEVICE void fit(float field, u32 tracks, u32 layers, const float* __restrict__ s
   State p;
   Surface surface;
   float c6[21], c[15], next[WIDTH], chi2;
-  auto start = [&](auto* seeds) {
+  auto start = [&](const volatile float* seeds) {
     p = {seeds[32], seeds[64], seeds[96], seeds[128], seeds[160], seeds[192]};
     UNROLL for (int i = 0; i < 21; i++) c6[i] = seeds[(7 + i) * 32];
     surface.bind(p, bending, c6, c);
@@ -195,7 +195,7 @@ DEVICE void fit(float field, u32 tracks, u32 layers, const float* __restrict__ s
     is_sound &= update(surface, m, p, c, chi2);
   }
   if (__builtin_expect(used < length || !is_sound || !is_finite(p, c, chi2), 0)) {
-    start((const volatile float*)seeds);
+    start(seeds);
     for (used = 0; used < length; used++, hits += WIDTH * 32) {
       float hit[WIDTH], moved[15], total = chi2;
       UNROLL for (int i = 0; i < WIDTH; i++) hit[i] = hits[i * 32];

@@ -6,7 +6,7 @@
 use std::f32::consts::{FRAC_2_PI, FRAC_PI_2, TAU};
 
 use super::fit::{FIT, SEED};
-use super::registers::Wide;
+use super::registers::{Wide, prefetch};
 
 /// x, y, z, 1/pT, φ and θ.
 type State<V> = [V; 6];
@@ -233,6 +233,10 @@ pub fn fit<V: Wide, const DISK: bool>(field: f32, seeds: &[f32], hits: &[f32], f
     let inputs = seeds.chunks_exact(SEED * 32).zip(hits.chunks_exact(hits.len() / batches));
     for ((seeds, hits), fits) in inputs.zip(fits.chunks_exact_mut(FIT * 32)) {
         for lane in (0..32 / V::LANES).map(|part| part * V::LANES) {
+            if lane == 0 {
+                prefetch::<SEED>(seeds, 1);
+                prefetch::<FIT>(fits, 1);
+            }
             let bending = V::load(&seeds[lane..]) * V::of(field) * V::of(-0.002_997_924_6);
             let p = each!(i in [1 2 3 4 5 6] => V::load(&seeds[32 * i + lane..]));
             let c = each!(i in [7 8 9 10 11 12 13 14 15 16 17 18 19 20 21 22 23 24 25 26 27] => {
@@ -240,6 +244,9 @@ pub fn fit<V: Wide, const DISK: bool>(field: f32, seeds: &[f32], hits: &[f32], f
             });
             let mut track = Bound::new::<DISK>(p, c, bending);
             for hit in hits.chunks_exact(width) {
+                if lane == 0 {
+                    if DISK { prefetch::<6>(hit, 3) } else { prefetch::<9>(hit, 3) }
+                }
                 let measurement = if DISK {
                     let hit = each!(i in [0 1 2 3 4 5] => V::load(&hit[32 * i + lane..]));
                     track.reach_disk(hit, bending)

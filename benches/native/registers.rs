@@ -192,6 +192,16 @@ impl<V: Wide> Wide for Two<V> {
     }
 }
 
+/// Asks for the batch of `COLUMNS` that lies so many further on.
+#[inline(always)]
+pub fn prefetch<const COLUMNS: usize>(batch: &[f32], ahead: usize) {
+    for line in 0..2 * COLUMNS {
+        let address = batch.as_ptr().wrapping_add(32 * COLUMNS * ahead + 16 * line);
+        // SAFETY: every x86-64 has it, and it takes any address.
+        unsafe { _mm_prefetch::<_MM_HINT_T0>(address.cast()) }
+    }
+}
+
 /// A fit of the seeds through the hits in a field.
 pub type Form = fn(f32, &[f32], &[f32], &mut [f32]);
 

@@ -1,12 +1,14 @@
 //! The charts, as SVG. Rates differ by orders of magnitude, so they are dots on a logarithmic axis.
 
+use std::ops::Range;
+
 use anyhow::Result;
 use clap::ValueEnum;
 use plotters::prelude::*;
 use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::results::short;
-use super::{App, Measurement, Results, Transfers};
+use super::{App, Baseline, Measurement, Results, Transfers};
 use crate::Rate;
 
 const OURS: RGBColor = RGBColor(31, 95, 168);
@@ -15,6 +17,7 @@ const LIMIT: RGBColor = RGBColor(70, 70, 70);
 const FONT: (&str, u32) = ("sans-serif", 16);
 /// In pixels.
 const ROW_HEIGHT: u32 = 36;
+const LEFT: i32 = 250;
 
 struct Row {
     label: String,
@@ -47,9 +50,9 @@ pub fn all(results: &Results) -> Result<Vec<(String, String)>> {
     }
 
     let relative = |found: &Measurement| {
-        let by_hand = found.baseline?.rate.mean;
+        let Baseline { code, rate: Rate { mean: by_hand, .. } } = found.baseline?;
         Some(Row {
-            label: format!("{} on {}", found.app.name(), found.backend),
+            label: format!("{} on {}, over {code}", found.app.name(), found.backend),
             ours: Rate {
                 mean: found.rate.mean / by_hand,
                 deviation: found.rate.deviation / by_hand,
@@ -61,6 +64,13 @@ pub fn all(results: &Results) -> Result<Vec<(String, String)>> {
     let rows = results.measurements.iter().filter_map(relative);
     add("portability", "Vicugna over hand-written code", rows.collect())?;
     Ok(files)
+}
+
+/// The powers of ten, and in a short range two and five times each.
+fn ticks(range: Range<f64>) -> Vec<f64> {
+    let digits: &[f64] = if range.end < 300.0 * range.start { &[1.0, 2.0, 5.0] } else { &[1.0] };
+    let all = (-6..16).flat_map(|power| digits.iter().map(move |digit| digit * 10f64.powi(power)));
+    all.filter(|tick| range.contains(tick)).collect()
 }
 
 fn draw(title: &str, rows: &[Row], results: &Results) -> Result<String> {
@@ -78,16 +88,18 @@ fn draw(title: &str, rows: &[Row], results: &Results) -> Result<String> {
         let mut chart = ChartBuilder::on(&plot)
             .caption(title, (FONT.0, 22))
             .margin(12)
-            .margin_left(190)
+            .margin_left(LEFT)
             .margin_right(30)
             .x_label_area_size(26)
-            .build_cartesian_2d((low..high).log_scale(), f64::from(count) - 0.5..-0.7)?;
+            .build_cartesian_2d(
+                (low..high).log_scale().with_key_points(ticks(low..high)),
+                f64::from(count) - 0.5..-0.7,
+            )?;
         chart
             .configure_mesh()
             .disable_y_mesh()
             .max_light_lines(0)
             .bold_line_style(BLACK.mix(0.1))
-            .x_labels(7)
             .label_style(FONT)
             .x_label_formatter(&|value| short(*value))
             .draw()?;
@@ -116,12 +128,12 @@ fn draw(title: &str, rows: &[Row], results: &Results) -> Result<String> {
             ("○ by hand", BY_HAND),
             ("| bandwidth's limit", LIMIT),
         ];
-        for ((key, colour), x) in keys.iter().zip([190, 400, 510]) {
+        for ((key, colour), x) in keys.iter().zip([LEFT, LEFT + 210, LEFT + 320]) {
             legend.draw_text(key, &anchored(HPos::Left).color(colour), (x, 8))?;
         }
         for (target, y) in results.targets.iter().zip((32..).step_by(20)) {
             let text = format!("{}: {}", target.backend, target.hardware());
-            legend.draw_text(&text, &anchored(HPos::Left).color(&LIMIT), (190, y))?;
+            legend.draw_text(&text, &anchored(HPos::Left).color(&LIMIT), (LEFT, y))?;
         }
         area.present()?;
     }

@@ -8,7 +8,9 @@ mod results;
 mod stepper;
 mod streams;
 
-use anyhow::{Result, ensure};
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum, value_parser};
 use serde::Serialize;
 use vicugna::{Backend, BackendKind, DeviceInfo, Error, Platform, Queue, with_backend};
@@ -79,27 +81,27 @@ pub struct Options {
     warmups: u32,
 }
 
-impl Options {
-    /// Fails if a backend that the user has named has no device.
-    pub fn check(&self) -> Result<(), Error> {
-        self.backend.iter().try_for_each(|kind| kind.device_count().map(drop))
-    }
-}
-
-/// Runs the study, and shows each line of its table as soon as that is known.
-pub fn run(options: &Options, show: &mut dyn FnMut(String)) -> Result<Results> {
+/// Runs the study, and shows each line of its table as soon as that is known. The files in `folder`
+/// are renewed after each backend, so that a study that is cut short leaves what it has.
+pub fn run(options: &Options, folder: &Path, show: &mut dyn FnMut(String)) -> Result<Results> {
+    options.backend.iter().try_for_each(|kind| kind.device_count().map(drop))?;
+    std::fs::create_dir_all(folder)
+        .with_context(|| format!("cannot create {}", folder.display()))?;
     let clock = Clock { warmups: options.warmups, runs: options.runs };
     let mut results = Results::new(clock, options.scale);
     let is_wanted = |kind: &&BackendKind| match &options.backend[..] {
         [] => **kind != BackendKind::Checked,
         named => named.contains(kind),
     };
-    for &kind in BackendKind::ALL.iter().filter(is_wanted) {
-        let (mut log, is_there) = (Log { results: &mut results, show }, kind.device_count());
-        match is_there {
-            Ok(_) => with_backend!(kind, B => measure::<B>(options, clock, &mut log))?,
-            Err(error) => log.note(kind.name(), None, false, error.to_string()),
+    for &kind in BackendKind::ALL.iter().rev().filter(is_wanted) {
+        let mut log = Log { results: &mut results, show };
+        if let Err(error) = kind.device_count() {
+            log.note(kind.name(), None, false, error.to_string());
+        } else if let Err(error) = with_backend!(kind, B => measure::<B>(options, clock, &mut log))
+        {
+            log.note(kind.name(), None, true, format!("{error:#}"));
         }
+        results.write(folder)?;
     }
     Ok(results)
 }

@@ -39,7 +39,7 @@ impl Results {
     }
 
     /// Writes `results.json` and the charts.
-    pub fn write(&self, folder: &Path) -> Result<()> {
+    pub(super) fn write(&self, folder: &Path) -> Result<()> {
         let json = ("results.json".to_owned(), self.json()?);
         for (name, text) in [json].into_iter().chain(chart::all(self)?) {
             let path = folder.join(name);
@@ -162,7 +162,8 @@ impl Measurement {
 
     pub(super) fn line(&self) -> String {
         let Rate { mean, deviation } = self.rate;
-        let rate = format!("{}{} ± {:.1}%", short(mean), self.unit, 100.0 * deviation / mean);
+        let rate =
+            format!("{} {} ± {:.1}%", short(mean).trim_end(), self.unit, 100.0 * deviation / mean);
         let baseline = |Baseline { code, rate }| format!("{:.2} of {code}", mean / rate.mean);
         let line = format!(
             "  {:<14}{:<10}{rate:<28}{:<26}{}",
@@ -192,7 +193,8 @@ pub struct Note {
 impl Note {
     pub(super) fn line(&self) -> String {
         match (self.app, self.is_failure) {
-            (None, _) => format!("skipped: {}", self.text),
+            (None, false) => format!("skipped: {}", self.text),
+            (None, true) => format!("{} FAILED: {}", self.backend, self.text),
             (Some(app), false) => format!("  {:<14}{}", app.name(), self.text),
             (Some(app), true) => format!("  {:<14}FAILED: {}", app.name(), self.text),
         }

@@ -4,7 +4,6 @@ use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Context;
 use vicugna_benches::study::{self, Options};
 
 use crate::Format;
@@ -18,15 +17,11 @@ pub fn run(
     if cfg!(debug_assertions) {
         eprintln!("vicugna: this is a debug build, so its figures say nothing; use --release");
     }
-    options.check()?;
-    std::fs::create_dir_all(folder)
-        .with_context(|| format!("cannot create {}", folder.display()))?;
     // The files are worth having even if nobody reads the table.
-    let results = study::run(options, &mut |line| match format {
+    let results = study::run(options, folder, &mut |line| match format {
         Format::Text => _ = writeln!(out, "{line}"),
         Format::Json => eprintln!("{line}"),
     })?;
-    results.write(folder)?;
     eprintln!("vicugna: results.json and the charts are in {}", folder.display());
     if let Format::Json = format {
         write!(out, "{}", results.json()?)?;

@@ -43,10 +43,45 @@ fn check_names_each_case_with_its_result() {
 fn what_cannot_run_is_an_error_that_says_why() {
     for (arguments, simd, cause) in [
         ("check --backend tpu", "", "use one of auto, "),
+        ("bench --backend serial --output Cargo.toml/results", "", "cannot create Cargo.toml"),
         ("check --backend serial", "mmx", "VICUGNA_SIMD"),
     ] {
         let output = vicugna(arguments, simd);
         assert_eq!(output.status.code(), Some(1));
         assert!(String::from_utf8_lossy(&output.stderr).contains(cause), "{output:?}");
+    }
+}
+
+#[test]
+#[cfg_attr(debug_assertions, ignore = "too slow without --release")]
+fn bench_writes_a_figure_and_a_chart_for_each_program() {
+    let folder = tempfile::tempdir().unwrap();
+    let flags = "bench --scale 0.01 --runs 2 --warmups 0 --format json".split(' ');
+    let output = Command::new(env!("CARGO_BIN_EXE_vicugna"))
+        .current_dir(&folder)
+        .args(flags)
+        .output()
+        .unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    let read = |name: &str| std::fs::read(folder.path().join("vicugna-bench").join(name)).unwrap();
+    assert_eq!(read("results.json"), output.stdout);
+
+    let results: Value = serde_json::from_slice(&output.stdout).unwrap();
+    let all = |key: &str| results[key].as_array().unwrap();
+    let present = json("ls --format json").into_iter().filter(|kind| kind["available"] == true);
+    assert_eq!(all("targets").len(), present.filter(|kind| kind["backend"] != "checked").count());
+    for app in ["babelstream", "p2z", "p2r", "rkn", "kalman-fit", "pixeltrack"] {
+        assert!(read(&format!("{app}.svg")).starts_with(b"<svg"));
+        for target in all("targets") {
+            let is_its = |row: &&Value| row["app"] == app && row["backend"] == target["backend"];
+            let rows: Vec<_> = all("measurements").iter().filter(is_its).collect();
+            let has_transfers = app.starts_with("p2") && target["link_bandwidth"].is_number();
+            assert_eq!(rows.len(), if has_transfers { 3 } else { 1 }, "{app} on {target}");
+            assert!(rows.iter().all(|row| row["rate"]["mean"].as_f64() > Some(0.0)));
+            let is_x86 = target["simd"].as_str().is_some_and(|simd| simd.starts_with("avx"));
+            if is_x86 && (app.starts_with("p2") || app == "rkn") {
+                assert!(rows[0]["baseline"]["rate"]["mean"].as_f64() > Some(0.0), "{}", rows[0]);
+            }
+        }
     }
 }

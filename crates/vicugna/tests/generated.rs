@@ -5,6 +5,8 @@ use std::fmt::Write;
 
 use vicugna::prelude::*;
 use vicugna::{BackendKind, Feature, Platform, Support, emit, with_backend};
+use vicugna_codegen::Variant;
+use vicugna_codegen::cpp::{Dialect, write_located};
 
 #[kernel]
 fn axpy<A: Acc>(acc: &A, a: f32, x: View<f32>, mut y: ViewMut<f32>) {
@@ -46,6 +48,18 @@ fn source_is_as_reviewed() {
         );
         insta::assert_snapshot!(format!("{}.wgsl", kernel.name), emit::wgsl(&kernel));
     }
+}
+
+#[test]
+fn compiled_cuda_names_the_lines_of_the_rust_source() {
+    let source = write_located(&axpy::trace().unwrap(), Variant::COVERING, Dialect::Cuda);
+    let (before, _) = source.split_once("a_p0 * ").unwrap();
+    let directive = before.lines().rfind(|line| line.starts_with("#line")).unwrap();
+    let line =
+        1 + include_str!("generated.rs").lines().position(|line| line.contains("a * x")).unwrap();
+    let is_here =
+        directive.starts_with(&format!("#line {line} ")) && directive.ends_with("generated.rs\"");
+    assert!(is_here, "{directive}");
 }
 
 fn support(kind: BackendKind, feature: Feature) -> Support {

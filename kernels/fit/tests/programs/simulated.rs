@@ -60,6 +60,7 @@ pub fn any_count(program: Program) -> Result<()> {
         (31, ""),
         (33, "--include-data"),
         (100, "--num-streams 3"),
+        (131, "--tune"),
     ] {
         let (report, some) = fits(count, flags)?;
         ensure!(

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock};
 
 use anyhow::{Context, Result, ensure};
+use rand::{Rng, SeedableRng};
 use vicugna::pipeline::{Graph, Host, Pipeline};
 use vicugna::{Backend, Device, serial_sync};
 use vicugna_pixel::cuts::Cuts;
@@ -100,6 +101,37 @@ pub fn counts_corrupt_words<B: Backend>(device: &Device<B>) -> Result<()> {
         found.counts
     );
     ensure!(sets(&found) == sets(&clean));
+    Ok(())
+}
+
+/// Flipped bits, random words and cut payloads. `VICUGNA_FUZZ_COUNT` sets the number of events.
+pub fn accounts_for_every_damaged_word<B: Backend>(device: &Device<B>) -> Result<()> {
+    let (serial, toy) = (&serial_sync::Platform::device(0)?, Toy::new()?);
+    let (layouts, clean) =
+        ([cms(Capacities::default())?, toy.setup], Simulation::new(0.0, 1).event(0));
+    for seed in 0..std::env::var("VICUGNA_FUZZ_COUNT").map_or(Ok(4), |count| count.parse())? {
+        let (mut rng, mut event) = (rand_pcg::Pcg64Mcg::seed_from_u64(seed), clean.clone());
+        let rate = rng.random_range(0.0..0.6f64).powi(2);
+        for Payload(words) in &mut event.payloads {
+            for word in words.iter_mut() {
+                let damage = if rng.random() { rng.random() } else { 1 << rng.random_range(0..64) };
+                *word ^= if rng.random_bool(rate) { damage } else { 0 };
+            }
+            if rng.random_bool(rate) {
+                words.truncate(rng.random_range(0..words.len()));
+            }
+        }
+        let pairs = event.payloads.iter().flat_map(Payload::body);
+        let words = pairs.flat_map(|pair| [*pair as u32, (pair >> 32) as u32]);
+        let setup = &layouts[seed as usize % 2];
+        let [found, expected] = [
+            reconstruct((device, device), setup, &event).context(seed)?,
+            reconstruct((serial, serial), setup, &event).context(seed)?,
+        ];
+        let counted = found.counts.digis + found.counts.corrupt_words + found.counts.masked_words;
+        ensure!(counted == words.filter(|word| *word != 0).count(), "{seed}: {:?}", found.counts);
+        ensure!(sets(&found).0 == sets(&expected).0, "{seed}: the clusters differ");
+    }
     Ok(())
 }
 

@@ -27,6 +27,7 @@ fn main() {
             )*};
         }
         add!(chain::agrees_with_serial, chain::grows_or_fails, chain::counts_corrupt_words);
+        add!(chain::accounts_for_every_damaged_word);
         add!(clusters::clusters_equal_a_flood_fill, vertices::close_vertices_are_split);
         let program = Program { name: "pixeltrack", target };
         tests.push(test(format!("{target}/trackml"), move || program::trackml(program)));

@@ -44,6 +44,21 @@ proptest! {
     }
 
     #[test]
+    fn damaged_bytes_give_values_or_one_line(
+        damage in vec((any::<prop::sample::Index>(), any::<u8>(), 0..3usize), 1..6),
+    ) {
+        let mut content = b"\xef\xbb\xbf# title\r\na;b\r\n1;2,5\r\n\"2\";-1e3\r\n\r\n3;4\r\n".to_vec();
+        for (place, byte, replaced) in damage {
+            let first = place.index(content.len());
+            content.splice(first..content.len().min(first + replaced), [byte]);
+        }
+        match rows(content, &["a", "b"], |row| Ok((row.i64(0)?, row.f32(1)?))) {
+            Ok(values) => prop_assert!(values.iter().all(|(_, x)| x.is_finite())),
+            Err(message) => prop_assert!(message.starts_with("t.csv") && !message.contains('\n')),
+        }
+    }
+
+    #[test]
     fn any_text_gives_values_or_one_placed_line(
         header in select(&["", "a,b\n", "a;b\n", "#a\tb\n"][..]),
         body in vec(select(PIECES), 0..30),
