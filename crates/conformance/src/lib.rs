@@ -32,3 +32,7 @@ pub fn cases<B: Backend>() -> Vec<Case<B>> {
         .flatten()
         .collect()
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/architecture.md")]
+struct Manual;

@@ -78,6 +78,8 @@ pub mod __private {
 struct Readme;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/tutorial.md")]
+#[doc = include_str!("../../../docs/profiling.md")]
 #[doc = include_str!("../../../docs/views.md")]
 #[doc = include_str!("../../../docs/host.md")]
 #[doc = include_str!("../../../docs/memory.md")]
