@@ -2,6 +2,7 @@
 
 mod bounds;
 mod collections;
+mod iterators;
 mod narrow;
 mod soa;
 
@@ -9,5 +10,6 @@ cases! {
     soa::{soa_rows, soa_length_on_device},
     bounds::{out_of_bounds},
     collections::{lane_tails, aosoa_rows, jagged_rows, jagged_lanes_written, lanes_gather, lanes_search},
+    iterators::{view_iterators},
     narrow::{narrow_neighbours, unaligned_copies},
 }

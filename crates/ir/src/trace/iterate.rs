@@ -21,6 +21,8 @@ pub enum Adaptor {
     Enumerate,
     /// Holds the reference to an array, which a method call would otherwise follow.
     Iter,
+    /// Not over an iterator: a length, and a function without effects that gives each item.
+    Lookup,
     /// Only as the outermost, so that its closure sees every item, in order.
     Map,
     Rev,
@@ -42,6 +44,8 @@ enum Sequence {
     Range(Operand, Operand, bool),
     /// An array, its length, and whether the items are references.
     Array(Place, usize, bool),
+    /// A length, and the closure that gives an item.
+    Lookup(Operand, Place),
     /// What it adapts, with the span of that, and its argument if it is a number.
     Adapted(Adaptor, Vec<(Sequence, Span)>, Operand),
 }
@@ -107,6 +111,9 @@ impl Tracer {
                     fields[0] == "last",
                 )
             }
+            Repr::Node(Kind::Adaptor(Adaptor::Lookup), children) => {
+                Sequence::Lookup(self.operand(&children[0])?, Place::Frozen(children[1].clone()))
+            }
             Repr::Node(Kind::Adaptor(adaptor), children) => {
                 let (inner, argument) =
                     children.split_at(if *adaptor == Adaptor::Zip { 2 } else { 1 });
@@ -140,12 +147,16 @@ impl Tracer {
                 )
             }
             Sequence::Array(_, len, _) => ((len > 0).into(), len.wrapping_sub(1).into()),
+            Sequence::Lookup(len, _) => {
+                return self.span(&Sequence::Range(0usize.into(), len, false));
+            }
             Sequence::Adapted(adaptor, ref inner, n) => {
                 let Span { any, last } = inner[0].1;
                 let (more, last) = match adaptor {
                     Adaptor::Copied
                     | Adaptor::Enumerate
                     | Adaptor::Iter
+                    | Adaptor::Lookup
                     | Adaptor::Map
                     | Adaptor::Rev => (true.into(), last),
                     Adaptor::StepBy => (true.into(), self.unchecked(Div, last, n)),
@@ -172,6 +183,7 @@ impl Tracer {
                 let element = self.element_place(array.clone(), len, k)?;
                 if by_reference { self.borrow(element) } else { self.load(&element) }
             }
+            Sequence::Lookup(_, ref item) => self.invoke(item.clone(), &[Value::scalar(k)]),
             Sequence::Adapted(adaptor, ref inner, n) => {
                 let index = match adaptor {
                     Adaptor::Rev => self.unchecked(BinaryOp::Sub, inner[0].1.last, k),

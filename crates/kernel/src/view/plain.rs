@@ -2,7 +2,10 @@
 
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
+use std::ptr::NonNull;
+use std::slice;
 
+use vicugna_ir::trace::Adaptor;
 use vicugna_macros::device;
 
 use super::memory::{Memory, check_index};
@@ -38,8 +41,23 @@ pub(super) fn offset<T>(index: usize, len: usize) -> usize {
     index * const { size_of::<T>() }
 }
 
+/// The iterator over `item(0)` to `item(len - 1)`, for the tracer.
+#[device]
+#[builtin(|tracer, arguments| tracer.adapt(Adaptor::Lookup, arguments))]
+fn looked_up<'a, T: 'a, F: Fn(usize) -> &'a T>(_len: usize, _item: F) -> slice::Iter<'a, T> {
+    unreachable!("only twins call it")
+}
+
 #[device]
 impl<T: Element> View<'_, T> {
+    /// All elements, whichever thread owns them. It has the adaptors of an array's iterator.
+    #[traced_as({ looked_up(self.len, move |index: usize| &self[index]) })]
+    pub fn iter(&self) -> slice::Iter<'_, T> {
+        let first = NonNull::new(self.memory.pointer(0)).unwrap_or(NonNull::dangling());
+        // SAFETY: only a buffer of no bytes has no address, and nothing writes the buffer of a `View`.
+        unsafe { slice::from_raw_parts(first.as_ptr(), self.len) }.iter()
+    }
+
     /// An element, or `None` if the index is out of bounds.
     pub fn get(&self, index: usize) -> Option<T> {
         if index < self.len { Some(self[index]) } else { None }
@@ -103,7 +121,7 @@ impl<T: Number> View<'_, T> {
         check_index(first.saturating_add(L::LANES - 1), self.len);
         // SAFETY: the last of them is in bounds, and nothing writes the buffer of a `View`.
         L::load(unsafe {
-            std::slice::from_raw_parts(self.memory.pointer(first * size_of::<T>()), L::LANES)
+            slice::from_raw_parts(self.memory.pointer(first * size_of::<T>()), L::LANES)
         })
     }
 

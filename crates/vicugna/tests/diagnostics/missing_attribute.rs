@@ -47,4 +47,9 @@ fn constant() -> Plain {
     ORIGIN
 }
 
+#[device]
+fn search(all: [f32; 4]) -> bool {
+    all.iter().any(|x| *x > 0.0)
+}
+
 fn main() {}

@@ -12,7 +12,9 @@ pub use convert::{DefaultMethods, FromMethods, IntoMethods};
 pub use float::{FloatMethods, ScalarFloatMethods};
 pub use integer::IntegerMethods;
 pub use option::{BoolMethods, OptionMethods};
-pub use sequence::{ArrayMethods, IteratorMethods, RangeMethods, SequenceMethods, SliceMethods};
+pub use sequence::{
+    ArrayMethods, IteratorMethods, RangeMethods, RefusedMethods, SequenceMethods, SliceMethods,
+};
 
 pub use super::complex::ComplexMethods;
 pub use super::half::HalfMethods;

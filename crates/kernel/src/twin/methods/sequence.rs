@@ -146,7 +146,35 @@ pub trait IteratorMethods: Iterator + Sized {
             body(item);
         }
     }
+
+    fn count(self) -> usize {
+        self.fold(0, |count, _| count + 1)
+    }
 }
+
+/// No type has it.
+#[diagnostic::on_unimplemented(
+    message = "device code has no `any`, `all`, `find`, `position` or `filter` on iterators",
+    label = "write a `for` loop, with `break` or `continue`"
+)]
+pub trait NeedsLoop {}
+
+/// What a newcomer tries, and why it fails. A sequence keeps no position, as these would need.
+#[device(twins_only)]
+pub trait RefusedMethods: Iterator + Sized {
+    #[builtin(identity)]
+    fn any<F: FnMut(Self::Item) -> bool + NeedsLoop>(self, test: F) -> bool;
+    #[builtin(identity)]
+    fn all<F: FnMut(Self::Item) -> bool + NeedsLoop>(self, test: F) -> bool;
+    #[builtin(identity)]
+    fn find<F: FnMut(&Self::Item) -> bool + NeedsLoop>(self, test: F) -> Option<Self::Item>;
+    #[builtin(identity)]
+    fn position<F: FnMut(Self::Item) -> bool + NeedsLoop>(self, test: F) -> Option<usize>;
+    #[builtin(identity)]
+    fn filter<F: FnMut(&Self::Item) -> bool + NeedsLoop>(self, test: F) -> Self;
+}
+
+impl<I: Iterator + Op<op::Next, I>> RefusedMethods for I {}
 
 impl<I: Iterator + Op<op::Next, I>> IteratorMethods for I {}
 
