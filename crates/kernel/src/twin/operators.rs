@@ -13,13 +13,18 @@ use crate::sealed::Sealed;
 #[diagnostic::on_unimplemented(
     message = "device code cannot do this with `{Self}`",
     label = "this operator or loop has no device implementation",
-    note = "put `#[device]` on the `impl` that provides it"
+    note = "put `#[device]` on the `impl` that provides it",
+    note = "the number of an `ElementIndex` is `.get()`; to write at any number, take an `AtomicView`"
 )]
 pub trait Op<O, R: ?Sized> {
     fn hook() -> Hook;
 }
 
 /// A type that is one scalar to the tracer.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a number",
+    note = "the number of an `ElementIndex` is `.get()`"
+)]
 pub trait Primitive: Sealed {}
 
 pub trait ScalarOp {
@@ -77,7 +82,7 @@ indexing!(Index, IndexMut);
 
 /// An iterator, or what turns into one, whose items the tracer computes from their numbers.
 #[diagnostic::on_unimplemented(
-    message = "device code can adapt only ranges and arrays, not `{Self}`"
+    message = "device code can adapt only ranges, arrays and a view's `iter()`, not `{Self}`"
 )]
 pub trait Sequence {}
 

@@ -20,6 +20,12 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
         return Err(Error::new_spanned(ty, "a kernel returns nothing; write results to a view"));
     }
     let instance = instance_generics(&item, &function)?;
+    if let Some((_, ty)) =
+        function.params[1..].iter().find(|(_, ty)| matches!(ty, Type::Reference(_)))
+    {
+        let advice = "take a buffer as `View<T>` or `ViewMut<T>`, and anything else by value";
+        return Err(Error::new_spanned(ty, format!("a kernel cannot take a reference; {advice}")));
+    }
     let (rt, vis, name, cfg) = (&options.rt, &item.vis, &item.sig.ident, &function.cfg);
     let (generated, inline) = (generated(), kept::inline());
 
