@@ -75,7 +75,7 @@ int main() {
   T *memory, *sums;
   int units;
   cudaSetDevice(DEVICE);
-  cudaMalloc(&memory, 3 * LEN * sizeof(T));
+  if (cudaMalloc(&memory, 3 * LEN * sizeof(T)) != cudaSuccess) return 2;
   cudaMallocHost(&sums, 8192 * sizeof(T));
   cudaDeviceGetAttribute(&units, cudaDevAttrMultiProcessorCount, DEVICE);
   for (int threads : {128, 256, 512, 1024})

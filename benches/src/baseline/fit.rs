@@ -52,7 +52,7 @@ pub struct Plain {
 }
 
 impl Plain {
-    /// Those of a sample.
+    /// Those of a sample, which has whole batches of tracks with [`LAYERS`] hits.
     pub fn of<G: Known, B: Backend>(sample: &Sample<G, f32, B>) -> Result<Self> {
         let (rows, lists, tracks) = (sample.seeds.read()?, sample.hits.read()?, sample.seeds.len());
         let seed = |track: Track<f32>| {
@@ -154,7 +154,7 @@ fn check(native: &[f32], ours: Rows<'_, Fit<f32>>) -> Result<()> {
             && (column(15) / variance - 1.0).abs() < 0.02
             && (column(27) - fit.chi2).abs() < 0.02 * fit.chi2 + 0.2
             && [column(28), column(29)].map(f32::to_bits) == [LAYERS, 0];
-        ensure!(agrees, super::Disagreement(track));
+        ensure!(agrees, super::Disagreement);
     }
     Ok(())
 }

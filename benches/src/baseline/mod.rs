@@ -1,7 +1,7 @@
 //! Runs the hand-written code of `native/`, and checks its results.
 
 mod cuda;
-pub mod fit;
+pub(crate) mod fit;
 #[cfg(target_arch = "x86_64")]
 #[path = "../../native/fit.rs"]
 mod intrinsics;
@@ -20,10 +20,10 @@ use vicugna::{BATCH, DeviceInfo, Float};
 pub use cuda::Native;
 pub use program::{NVCC, OPENMP, run_program};
 
-/// A baseline's result is not Vicugna's.
+/// A baseline's result fails its check.
 #[derive(Debug, thiserror::Error)]
-#[error("the hand-written version disagrees on track {0}")]
-pub struct Disagreement(usize);
+#[error("the hand-written version is wrong, or disagrees")]
+pub struct Disagreement;
 
 /// Whole batches of rows of equal length, with each batch stored column by column.
 fn batched<F: Float>(rows: usize, row: impl Fn(usize) -> Vec<F> + Sync) -> Vec<F> {

@@ -5,13 +5,16 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
+use super::Disagreement;
+
 /// The command for a program in CUDA.
 pub const NVCC: &str = "nvcc -O3 -std=c++17 -arch=native --extended-lambda -x cu";
 /// The command for one in C.
 pub const OPENMP: &str = "cc -O3 -march=native -fopenmp -x c";
 
 /// Builds a program that prints lines of a name and seconds, runs it, and gives the seconds for each
-/// name. `compiler` is a command that ends with the language of its input.
+/// name. It exits with 1 if its result is wrong. `compiler` is a command that ends with the language
+/// of its input.
 pub fn run_program(compiler: &str, source: &str) -> Result<HashMap<String, Vec<f64>>> {
     let folder = tempfile::tempdir()?;
     let (input, program) = (folder.path().join("source"), folder.path().join("program"));
@@ -24,6 +27,7 @@ pub fn run_program(compiler: &str, source: &str) -> Result<HashMap<String, Vec<f
     ensure!(built.status.success(), "{name} failed: {}", log.trim());
 
     let output = Command::new(program).output()?;
+    ensure!(output.status.code() != Some(1), Disagreement);
     ensure!(output.status.success(), "the program from {name} ended with {}", output.status);
     let mut all = HashMap::<_, Vec<_>>::new();
     for line in String::from_utf8(output.stdout)?.lines() {

@@ -35,7 +35,7 @@ impl<F: Float> Trip<F> {
             map: None,
             errors: has_covariance.then_some([0.05, 0.1, 0.001, 0.01]),
         };
-        let numbers = 0..tracks.next_multiple_of(BATCH) as u64;
+        let numbers = 0..tracks.max(1).next_multiple_of(BATCH) as u64;
         Self { course: black_box(course), starts: numbers.map(|k| simulated(1, k)).collect() }
     }
 
@@ -155,7 +155,7 @@ impl<F: Float> Trip<F> {
 fn check(ours: &[Outcome], theirs: impl Fn(usize) -> Outcome) -> Result<()> {
     for (track, ours) in ours.iter().enumerate() {
         let (theirs, limits) = (theirs(track), [2.0, 0.02 * ours[1] + 1e-3, 0.05]);
-        ensure!((0..3).all(|i| (ours[i] - theirs[i]).abs() <= limits[i]), Disagreement(track));
+        ensure!((0..3).all(|i| (ours[i] - theirs[i]).abs() <= limits[i]), Disagreement);
     }
     Ok(())
 }

@@ -70,14 +70,14 @@ pub struct Options {
     /// Mini-apps, separated by commas [default: all]
     #[arg(long, value_delimiter = ',')]
     app: Vec<App>,
-    /// A factor on the size of every problem
-    #[arg(long, default_value_t = 1.0, value_parser = number_in(1e-6..=100.0))]
+    /// A factor of up to 10 on the size of every problem
+    #[arg(long, default_value_t = 1.0, value_parser = number_in(1e-6..=10.0))]
     scale: f64,
     /// Timed runs
-    #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(1..=1000))]
+    #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u32).range(1..=200))]
     runs: u32,
     /// Runs before the timed ones
-    #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u32).range(..=1000))]
+    #[arg(long, value_name = "N", default_value_t = 2, value_parser = value_parser!(u32).range(..=100))]
     warmups: u32,
 }
 

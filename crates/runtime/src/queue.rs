@@ -70,9 +70,7 @@ impl<B: Backend> Queue<B> {
     pub fn enqueue(&self, work_div: WorkDiv, task: Task<'_, B>) -> Result<(), Error> {
         let Task { name, path, program, arguments, regions, .. } = task;
         let row = self.0.timeline.row.clone();
-        let tuning =
-            work_div.size_to_tune().map(|size| Tunings::choose(self.device(), [name, path], size));
-        let (candidate, trial) = tuning.unzip();
+        let (candidate, trial) = Tunings::choose(self.device(), [name, path], work_div).unzip();
         let mut activity = Activity::new(name, bytes_of(&regions));
         activity.label.candidate = candidate;
         let watch =
@@ -85,6 +83,7 @@ impl<B: Backend> Queue<B> {
                 // Tuning must not make a launch fail.
                 if stream.prepare(&launch).is_err() {
                     launch.work_div = work_div;
+                    watch.iter().for_each(|watch| watch.replace());
                 }
                 row.inspect(|row| row.add_compilation(activity.label, start.elapsed()));
             }

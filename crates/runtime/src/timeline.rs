@@ -153,8 +153,8 @@ impl<B: Backend> State<B> {
     /// Passes the outcome of `work` on to its regions and to the queue.
     fn settle(&mut self, work: &Work<B>, ticket: u64, lost: Option<&Error>) {
         let fault = self.relay.take_fault(ticket).or_else(|| lost.cloned());
-        if let Some(watch) = work.watch.as_ref().filter(|_| fault.is_none()) {
-            watch.read();
+        if let Some(watch) = &work.watch {
+            watch.read(fault.is_some());
         }
         let inputs = work.regions.iter().filter(|(_, access)| *access != Access::Overwrite);
         let inherited = inputs.filter_map(|(region, _)| lock(&region.poison).clone()).next();

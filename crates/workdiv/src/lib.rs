@@ -101,8 +101,9 @@ impl WorkDiv {
 
     /// Lets the first launches of a kernel try other divisions, and later ones take the fastest.
     ///
-    /// Each launch still runs once. Only what the constructor leaves open is varied, and the
-    /// resident blocks. The result is remembered for the device until the program is built again.
+    /// Each launch still runs once. The kernel must work with any block of up to 512 threads for
+    /// [`Self::covering`], and with any smaller one for [`Self::groups`]. Those of [`Self::new`] are
+    /// kept. The result is remembered for the device until the program is built again.
     #[must_use]
     pub fn tuned(self) -> Self {
         Self { is_tuned: true, ..self }
@@ -126,8 +127,11 @@ impl WorkDiv {
             Request::Covering(len) => {
                 Request::Exact(Grid::covering(len, threads, elements, usize::MAX))
             }
-            Request::Groups(grid) => Request::Groups(Grid { threads: threads.into(), ..grid }),
-            exact @ Request::Exact(_) => exact,
+            // The kernel's shared memory may have room for no more.
+            Request::Groups(grid) if elements == 1 && Some(threads) < grid.threads.count() => {
+                Request::Groups(Grid { threads: threads.into(), ..grid })
+            }
+            fixed => fixed,
         };
         Self { request, ..self }
     }

@@ -88,8 +88,8 @@ impl Kernel {
                 shader.launch_bytes
             },
         };
-        // SAFETY: the tracer guards every access and division, the writer bounds every loop, and the
-        // needs are checked above.
+        // SAFETY: the tracer guards every access and division, the writer bounds every loop that has
+        // no barrier, and the needs are checked above.
         let pipeline = unsafe { Pipeline::new(link, &recipe)? };
         Ok((Self { params: module.params.clone(), bindings: shader.bindings, pipeline }, room))
     }

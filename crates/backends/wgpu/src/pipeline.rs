@@ -71,8 +71,8 @@ unsafe fn load(link: &Link, recipe: &Recipe) -> Result<ShaderModule, String> {
 
 impl Pipeline {
     /// # Safety
-    /// The shader checks its own accesses and divisions, ends, uses only features that the device has, and
-    /// declares the slots and immediates of the recipe.
+    /// The shader checks its own accesses and divisions, has no endless loop without effects,
+    /// uses only features that the device has, and declares the slots and immediates of the recipe.
     pub unsafe fn new(link: &Link, recipe: &Recipe) -> Result<Self, Error> {
         let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry {
             binding,

@@ -105,9 +105,9 @@ impl Writer<'_> {
         let (before, last) = body.split_at(body.len().saturating_sub(1));
         let (continues, last) = unwrapped(last);
         self.scoped(Scope { breaks, continues, ..Scope::default() }, |writer| {
-            // A driver may assume that every loop ends. With this count each does, after centuries.
+            // A driver may assume that a loop without effects ends. After centuries, this ends them all.
             writer.line("rounds += 1lu;");
-            writer.line("if rounds == 0lu { break; }");
+            writer.line("if rounds == 0lu { rounds -= 1lu; break; }");
             writer.body(before);
             writer.body(last);
         })

@@ -7,6 +7,7 @@ mod table;
 mod trace;
 mod tuning;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 pub use profile::{Activity, Row};
@@ -20,6 +21,8 @@ pub struct Watch {
     markers: OnceLock<[Arc<dyn Marker>; 2]>,
     entry: Option<(Arc<Row>, Activity)>,
     trial: Option<Trial>,
+    /// The tuned division could not run, and the usual one took its place.
+    is_replaced: AtomicBool,
 }
 
 impl Watch {
@@ -30,19 +33,29 @@ impl Watch {
         trial: Option<Trial>,
     ) -> Option<Arc<Self>> {
         let entry = row.map(|row| (row.clone(), activity));
+        let (markers, is_replaced) = Default::default();
         (entry.is_some() || trial.is_some())
-            .then(|| Arc::new(Self { markers: OnceLock::new(), entry, trial }))
+            .then(|| Arc::new(Self { markers, entry, trial, is_replaced }))
     }
 
-    /// Passes on the time of work that is done.
-    pub fn read(&self) {
-        let Some([start, end]) = self.markers.get() else { return };
-        let Ok(time) = end.elapsed_since(&**start) else { return };
-        if let Some((row, activity)) = &self.entry {
-            row.add(*activity, start, time);
+    /// Notes that the usual division runs instead of the tuned one.
+    pub fn replace(&self) {
+        self.is_replaced.store(true, Ordering::Relaxed);
+    }
+
+    /// Passes on the time of work that is done, unless it has failed.
+    pub fn read(&self, has_failed: bool) {
+        let is_replaced = self.is_replaced.load(Ordering::Relaxed);
+        let markers = self.markers.get().filter(|_| !has_failed);
+        let timed =
+            markers.and_then(|[start, end]| Some((start, end.elapsed_since(&**start).ok()?)));
+        if let (Some((row, activity)), Some((start, time))) = (&self.entry, timed) {
+            let mut activity = *activity;
+            activity.label.candidate.take_if(|_| is_replaced);
+            row.add(activity, start, time);
         }
         if let Some(trial) = &self.trial {
-            trial.report(time);
+            trial.report(timed.filter(|_| !is_replaced).map(|(_, time)| time));
         }
     }
 }

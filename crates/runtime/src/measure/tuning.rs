@@ -16,6 +16,9 @@ const ROUNDS: usize = 3;
 /// A candidate must beat the usual division by more than the noise.
 const MARGIN: f32 = 0.98;
 
+/// The time of a candidate that was refused, or in which the kernel failed. JSON has no infinity.
+const UNFIT: f32 = f32::MAX;
+
 /// A way to divide work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Candidate {
@@ -65,45 +68,51 @@ impl fmt::Display for Candidate {
     }
 }
 
-/// A kernel's name and type, the logarithm of a launch's size, and a device's lanes and units.
-type Case = (&'static str, &'static str, u32, [usize; 2]);
+/// A kernel's name and type, the logarithm of a launch's size, a device's lanes and units, and the
+/// candidates that change the launch.
+type Case = (&'static str, &'static str, u32, [usize; 2], Vec<Candidate>);
 
 /// Those of one device.
 #[derive(Default)]
 pub struct Tunings(Mutex<HashMap<Case, Arc<Mutex<Tuning>>>>);
 
 impl Tunings {
-    /// How to divide the next launch of a kernel, and the trial that this is, unless all are done.
+    /// How to divide the next launch of a kernel, if it is tuned, and the trial that this is,
+    /// unless all are done.
     pub fn choose<B: Backend>(
         device: &Device<B>,
         [name, path]: [&'static str; 2],
-        size: usize,
-    ) -> (Candidate, Option<Trial>) {
-        let info = device.info();
-        if size == 0 || !info.has(Feature::EventTimes) {
-            return (Candidate::Usual, None);
+        work_div: WorkDiv,
+    ) -> Option<(Candidate, Option<Trial>)> {
+        let (size, info) = (work_div.size_to_tune()?, device.info());
+        let mut candidates = if B::IS_NATIVE { NATIVE } else { TRACED }.to_vec();
+        candidates.retain(|it| *it == Candidate::Usual || it.applied_to(work_div) != work_div);
+        if size == 0 || candidates.len() == 1 || !info.has(Feature::EventTimes) {
+            return None;
         }
-        let case = (name, path, size.ilog2(), [info.accelerator.lanes, info.accelerator.units]);
-        let load = || {
+        let hardware = [info.accelerator.lanes, info.accelerator.units];
+        let load = |case: &Case| {
             // A kernel may change whenever the program is built.
             let built = std::env::current_exe().and_then(|path| path.metadata()?.modified()).ok();
             let key = format!("tuning of {case:?} on {} {:?}, built {built:?}", B::NAME, info.name);
-            Arc::new(Mutex::new(Tuning::load(key, if B::IS_NATIVE { NATIVE } else { TRACED })))
+            Arc::new(Mutex::new(Tuning::load(key, case.4.clone())))
         };
-        let tuning = lock(&device.0.resources.tunings.0).entry(case).or_insert_with(load).clone();
+        let case = (name, path, size.ilog2(), hardware, candidates);
+        let tuning =
+            lock(&device.0.resources.tunings.0).entry(case).or_insert_with_key(load).clone();
         let mut state = lock(&tuning);
-        match state.next_trial() {
+        Some(match state.next_trial() {
             Some(index) => {
                 (state.candidates[index], Some(Trial { tuning: tuning.clone(), index, size }))
             }
             None => (state.best(), None),
-        }
+        })
     }
 }
 
 struct Tuning {
     key: String,
-    candidates: &'static [Candidate],
+    candidates: Vec<Candidate>,
     /// The trials that have been launched.
     launched: usize,
     /// For each that has ended, the index of its candidate and the nanoseconds for an element.
@@ -111,7 +120,7 @@ struct Tuning {
 }
 
 impl Tuning {
-    fn load(key: String, candidates: &'static [Candidate]) -> Self {
+    fn load(key: String, candidates: Vec<Candidate>) -> Self {
         let stored =
             DiskCache::of_user().get(&key).and_then(|data| serde_json::from_slice(&data).ok());
         let samples: Vec<_> = stored.unwrap_or_default();
@@ -119,15 +128,22 @@ impl Tuning {
     }
 
     fn next_trial(&mut self) -> Option<usize> {
-        let (trial, count) = (self.launched, self.candidates.len());
-        self.launched += usize::from(trial < ROUNDS * count);
-        (trial < ROUNDS * count).then_some(trial % count)
+        while self.launched < ROUNDS * self.candidates.len() {
+            let index = self.launched % self.candidates.len();
+            self.launched += 1;
+            if !self.samples.contains(&(index, UNFIT)) {
+                return Some(index);
+            }
+            self.samples.push((index, UNFIT));
+        }
+        None
     }
 
     /// The usual one, until the first round has ended.
     fn best(&self) -> Candidate {
         let score = |&(index, time): &(usize, f32)| if index == 0 { time * MARGIN } else { time };
-        let best = self.samples.iter().min_by(|a, b| score(a).total_cmp(&score(b)));
+        let fit = self.samples.iter().filter(|sample| !self.samples.contains(&(sample.0, UNFIT)));
+        let best = fit.min_by(|a, b| score(a).total_cmp(&score(b)));
         let best = best.filter(|_| self.samples.len() >= self.candidates.len());
         best.and_then(|best| self.candidates.get(best.0).copied()).unwrap_or(Candidate::Usual)
     }
@@ -142,9 +158,11 @@ pub struct Trial {
 
 impl Trial {
     /// Stores the time at once, so that a program with few launches is tuned over several runs.
-    pub(super) fn report(&self, time: Duration) {
+    /// A candidate with no time is not tried again.
+    pub(super) fn report(&self, time: Option<Duration>) {
         let mut tuning = lock(&self.tuning);
-        tuning.samples.push((self.index, time.as_nanos() as f32 / self.size as f32));
+        let time = time.map_or(UNFIT, |time| time.as_nanos() as f32 / self.size as f32);
+        tuning.samples.push((self.index, time));
         if let Ok(data) = serde_json::to_vec(&tuning.samples) {
             DiskCache::of_user().put(&tuning.key, &data);
         }
@@ -155,9 +173,12 @@ impl Trial {
 mod tests {
     use super::*;
 
+    fn untried() -> Tuning {
+        Tuning { key: String::new(), candidates: TRACED.to_vec(), launched: 0, samples: Vec::new() }
+    }
+
     fn tuned(time_of: impl Fn(usize) -> f32) -> Candidate {
-        let mut tuning =
-            Tuning { key: String::new(), candidates: TRACED, launched: 0, samples: Vec::new() };
+        let mut tuning = untried();
         while let Some(index) = tuning.next_trial() {
             // The first run of each is slow.
             let is_cold = tuning.samples.len() < TRACED.len();
@@ -171,5 +192,15 @@ mod tests {
     fn the_fastest_candidate_wins_unless_it_is_within_the_noise() {
         assert_eq!(tuned(|index| if index == 2 { 0.9 } else { 1.0 }), TRACED[2]);
         assert_eq!(tuned(|index| if index == 2 { 0.99 } else { 1.0 }), Candidate::Usual);
+    }
+
+    #[test]
+    fn a_candidate_that_fails_is_tried_once() {
+        let (mut tuning, mut failures) = (untried(), 0);
+        while let Some(index) = tuning.next_trial() {
+            failures += usize::from(index == 3);
+            tuning.samples.push((index, if index == 3 { UNFIT } else { 1.0 }));
+        }
+        assert_eq!((failures, tuning.best()), (1, Candidate::Usual));
     }
 }

@@ -7,6 +7,9 @@ use vicugna_app::{Language, Placement, Precision, Runs, number_in};
 
 use crate::DEFAULT_FIELD;
 
+/// The most launches that tuning takes.
+const TRIALS: u32 = 21;
+
 /// Fits charged tracks with a Kalman filter, and reports the throughput.
 ///
 /// With no files it simulates tracks, and also reports pulls and chi2/ndf.
@@ -53,7 +56,7 @@ pub struct Options {
     /// Time the copies to and from the device too
     #[arg(long)]
     pub include_data: bool,
-    /// Let the first runs try other work divisions, and remember the fastest
+    /// Let the warm-ups try other work divisions, and remember the fastest
     #[arg(long)]
     pub tune: bool,
 
@@ -85,7 +88,7 @@ impl Options {
     }
 
     pub fn warmups(&self) -> u32 {
-        self.runs.counts(self.tracks.is_some())[0]
+        self.runs.counts(self.tracks.is_some())[0].max(if self.tune { TRIALS } else { 0 })
     }
 
     pub fn streams(&self) -> usize {
