@@ -121,7 +121,7 @@ fn measure<B: Backend>(options: &Options, clock: Clock, log: &mut Log<'_>) -> Re
         link_bandwidth: None,
         log,
     };
-    let triad = streams::measure(&mut bench)?;
+    streams::measure_bandwidths(&mut bench)?;
     let target = Target::new(B::NAME, info, bench.copy_bandwidth, bench.link_bandwidth);
     (bench.log.show)(target.heading());
     bench.log.results.targets.push(target);
@@ -129,7 +129,7 @@ fn measure<B: Backend>(options: &Options, clock: Clock, log: &mut Log<'_>) -> Re
     let is_wanted = |app: &&App| options.app.is_empty() || options.app.contains(app);
     for &app in App::value_variants().iter().filter(is_wanted) {
         let outcome = match app {
-            App::Babelstream => streams::compare(&mut bench, triad),
+            App::Babelstream => streams::measure(&mut bench),
             App::P2z => fits::measure::<Disks, B>(&mut bench, app),
             App::P2r => fits::measure::<Cylinders, B>(&mut bench, app),
             App::Rkn => stepper::measure(&mut bench),

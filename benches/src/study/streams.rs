@@ -1,8 +1,8 @@
 //! A device's bandwidths, and BabelStream.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use vicugna::prelude::*;
-use vicugna::{Buffer, HostBuffer};
+use vicugna::{Buffer, Error, HostBuffer};
 use vicugna_stream::Function;
 
 use super::{App, Bench, Measurement};
@@ -10,63 +10,50 @@ use crate::Rate;
 use crate::baseline::stream::{self, GRAIN, Place};
 
 const LEN: usize = 1 << 25;
-/// A copy by the driver is of arrays this much longer, so that its start does not count.
+/// Bandwidths are measured on arrays this much longer, which no cache holds.
 const LONGER: usize = 4;
-
-fn len<B: Backend>(bench: &Bench<'_, '_, B>) -> usize {
-    bench.size(LEN, GRAIN, size_of::<f32>())
-}
-
-/// One run that compiles, the warm-ups, and the timed ones.
-fn times<B: Backend>(bench: &Bench<'_, '_, B>) -> u32 {
-    1 + bench.clock.warmups + bench.clock.runs
-}
-
-fn bytes<B: Backend>(bench: &Bench<'_, '_, B>, function: Function) -> usize {
-    function.accesses() * len(bench) * size_of::<f32>()
-}
 
 /// The rate of the timed runs among `seconds`.
 fn rate(bytes: usize, runs: u32, seconds: &[f64]) -> Rate {
     Rate::of(seconds.iter().rev().take(runs as usize).map(|seconds| bytes as f64 / seconds))
 }
 
-/// Sets the bandwidths of `bench`, and gives the triad's rate. The copy bandwidth is the better of
-/// the driver's and a kernel's.
-pub fn measure<B: Backend>(bench: &mut Bench<'_, '_, B>) -> Result<Rate> {
-    let (queue, size) = (bench.queue, LONGER * len(bench) * size_of::<f32>());
-    bench.check_memory([size, 2 * size])?;
-    let timings = vicugna_stream::measure::<f32, B>(queue, len(bench), times(bench))?;
-    let rate_of = |function: Function| {
-        let found = timings.iter().find(|timing| timing.function == function);
-        found.map(|timing| rate(bytes(bench, function), bench.clock.runs, &timing.seconds))
+/// Sets the bandwidths of `bench`. That of a copy is the better of the driver's and a kernel's.
+pub fn measure_bandwidths<B: Backend>(bench: &mut Bench<'_, '_, B>) -> Result<()> {
+    let (clock, queue) = (bench.clock, bench.queue);
+    let len = bench.size(LONGER * LEN, GRAIN, size_of::<u32>());
+    let bytes = len * size_of::<u32>();
+    bench.check_memory([2 * bytes, 2 * bytes])?;
+    let mut host = HostBuffer::<u32, B>::zeroed(queue.device(), len)?;
+    host.write()?.iter_mut().zip(1..).for_each(|(word, number)| *word = number);
+    let blank = || Buffer::zeroed(queue.device(), len);
+    let repeat = |times: u32, copy: &mut dyn FnMut() -> Result<(), Error>| {
+        (0..times).try_for_each(|_| copy())?;
+        Ok(queue.wait()?)
     };
-    let (by_kernel, triad) =
-        rate_of(Function::Copy).zip(rate_of(Function::Triad)).context("no times")?;
 
-    let size = size.min(bench.info().max_view_bytes / GRAIN * GRAIN);
-    let mut host = HostBuffer::<u8, B>::zeroed(queue.device(), size)?;
-    host.write()?.fill(1);
-    let (mut from, mut to) =
-        (Buffer::zeroed(queue.device(), size)?, Buffer::zeroed(queue.device(), size)?);
-    let link = bench.clock.rate(size, |times| {
-        (0..times).try_for_each(|_| queue.copy(&host, &mut from))?;
-        Ok(queue.wait()?)
-    })?;
-    let by_driver = bench.clock.rate(2 * size, |times| {
-        (0..times).try_for_each(|_| queue.copy(&from, &mut to))?;
-        Ok(queue.wait()?)
-    })?;
-    anyhow::ensure!(queue.to_host(to)?.read()? == host.read()?, "a copy differs from its source");
+    // The words pass through all three copies, so that one check covers them.
+    let (mut first, mut second) = (blank()?, blank()?);
+    let link = clock.rate(bytes, |times| repeat(times, &mut || queue.copy(&host, &mut first)))?;
+    let by_driver =
+        clock.rate(2 * bytes, |times| repeat(times, &mut || queue.copy(&first, &mut second)))?;
+    queue.zero(&mut first)?;
+    let by_kernel = clock
+        .rate(2 * bytes, |times| repeat(times, &mut || queue.iter(&second).write(&mut first)))?;
+    ensure!(queue.to_host(first)?.read()? == host.read()?, "a copy differs from its source");
     bench.copy_bandwidth = by_kernel.mean.max(by_driver.mean);
     bench.link_bandwidth = (!bench.info().shares_host_memory).then_some(link.mean);
-    Ok(triad)
+    Ok(())
 }
 
-/// Records the triad beside its baseline.
-pub fn compare<B: Backend>(bench: &mut Bench<'_, '_, B>, triad: Rate) -> Result<()> {
-    let (len, times, runs) = (len(bench), times(bench), bench.clock.runs);
-    let bytes = bytes(bench, Function::Triad);
+/// Measures the triad, beside its baseline.
+pub fn measure<B: Backend>(bench: &mut Bench<'_, '_, B>) -> Result<()> {
+    let (len, runs) = (bench.size(LEN, GRAIN, size_of::<f32>()), bench.clock.runs);
+    // The first run compiles.
+    let (bytes, times) = (3 * len * size_of::<f32>(), 1 + bench.clock.warmups + runs);
+    let timings = vicugna_stream::measure::<f32, B>(bench.queue, len, times)?;
+    let triad = timings.iter().find(|timing| timing.function == Function::Triad);
+    let triad = rate(bytes, runs, &triad.context("no times")?.seconds);
     let by_hand = |place| {
         let all = stream::measure::<f32>(place, len, times)?;
         let tunings = all.get("Triad").into_iter().flat_map(|all| all.chunks(times as usize));

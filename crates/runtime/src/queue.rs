@@ -68,6 +68,19 @@ impl<B: Backend> Queue<B> {
 
     /// Launches a kernel. The first launch on a GPU compiles it.
     pub fn enqueue(&self, work_div: WorkDiv, task: Task<'_, B>) -> Result<(), Error> {
+        if self.0.timeline.row.is_some() || work_div.size_to_tune().is_some() {
+            return self.enqueue_measured(work_div, task);
+        }
+        let Task { name, program, arguments, regions, .. } = task;
+        self.submit(regions, None, move |stream, ticket| {
+            // SAFETY: `submit` holds the task's regions and orders every access to them.
+            unsafe { stream.launch(Launch { name, program, work_div, arguments, ticket }) }
+        })
+    }
+
+    /// [`Self::enqueue`] for a launch that is profiled or tuned, so that others pay nothing for it.
+    #[cold]
+    fn enqueue_measured(&self, work_div: WorkDiv, task: Task<'_, B>) -> Result<(), Error> {
         let Task { name, path, program, arguments, regions, .. } = task;
         let row = self.0.timeline.row.clone();
         let (candidate, trial) = Tunings::choose(self.device(), [name, path], work_div).unzip();
@@ -76,17 +89,15 @@ impl<B: Backend> Queue<B> {
         let watch =
             Watch::new(row.as_ref().filter(|_| !work_div.is_empty()), activity, trial.flatten());
         self.submit(regions, watch.clone(), move |stream, ticket| {
-            let mut launch = Launch { name, program, work_div, arguments, ticket };
-            if row.is_some() || candidate.is_some() {
-                let start = Instant::now();
-                launch.work_div = candidate.map_or(work_div, |chosen| chosen.applied_to(work_div));
-                // Tuning must not make a launch fail.
-                if stream.prepare(&launch).is_err() {
-                    launch.work_div = work_div;
-                    watch.iter().for_each(|watch| watch.replace());
-                }
-                row.inspect(|row| row.add_compilation(activity.label, start.elapsed()));
+            let (mut launch, start) =
+                (Launch { name, program, work_div, arguments, ticket }, Instant::now());
+            launch.work_div = candidate.map_or(work_div, |chosen| chosen.applied_to(work_div));
+            // Tuning must not make a launch fail.
+            if stream.prepare(&launch).is_err() {
+                launch.work_div = work_div;
+                watch.iter().for_each(|watch| watch.replace());
             }
+            row.inspect(|row| row.add_compilation(activity.label, start.elapsed()));
             // SAFETY: `submit` holds the task's regions and orders every access to them.
             timed(watch.as_deref(), stream, |stream| unsafe { stream.launch(launch) })
         })

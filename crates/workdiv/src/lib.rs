@@ -111,6 +111,7 @@ impl WorkDiv {
 
     /// The elements in all, if it is [`Self::tuned`].
     #[doc(hidden)]
+    #[inline]
     pub fn size_to_tune(&self) -> Option<usize> {
         match self.request {
             _ if !self.is_tuned => None,
