@@ -3,7 +3,6 @@
 use anyhow::{Result, ensure};
 use vicugna::prelude::*;
 use vicugna::{Buffer, Device, Error, Queue};
-use vicugna_testing::Skip;
 
 use crate::native::{self, Outcome, is_overflow};
 use crate::{Input, Launch, Output, Program};
@@ -98,7 +97,6 @@ impl<B: Backend> Comparison<B> {
         match launched.and_then(|()| queue.wait()) {
             Ok(()) => Ok(Ok(queue.download(&y)?)),
             Err(Error::Kernel(fault)) => Ok(Err(fault.message)),
-            Err(error @ Error::Unsupported { .. }) => Err(Skip(error.to_string()).into()),
             Err(error) => Err(error.into()),
         }
     }

@@ -1,8 +1,8 @@
 //! The generated batch, on every backend that traces, and through NVRTC.
 
-use vicugna::BackendKind;
+use vicugna::{BackendKind, Error};
 use vicugna_fuzz::compare;
-use vicugna_testing::{Compiler, Target, test};
+use vicugna_testing::{Compiler, Skip, Target, test};
 
 #[allow(warnings, clippy::all, arithmetic_overflow, unconditional_panic)]
 mod batch {
@@ -11,6 +11,13 @@ mod batch {
     use vicugna_fuzz::{Input, Kernel, Output, Program};
 
     include!(concat!(env!("OUT_DIR"), "/batch.rs"));
+}
+
+fn skip_if_unsupported(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(Error::Unsupported { .. }) => Skip(error.to_string()).into(),
+        _ => error,
+    }
 }
 
 fn main() {
@@ -22,6 +29,7 @@ fn main() {
                 let target = Target { kind: BackendKind::$kind, simd: None };
                 test(format!("{target}/{first:05}"), move || {
                     compare(&target.device()?, programs, kernel.$launch)
+                        .map_err(skip_if_unsupported)
                 })
             }};
         }
