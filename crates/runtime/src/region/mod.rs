@@ -58,6 +58,8 @@ pub struct Region<B: Backend> {
 struct Users<B: Backend> {
     /// The memory has yet to be zeroed or overwritten.
     is_raw: bool,
+    /// Raw memory is not zeroed for work that writes it.
+    is_spared: bool,
     /// The host or a second queue uses the region, so it pays to mark the end of each use.
     is_shared: bool,
     writer: Option<Point<B>>,
@@ -82,7 +84,8 @@ impl<B: Backend> Region<B> {
         bytes: usize,
         (readers, is_raw): (Vec<Point<B>>, bool),
     ) -> Arc<Self> {
-        let users = Users { is_raw, is_shared: space == Space::Host, writer: None, readers };
+        let is_shared = space == Space::Host;
+        let users = Users { is_raw, is_spared: false, is_shared, writer: None, readers };
         let (device, users, poison) = (device.clone(), Mutex::new(users), Mutex::new(None));
         Arc::new(Self { allocation, bytes, device, space, loan: OnceLock::new(), users, poison })
     }
@@ -106,9 +109,10 @@ impl<B: Backend> Region<B> {
         self.space
     }
 
-    /// Leaves in device memory whatever its earlier owner did.
+    /// Lets a first writer find in device memory whatever its earlier owner left. A first reader still
+    /// gets zeros, or else it would race with that owner's work.
     pub fn skip_zeroing(&self) {
-        lock(&self.users).is_raw &= self.space == Space::Host;
+        lock(&self.users).is_spared = self.space == Space::Device;
     }
 
     /// Refuses later work on borrowed memory, and waits for the earlier.
@@ -177,7 +181,12 @@ impl<B: Backend> Region<B> {
             users.writer.iter().chain(&users.readers).any(|point| is_foreign(&point));
         work.after.extend(users.blockers(access).filter(is_foreign).cloned());
         work.is_marked |= users.is_shared;
-        if users.is_raw && access != Access::Overwrite {
+        let needs_zeros = match access {
+            Access::Read => true,
+            Access::Update => !users.is_spared,
+            Access::Overwrite => false,
+        };
+        if users.is_raw && needs_zeros {
             // Not an overwrite, which would lift the poison of a copy that was refused.
             let regions = vec![(self.clone(), Access::Update)];
             let (address, bytes) = (self.address(), self.bytes);
