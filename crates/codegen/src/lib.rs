@@ -12,6 +12,7 @@ mod source;
 mod taint;
 mod variant;
 pub mod wgsl;
+mod wide;
 
 pub use names::entry_name;
 pub use variant::Variant;

@@ -5,8 +5,8 @@ use std::fmt::Write;
 
 use vicugna::prelude::*;
 use vicugna::{BackendKind, Feature, Platform, Support, emit, with_backend};
-use vicugna_codegen::Variant;
 use vicugna_codegen::cpp::{Dialect, write_located};
+use vicugna_codegen::{Variant, wgsl};
 
 #[kernel]
 fn axpy<A: Acc>(acc: &A, a: f32, x: View<f32>, mut y: ViewMut<f32>) {
@@ -48,6 +48,23 @@ fn source_is_as_reviewed() {
         );
         insta::assert_snapshot!(format!("{}.wgsl", kernel.name), emit::wgsl(&kernel));
     }
+}
+
+#[kernel]
+fn copy_chunk<A: Acc>(acc: &A, from: View<f32>, to: AtomicView<f32>) {
+    to.chunks::<4>().set(acc.global_index(), *from.chunk::<4>(acc.global_index()));
+}
+
+#[test]
+fn a_chunk_is_one_access_where_that_cannot_harm_a_neighbour() {
+    let kernel = copy_chunk::trace().unwrap();
+    assert_eq!(emit::cuda(&kernel).matches("Pack<f32, 4>*").count(), 2);
+    let vectors = |writes_components| {
+        let target = wgsl::Target { writes_components, ..wgsl::Target::USUAL };
+        let source = wgsl::write(&kernel, Variant::COVERING, &target).source;
+        ["from_p0", "to_p2"].map(|name| source.contains(&format!("{name}: array<vec4<f32>>")))
+    };
+    assert_eq!([true, false].map(vectors), [[true, true], [true, false]]);
 }
 
 #[test]

@@ -33,7 +33,7 @@ struct Entry {
 pub struct Span {
     pub buffer: Buffer,
     pub offset: u64,
-    /// Up to the end that was asked for, in whole words of 64 bits.
+    /// Up to the end that was asked for, in whole vectors of 16 bytes, which a shader's array may hold.
     pub bytes: u64,
     pub space: Space,
 }
@@ -124,7 +124,7 @@ fn unmap<A: hal::Api>(link: &Link, buffer: &Buffer) -> Option<()> {
 pub fn allocate(link: &Link, space: Space, bytes: usize) -> Result<u64, Error> {
     static NEXT_ON_DEVICE: AtomicU64 = AtomicU64::new(1 << 63);
     let (too_much, bytes) =
-        (space.out_of_memory(bytes as u128), (bytes as u64).next_multiple_of(8));
+        (space.out_of_memory(bytes as u128), (bytes as u64).next_multiple_of(16));
     let size = bytes.next_multiple_of(GRAIN);
     if size > link.limits.max_buffer_size {
         return Err(too_much);

@@ -49,6 +49,7 @@ pub fn target(link: &Link) -> Result<Target, Error> {
         is_strict: link.is_strict(),
         arithmetic: [single, double],
         has_float_atomics: link.features.contains(Features::SHADER_FLOAT32_ATOMIC),
+        writes_components: link.adapter.get_info().backend == wgpu::Backend::Vulkan,
         immediate_bytes: link.limits.max_immediate_size as usize,
     })
 }

@@ -15,13 +15,13 @@
 mod atomic;
 mod expr;
 mod stmt;
-mod wide;
 
 use vicugna_ir::{Buffer, Module, ParamId, ParamKind, Stmt, ValidModule, has, walk};
 
 use crate::ranges::Ranges;
 use crate::source::Source;
 use crate::taint::Taint;
+use crate::wide::Alignments;
 use crate::{LOG_RECORDS, RECORD_WORDS, Variant, entry_name, names};
 
 const FAST_MATH: &str = "// Compile with approximate math.";
@@ -70,7 +70,7 @@ fn write_source(
         source: Source::new(module),
         taint: Taint::find(module),
         ranges: Ranges::find(module, variant.threads),
-        alignments: wide::Alignments::find(module),
+        alignments: Alignments::find(module),
         can_strand: false,
     };
     let (source, [z, y, x]) = (&mut writer.source, variant.threads);
@@ -94,7 +94,7 @@ struct Writer<'a> {
     source: Source<'a>,
     taint: Taint,
     ranges: Ranges,
-    alignments: wide::Alignments,
+    alignments: Alignments<'a>,
     /// Whether some loop tests `block_failed`.
     can_strand: bool,
 }

@@ -5,6 +5,7 @@ use vicugna_ir::{Expr, Fence, Operand, Stmt, ValueId};
 use super::expr::{function_name, type_name};
 use super::{Dialect, Writer};
 use crate::source::{bare, sin_cos};
+use crate::wide::Wide;
 
 impl Writer<'_> {
     pub(super) fn block(&mut self, head: &str, body: &[Stmt]) {
@@ -23,13 +24,27 @@ impl Writer<'_> {
                 let (ty, function) = (type_name(ty), function_name("sincos", ty));
                 self.line(format!("{ty} {sin}, {cos}; {function}({angle}, &{sin}, &{cos});"));
                 body = &rest[1..];
-            } else if let Some(count) = self.wide_access(body) {
-                body = &body[count..];
+            } else if let Some(wide) = self.alignments.wide(body) {
+                self.wide_access(&wide);
+                body = &body[wide.stmts.len()..];
             } else {
                 self.stmt(stmt);
                 body = rest;
             }
         }
+    }
+
+    fn wide_access(&mut self, wide: &Wide) {
+        let (pack, ids) =
+            (format!("Pack<{}, {}>", type_name(wide.ty), wide.stmts.len()), wide.read());
+        let Some(first) = ids.first() else {
+            let (to, values) = (self.pointer(&pack, wide.address), self.list(&wide.written()));
+            return self.line(format!("*{to} = {{{{{values}}}}};"));
+        };
+        let (name, from) =
+            (self.source.declare(*first), self.pointer(&format!("const {pack}"), wide.address));
+        self.line(format!("const {pack} {name} = *{from};"));
+        self.source.values.extend((0..).zip(ids).map(|(at, id)| (id, format!("{name}.at[{at}]"))));
     }
 
     fn stmt(&mut self, stmt: &Stmt) {

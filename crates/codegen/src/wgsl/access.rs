@@ -6,11 +6,14 @@ use super::Writer;
 use super::expr::{cast, constant, from_bits, to_bits};
 use super::memory::Cells;
 use crate::source::bare;
+use crate::wide::Wide;
 
 /// Where a number lies.
 struct Place {
     /// The cell that holds it, or its start.
     cell: String,
+    /// The array's element: that cell, or its vector.
+    element: String,
     cells: Cells,
     ty: Scalar,
     /// The number's lowest bit in the cell, if it does not fill it.
@@ -87,8 +90,18 @@ impl Writer<'_> {
             }
             _ => (plus(format!("{base} / {size}u"), address.offset / size), String::new()),
         };
-        let cell = format!("{}[{}]", self.array_name(address.buffer), bare(&index));
-        Place { cell, cells, ty, shift: is_part.then_some(shift) }
+        let (array, index) = (self.array_name(address.buffer), bare(&index));
+        let (element, component) = match cells.width {
+            1 => (format!("{array}[{index}]"), String::new()),
+            width => (format!("{array}[({index}) / {width}u]"), format!("[({index}) % {width}u]")),
+        };
+        Place {
+            cell: format!("{element}{component}"),
+            element,
+            cells,
+            ty,
+            shift: is_part.then_some(shift),
+        }
     }
 
     /// The two halves of a number, if it spans two cells.
@@ -114,6 +127,25 @@ impl Writer<'_> {
         } else {
             self.store(&self.place(address, ty), &value);
         }
+    }
+
+    /// Whether an access is to one whole vector of its array.
+    pub(super) fn fills_vector(&self, wide: &Wide) -> bool {
+        wide.stmts.len() == self.memory.cells[&wide.address.buffer].width
+    }
+
+    pub(super) fn access_vector(&mut self, wide: &Wide) {
+        let (Place { element, cells, .. }, ids) = (self.place(wide.address, wide.ty), wide.read());
+        if ids.is_empty() {
+            return self.line(format!(
+                "{element} = {}({});",
+                cells.name(),
+                self.list(&wide.written())
+            ));
+        }
+        let vector = format!("vector{}", self.count());
+        self.line(format!("let {vector} = {element};"));
+        (0..).zip(ids).for_each(|(at, id)| self.bind(id, &format!("{vector}[{at}]")));
     }
 
     fn store(&mut self, place: &Place, value: &str) {

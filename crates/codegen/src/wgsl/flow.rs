@@ -52,6 +52,11 @@ impl Writer<'_> {
                 self.bind(sin, &format!("{both}.x"));
                 self.bind(cos, &format!("{both}.y"));
                 body = &rest[1..];
+            } else if let Some(wide) =
+                self.alignments.wide(body).filter(|wide| self.fills_vector(wide))
+            {
+                self.access_vector(&wide);
+                body = &body[wide.stmts.len()..];
             } else {
                 self.stmt(stmt);
                 body = rest;

@@ -1,5 +1,5 @@
 //! The array that stands for each buffer. WGSL gives an array one type of cell, of at least 4 bytes,
-//! and either all accesses to it are atomic or none.
+//! and either all accesses to it are atomic or none. For wide accesses, the cells are grouped in vectors.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -12,6 +12,7 @@ use super::cooperate::is_barrier;
 use super::expr::type_name;
 use super::{Binding, Need, Target, Writer};
 use crate::names;
+use crate::wide::Alignments;
 
 /// The cells of an array.
 #[derive(Clone, Copy)]
@@ -20,12 +21,18 @@ pub struct Cells {
     pub is_atomic: bool,
     /// Whether several threads may use one number.
     pub is_contended: bool,
+    /// The cells in each vector, or 1 if there are none.
+    pub width: usize,
 }
 
 impl Cells {
-    fn name(self) -> String {
-        let ty = type_name(self.ty);
-        if self.is_atomic { format!("atomic<{ty}>") } else { ty.to_owned() }
+    /// The type of the array's elements.
+    pub fn name(self) -> String {
+        match (type_name(self.ty), self.width) {
+            (ty, _) if self.is_atomic => format!("atomic<{ty}>"),
+            (ty, 1) => ty.to_owned(),
+            (ty, width) => format!("vec{width}<{ty}>"),
+        }
     }
 }
 
@@ -35,6 +42,8 @@ struct Access {
     ty: Scalar,
     op: Option<AtomicOp>,
     is_plain_write: bool,
+    /// The numbers in the wide access that it starts, or 1.
+    width: usize,
 }
 
 #[derive(Default)]
@@ -61,8 +70,14 @@ struct Survey<'a> {
 }
 
 impl<'a> Survey<'a> {
-    fn list(&mut self, module: &Module, body: &'a [Stmt], is_in_loop: bool) {
-        for stmt in body {
+    fn list(
+        &mut self,
+        module: &Module,
+        alignments: &Alignments,
+        body: &'a [Stmt],
+        is_in_loop: bool,
+    ) {
+        for (at, stmt) in body.iter().enumerate() {
             self.time += usize::from(!is_in_loop);
             let (address, ty, op) = match stmt {
                 Stmt::Let(id, Expr::Read(address)) => (address, module.values[id.0].ty, None),
@@ -73,11 +88,11 @@ impl<'a> Survey<'a> {
                 _ => {
                     match stmt {
                         Stmt::If(_, then, otherwise) => {
-                            self.list(module, then, is_in_loop);
-                            self.list(module, otherwise, is_in_loop);
+                            self.list(module, alignments, then, is_in_loop);
+                            self.list(module, alignments, otherwise, is_in_loop);
                         }
-                        Stmt::Block(_, body) => self.list(module, body, is_in_loop),
-                        Stmt::Loop(body) => self.list(module, body, true),
+                        Stmt::Block(_, body) => self.list(module, alignments, body, is_in_loop),
+                        Stmt::Loop(body) => self.list(module, alignments, body, true),
                         _ => self.barriers.extend(is_barrier(stmt).then_some((self.time, stmt))),
                     }
                     continue;
@@ -87,15 +102,21 @@ impl<'a> Survey<'a> {
             let usage =
                 self.usages.entry(address.buffer).or_insert(Usage { span, ..Usage::default() });
             usage.span.end = self.time + 1;
-            usage.accesses.push(Access { ty, op, is_plain_write: matches!(stmt, Stmt::Write(..)) });
+            let width = alignments.wide(&body[at..]).map_or(1, |wide| wide.stmts.len());
+            usage.accesses.push(Access {
+                ty,
+                op,
+                is_plain_write: matches!(stmt, Stmt::Write(..)),
+                width,
+            });
         }
     }
 }
 
 impl Memory {
-    pub fn plan(module: &Module, target: &Target) -> Self {
+    pub fn plan(module: &Module, alignments: &Alignments, target: &Target) -> Self {
         let mut survey = Survey::default();
-        survey.list(module, &module.body, false);
+        survey.list(module, alignments, &module.body, false);
         let is_coherent = has(&module.body, &|stmt| *stmt == Stmt::Fence(Fence::Device));
         // A subgroup's barrier does not order plain accesses.
         let syncs_warps = has(&module.body, &|stmt| {
@@ -108,7 +129,8 @@ impl Memory {
                 _ => (false, true),
             };
             let has_float_atomics = is_storage && target.has_float_atomics;
-            cells.insert(buffer, choose(&accesses, is_contended, syncs_warps, has_float_atomics));
+            let chosen = choose(&accesses, is_contended, syncs_warps, has_float_atomics);
+            cells.insert(buffer, Cells { width: width(chosen, &accesses, target), ..chosen });
             spans.extend((is_storage && is_contended).then_some(span));
         }
         let orders = |(time, stmt): &(usize, &Stmt)| {
@@ -158,7 +180,16 @@ fn choose(
             });
     let is_uniform = first.bytes() >= 4 && accesses.iter().all(|access| access.ty == first);
     let ty = if is_uniform && (has_own_atomics || !is_atomic) { first } else { bits };
-    Cells { ty, is_atomic, is_contended }
+    Cells { ty, is_atomic, is_contended, width: 1 }
+}
+
+/// That of the widest access, if these cells can be in vectors.
+fn width(cells: Cells, accesses: &[Access], target: &Target) -> usize {
+    let suits = |access: &Access| {
+        access.ty == cells.ty && (target.writes_components || !access.is_plain_write)
+    };
+    let widest = accesses.iter().map(|access| access.width).max();
+    widest.filter(|_| !cells.is_atomic && accesses.iter().all(suits)).unwrap_or(1)
 }
 
 impl Writer<'_> {

@@ -23,6 +23,7 @@ pub use dispatch::Dispatch;
 use crate::ranges::Ranges;
 use crate::source::Source;
 use crate::taint::Taint;
+use crate::wide::Alignments;
 use crate::{Variant, entry_name, names};
 use flow::Scope;
 use memory::Memory;
@@ -52,6 +53,8 @@ pub struct Target {
     pub arithmetic: [Arithmetic; 2],
     /// Buffers can hold `atomic<f32>`.
     pub has_float_atomics: bool,
+    /// Writing one component of a vector leaves the others alone, which WGSL does not promise.
+    pub writes_components: bool,
     /// The largest `Launch` that can be an immediate. A larger one is a uniform buffer.
     pub immediate_bytes: usize,
 }
@@ -63,6 +66,7 @@ impl Target {
         is_strict: true,
         arithmetic: [Arithmetic { fuses: true, divides: false, roots: false, flushes: false }; 2],
         has_float_atomics: false,
+        writes_components: true,
         immediate_bytes: 128,
     };
 
@@ -123,12 +127,14 @@ pub fn write(module: &ValidModule, variant: Variant, target: &Target) -> Shader 
         pass::contract(&mut module);
     }
     let module = &module;
+    let alignments = Alignments::find(module);
     let mut writer = Writer {
         module,
         variant,
         target,
         source: Source::new(module),
-        memory: Memory::plan(module, target),
+        memory: Memory::plan(module, &alignments, target),
+        alignments,
         taint: Taint::find(module),
         ranges: Ranges::find(module, variant.threads),
         scopes: Vec::new(),
@@ -161,6 +167,7 @@ struct Writer<'a> {
     target: &'a Target,
     source: Source<'a>,
     memory: Memory,
+    alignments: Alignments<'a>,
     taint: Taint,
     ranges: Ranges,
     /// The WGSL loops around the place that is being written.

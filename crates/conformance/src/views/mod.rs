@@ -11,5 +11,5 @@ cases! {
     bounds::{out_of_bounds},
     collections::{lane_tails, aosoa_rows, jagged_rows, jagged_lanes_written, lanes_gather, lanes_search},
     iterators::{view_iterators},
-    narrow::{narrow_neighbours, unaligned_copies},
+    narrow::{narrow_neighbours, chunks_beside_elements, unaligned_copies},
 }

@@ -1,4 +1,6 @@
-//! Numbers that share a word of memory, which a GPU may be unable to write apart.
+//! Numbers that share a word or a vector of memory, which a GPU may be unable to write apart.
+
+use std::fmt::Debug;
 
 use vicugna::prelude::*;
 use vicugna::{Buffer, NdBuffer, Queue};
@@ -48,6 +50,38 @@ pub fn narrow_neighbours<B: Backend>(queue: &Queue<B>) -> Outcome {
     same(queue.download(&halves)?, (0..LEN as i16).rev().map(|i| -i))?;
     same(queue.download(&all)?, (0..LEN).map(mixed))?;
     same(queue.download(&any)?, (0..LEN).map(mixed))
+}
+
+/// The first `whole` chunks are copied as such, and each later element by a thread of its own.
+#[kernel]
+fn chunkwise<A: Acc, T: Element>(acc: &A, whole: usize, from: View<T>, to: AtomicView<T>) {
+    let thread = acc.global_index();
+    if thread < whole {
+        to.chunks::<4>().set(thread, *from.chunk::<4>(thread));
+    }
+    let index = 4 * whole + thread;
+    if index < to.len() {
+        to.set(index, from[index]);
+    }
+}
+
+pub fn chunks_beside_elements<B: Backend>(queue: &Queue<B>) -> Outcome {
+    fn copy<T: Element + From<u16> + PartialEq + Debug, B: Backend>(
+        queue: &Queue<B>,
+        len: u16,
+    ) -> Outcome {
+        let values = Vec::from_iter((1..=len).map(T::from));
+        let (from, mut to) = (queue.upload(&values)?, Buffer::zeroed(queue.device(), len.into())?);
+        let division = WorkDiv::new(values.len().div_ceil(64), 64, 1);
+        queue.enqueue(division, chunkwise::task::<T>(values.len() / 16, &from, &mut to))?;
+        same(queue.download(&to)?, values)
+    }
+    for len in [1, 2, 3, 21, 8_191] {
+        copy::<u16, B>(queue, len)?;
+        copy::<f32, B>(queue, len)?;
+        copy::<u64, B>(queue, len)?;
+    }
+    Ok(())
 }
 
 pub fn unaligned_copies<B: Backend>(queue: &Queue<B>) -> Outcome {

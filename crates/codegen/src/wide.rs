@@ -5,15 +5,39 @@ use std::collections::HashMap;
 
 use vicugna_ir::{Address, BinaryOp, Buffer, Expr, Module, Operand, Scalar, Stmt, ValueId, walk};
 
-use super::Writer;
-use super::expr::type_name;
+/// Statements that access two or more neighbours of one type, which are aligned as a whole.
+pub struct Wide<'a> {
+    /// The place of the first.
+    pub address: Address,
+    pub ty: Scalar,
+    /// All read, or all write. Their number is a power of two.
+    pub stmts: &'a [Stmt],
+}
+
+impl Wide<'_> {
+    /// The values that it writes, if any.
+    pub fn written(&self) -> Vec<Operand> {
+        let value =
+            |stmt: &Stmt| if let Stmt::Write(_, value) = stmt { Some(*value) } else { None };
+        self.stmts.iter().filter_map(value).collect()
+    }
+
+    /// The values that it reads, if any.
+    pub fn read(&self) -> Vec<ValueId> {
+        let id = |stmt: &Stmt| if let Stmt::Let(id, _) = stmt { Some(*id) } else { None };
+        self.stmts.iter().filter_map(id).collect()
+    }
+}
 
 /// The trailing zeros that each integer is known to have.
-pub struct Alignments(HashMap<ValueId, u32>);
+pub struct Alignments<'a> {
+    module: &'a Module,
+    zeros: HashMap<ValueId, u32>,
+}
 
-impl Alignments {
-    pub fn find(module: &Module) -> Self {
-        let mut all = Self(HashMap::new());
+impl<'a> Alignments<'a> {
+    pub fn find(module: &'a Module) -> Self {
+        let mut all = Self { module, zeros: HashMap::new() };
         walk(&module.body, &mut |stmt| {
             let Stmt::Let(id, Expr::Binary(op, a, b)) = *stmt else { return };
             let zeros = match op {
@@ -22,7 +46,7 @@ impl Alignments {
                 BinaryOp::Add | BinaryOp::Sub => all.of(a).min(all.of(b)),
                 _ => return,
             };
-            all.0.insert(id, zeros.min(u64::BITS));
+            all.zeros.insert(id, zeros.min(u64::BITS));
         });
         all
     }
@@ -30,12 +54,10 @@ impl Alignments {
     fn of(&self, operand: Operand) -> u32 {
         match operand {
             Operand::Constant(constant) => constant.bits().trailing_zeros(),
-            Operand::Value(id) => self.0.get(&id).copied().unwrap_or(0),
+            Operand::Value(id) => self.zeros.get(&id).copied().unwrap_or(0),
         }
     }
-}
 
-impl Writer<'_> {
     /// The place and type of a plain access to a parameter, and whether it writes.
     fn access(&self, stmt: &Stmt) -> Option<(Address, Scalar, bool)> {
         let access = match *stmt {
@@ -46,8 +68,8 @@ impl Writer<'_> {
         matches!(access.0.buffer, Buffer::Param(_)).then_some(access)
     }
 
-    /// Writes the first statements of `body` as one access if they can be, and returns their number.
-    pub(super) fn wide_access(&mut self, body: &[Stmt]) -> Option<usize> {
+    /// The first statements of `body` as one access, if they can be.
+    pub fn wide<'b>(&self, body: &'b [Stmt]) -> Option<Wide<'b>> {
         let (first, ty, writes) = self.access(body.first()?)?;
         let follows = |(at, stmt): &(usize, &Stmt)| {
             self.access(stmt).is_some_and(|(next, its_type, it_writes)| {
@@ -60,27 +82,8 @@ impl Writer<'_> {
             })
         };
         let run = body.iter().take(16 / ty.bytes()).enumerate().take_while(follows).count();
-        let zeros = self.alignments.of(first.base).min(first.offset.trailing_zeros()).min(4);
+        let zeros = self.of(first.base).min(first.offset.trailing_zeros()).min(4);
         let count = (1 << run.ilog2()).min((1 << zeros) / ty.bytes());
-        if count < 2 {
-            return None;
-        }
-        let pack = format!("Pack<{}, {count}>", type_name(ty));
-        if writes {
-            let values: Vec<_> = body[..count].iter().map(|stmt| stmt.operands()[1]).collect();
-            self.line(format!("*{} = {{{{{}}}}};", self.pointer(&pack, first), self.list(&values)));
-            return Some(count);
-        }
-        let ids = body[..count]
-            .iter()
-            .filter_map(|stmt| if let Stmt::Let(id, _) = stmt { Some(*id) } else { None });
-        let ids: Vec<_> = ids.collect();
-        let name = self.source.declare(ids[0]);
-        self.line(format!(
-            "const {pack} {name} = *{};",
-            self.pointer(&format!("const {pack}"), first)
-        ));
-        self.source.values.extend((0..).zip(ids).map(|(at, id)| (id, format!("{name}.at[{at}]"))));
-        Some(count)
+        (count > 1).then(|| Wide { address: first, ty, stmts: &body[..count] })
     }
 }
