@@ -1,4 +1,4 @@
-//! The cost of a barrier on a CPU, and the error of each math function on every backend.
+//! The cost of a loop and of a barrier on a CPU, and the error of each math function on every backend.
 
 use anyhow::{Result, ensure};
 use vicugna::prelude::*;
@@ -46,7 +46,43 @@ fn barriers() -> Result<()> {
     Ok(())
 }
 
+#[kernel]
+fn axpy<A: Acc>(acc: &A, by_lanes: bool, a: f32, x: View<f32>, mut y: ViewMut<f32>) {
+    if by_lanes {
+        for lanes in acc.lanes(y.len()) {
+            y.store(lanes, y.load(lanes) + A::F32::splat(a) * x.load(lanes));
+        }
+    } else {
+        for i in acc.elements(y.len()) {
+            y[i] += a * x[i];
+        }
+    }
+}
+
+/// Shows whether rustc vectorises a loop over elements.
+fn loops() -> Result<()> {
+    let queue = serial_sync::Queue::new(&serial_sync::Platform::device(0)?)?;
+    for len in [1 << 16, 1 << 24] {
+        let x = queue.upload(&vec![1.0; len])?;
+        let time = |by_lanes| -> Result<f64> {
+            let (mut y, mut expected) = (queue.upload(&vec![0.0; len])?, 0.0);
+            let time = seconds(((1 << 26) / len) as u32, |times| {
+                expected += 2.0 * times as f32;
+                Ok((0..times).try_for_each(|_| {
+                    queue.enqueue(WorkDiv::covering(len), axpy::task(by_lanes, 2.0, &x, &mut y))
+                })?)
+            })?;
+            ensure!(queue.download(&y)?.iter().all(|y| *y == expected), "the sum is wrong");
+            Ok(time * 1e9 / len as f64)
+        };
+        let (elements, lanes) = (time(false)?, time(true)?);
+        println!("axpy of {len}: {elements:.3} ns for each by elements, and {lanes:.3} by lanes");
+    }
+    Ok(())
+}
+
 fn main() -> Result<()> {
+    loops()?;
     barriers()?;
     for &kind in BackendKind::ALL
         .iter()

@@ -81,7 +81,8 @@ pub fn same_length(first: usize, second: usize) -> usize {
     first
 }
 
-/// Visits this thread's elements with a plain loop for each run of them, which a CPU can vectorise.
+/// Visits this thread's elements with a plain loop for each run of them. Unlike with `acc.elements`,
+/// a CPU can vectorise that under any work division.
 #[device]
 pub fn in_runs<'a, A: Acc>(acc: &'a A, len: usize, mut visit: impl FnMut(ElementIndex<'a>)) {
     for group in acc.groups(len) {

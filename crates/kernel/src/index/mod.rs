@@ -45,6 +45,7 @@ pub struct Elements<'a> {
     run: usize,
     /// The indices of other threads between two runs.
     gap: usize,
+    has_one_run: bool,
     issuer: Issuer<'a>,
 }
 
@@ -53,14 +54,8 @@ impl Elements<'_> {
     /// `threads * run` does not overflow: `Grid::check` refuses such a launch.
     pub(crate) fn new(thread: usize, threads: usize, run: usize, len: usize) -> Self {
         let next = thread * run;
-        Self {
-            next,
-            end: len.min(next + run),
-            len,
-            run,
-            gap: (threads - 1) * run,
-            issuer: PhantomData,
-        }
+        let (end, gap) = (len.min(next + run), (threads - 1) * run);
+        Self { next, end, len, run, gap, has_one_run: gap >= len - end, issuer: PhantomData }
     }
 
     /// The next indices, as far as they lie in one aligned group of `width`: the group's start,
@@ -72,7 +67,7 @@ impl Elements<'_> {
             return if index < self.len { Some((index, 0, 1)) } else { None };
         }
         if self.next >= self.end {
-            if self.gap >= self.len - self.end {
+            if width == 1 && self.is_plain() || self.gap >= self.len - self.end {
                 return None;
             }
             self.next = self.end + self.gap;
@@ -83,6 +78,13 @@ impl Elements<'_> {
         let end = if width == 1 { 1 } else { width.min(self.end - base) };
         self.next = base + end;
         Some((base, first, end))
+    }
+
+    /// Whether this is a CPU's usual loop. As the answer never changes, rustc writes that loop apart,
+    /// and can then vectorise it.
+    #[traced_as({ false })]
+    fn is_plain(&self) -> bool {
+        self.has_one_run
     }
 
     /// Whether this is a GPU's usual loop, which needs fewer registers when it is written apart.
