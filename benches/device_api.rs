@@ -47,15 +47,16 @@ fn barriers() -> Result<()> {
 }
 
 #[kernel]
-fn axpy<A: Acc>(acc: &A, by_lanes: bool, a: f32, x: View<f32>, mut y: ViewMut<f32>) {
-    if by_lanes {
-        for lanes in acc.lanes(y.len()) {
-            y.store(lanes, y.load(lanes) + A::F32::splat(a) * x.load(lanes));
-        }
-    } else {
-        for i in acc.elements(y.len()) {
-            y[i] += a * x[i];
-        }
+fn axpy<A: Acc>(acc: &A, a: f32, x: View<f32>, mut y: ViewMut<f32>) {
+    for i in acc.elements(y.len()) {
+        y[i] += a * x[i];
+    }
+}
+
+#[kernel]
+fn axpy_by_lanes<A: Acc>(acc: &A, a: f32, x: View<f32>, mut y: ViewMut<f32>) {
+    for lanes in acc.lanes(y.len()) {
+        y.store(lanes, y.load(lanes) + A::F32::splat(a) * x.load(lanes));
     }
 }
 
@@ -69,7 +70,11 @@ fn loops() -> Result<()> {
             let time = seconds(((1 << 26) / len) as u32, |times| {
                 expected += 2.0 * times as f32;
                 Ok((0..times).try_for_each(|_| {
-                    queue.enqueue(WorkDiv::covering(len), axpy::task(by_lanes, 2.0, &x, &mut y))
+                    let task = match by_lanes {
+                        true => axpy_by_lanes::task(2.0, &x, &mut y),
+                        false => axpy::task(2.0, &x, &mut y),
+                    };
+                    queue.enqueue(WorkDiv::covering(len), task)
                 })?)
             })?;
             ensure!(queue.download(&y)?.iter().all(|y| *y == expected), "the sum is wrong");
