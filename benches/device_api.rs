@@ -1,10 +1,14 @@
 //! The cost of a loop and of a barrier on a CPU, and the error of each math function on every backend.
 
+mod support;
+
 use anyhow::{Result, ensure};
 use vicugna::prelude::*;
 use vicugna::{BackendKind, Platform, Queue, serial_sync, with_backend};
-use vicugna_benches::seconds;
+use vicugna_benches::Timer;
 use vicugna_conformance::math_errors;
+
+use support::{Suite, print_ratio};
 
 const ROUNDS: u32 = 200;
 const BLOCKS: usize = 16;
@@ -20,28 +24,26 @@ fn count<A: Acc>(acc: &A, synchronize: bool, mut sums: ViewMut<u32>) {
     }
 }
 
-fn barriers() -> Result<()> {
+/// The throughput counts threads, or with barriers each thread at each barrier.
+fn barriers(suite: &Suite) -> Result<()> {
     let queue = serial_sync::Queue::new(&serial_sync::Platform::device(0)?)?;
     for threads in [32, 256, 1024] {
         let mut sums = queue.upload(&vec![0; BLOCKS * threads])?;
-        let mut time = |synchronize, expected| -> Result<f64> {
+        for (group, rounds) in [("barriers", ROUNDS), ("no-barrier", 0)] {
             let division = WorkDiv::new(BLOCKS, threads, 1);
-            let time = seconds(3, |times| {
-                Ok((0..times).try_for_each(|_| {
-                    queue.enqueue(division, count::task(synchronize, &mut sums))
-                })?)
+            let work = BLOCKS * threads * rounds.max(1) as usize;
+            suite.timer(group, &threads.to_string()).rate(work, &mut |times| {
+                for _ in 0..times {
+                    queue.enqueue(division, count::task(rounds > 0, &mut sums))?;
+                }
+                Ok(())
             })?;
+            let expected = threads as u32 * rounds / 2 + 1;
             ensure!(
                 queue.download(&sums)?.iter().all(|sum| *sum == expected),
                 "the count is wrong"
             );
-            Ok(time * 1e9 / (BLOCKS * threads) as f64)
-        };
-        let (with, without) =
-            (time(true, threads as u32 * ROUNDS / 2 + 1)? / f64::from(ROUNDS), time(false, 1)?);
-        println!(
-            "{threads} threads: {with:.1} ns per thread and barrier; {without:.1} ns per thread with none"
-        );
+        }
     }
     Ok(())
 }
@@ -61,34 +63,38 @@ fn axpy_by_lanes<A: Acc>(acc: &A, a: f32, x: View<f32>, mut y: ViewMut<f32>) {
 }
 
 /// Shows whether rustc vectorises a loop over elements.
-fn loops() -> Result<()> {
+fn loops(suite: &Suite) -> Result<()> {
     let queue = serial_sync::Queue::new(&serial_sync::Platform::device(0)?)?;
     for len in [1 << 16, 1 << 24] {
         let x = queue.upload(&vec![1.0; len])?;
-        let time = |by_lanes| -> Result<f64> {
-            let (mut y, mut expected) = (queue.upload(&vec![0.0; len])?, 0.0);
-            let time = seconds(((1 << 26) / len) as u32, |times| {
-                expected += 2.0 * times as f32;
-                Ok((0..times).try_for_each(|_| {
+        let group = format!("axpy/{len}");
+        let time = |name, by_lanes| -> Result<_> {
+            let mut y = queue.upload(&vec![0.0; len])?;
+            let mut expected = 0.0;
+            let rate = suite.timer(&group, name).rate(len, &mut |times| {
+                for _ in 0..times {
                     let task = match by_lanes {
                         true => axpy_by_lanes::task(2.0, &x, &mut y),
                         false => axpy::task(2.0, &x, &mut y),
                     };
-                    queue.enqueue(WorkDiv::covering(len), task)
-                })?)
+                    queue.enqueue(WorkDiv::covering(len), task)?;
+                    expected += 2.0;
+                }
+                Ok(())
             })?;
             ensure!(queue.download(&y)?.iter().all(|y| *y == expected), "the sum is wrong");
-            Ok(time * 1e9 / len as f64)
+            Ok(rate)
         };
-        let (elements, lanes) = (time(false)?, time(true)?);
-        println!("axpy of {len}: {elements:.3} ns for each by elements, and {lanes:.3} by lanes");
+        let elements = time("elements", false)?;
+        print_ratio(&format!("{group}, elements over lanes"), elements, time("lanes", true)?);
     }
     Ok(())
 }
 
 fn main() -> Result<()> {
-    loops()?;
-    barriers()?;
+    let suite = Suite::new();
+    loops(&suite)?;
+    barriers(&suite)?;
     for &kind in BackendKind::ALL
         .iter()
         .filter(|kind| ![BackendKind::Checked, BackendKind::Serial].contains(kind))

@@ -6,32 +6,43 @@ mod heat_equation;
 #[expect(dead_code, reason = "only the kernel is timed")]
 #[path = "../crates/vicugna/examples/matrix_product.rs"]
 mod matrix_product;
+mod support;
 
 use anyhow::{Result, ensure};
 use cudarc::driver::{LaunchConfig, PushKernelArg};
 use vicugna::Philox;
 use vicugna::cuda_async as backend;
 use vicugna::prelude::*;
-use vicugna_benches::{Native, seconds};
+use vicugna_benches::{Native, Timer, best_rate};
+
+use support::{Suite, print_ratio};
 
 fn main() -> Result<()> {
+    let suite = Suite::new();
     let Some(native) = Native::open()? else { return Ok(()) };
     let queue = backend::Queue::new(&backend::Platform::device(0)?)?;
     for shape in [[2048; 3], [4096; 3], [3001, 2050, 2999]] {
-        compare_products(&native, &queue, shape)?;
+        compare_products(&suite, &native, &queue, shape)?;
     }
     for shape in [[4096; 2], [8191, 8200]] {
-        compare_heat(&native, &queue, shape)?;
+        compare_heat(&suite, &native, &queue, shape)?;
     }
     Ok(())
 }
 
-fn compare_products(native: &Native, queue: &backend::Queue, shape: [usize; 3]) -> Result<()> {
+fn compare_products(
+    suite: &Suite,
+    native: &Native,
+    queue: &backend::Queue,
+    shape: [usize; 3],
+) -> Result<()> {
     let [rows, inner, columns] = shape;
     let (a, b) = (random(1, rows * inner), random(2, inner * columns));
     let (our_a, our_b) = (queue.upload(&a)?, queue.upload(&b)?);
     let mut c = backend::Buffer::zeroed(queue.device(), rows * columns)?;
-    let ours = seconds(5, |times| {
+    let group = format!("matrix-product/{rows}x{inner}x{columns}");
+    let operations = 2 * rows * inner * columns;
+    let ours = suite.timer(&group, "vicugna").rate(operations, &mut |times| {
         (0..times)
             .try_for_each(|_| matrix_product::multiply(queue, shape, &our_a, &our_b, &mut c))?;
         Ok(queue.wait()?)
@@ -40,7 +51,8 @@ fn compare_products(native: &Native, queue: &backend::Queue, shape: [usize; 3]) 
 
     let stream = &native.stream;
     let (a, b) = (stream.clone_htod(&a)?, stream.clone_htod(&b)?);
-    let (sizes, mut best) = (shape.map(|size| size as i32), f64::INFINITY);
+    let sizes = shape.map(|size| size as i32);
+    let mut kernels = Vec::new();
     let names =
         ["THREADS_Y", "THREADS_X", "PATCH_Y", "PATCH_X", "DEPTH", "MIN_BLOCKS", "EARLY_LOADS"];
     let tiles = [
@@ -58,29 +70,37 @@ fn compare_products(native: &Native, queue: &backend::Queue, shape: [usize; 3]) 
         let tuning = tile.into_iter().chain([early]);
         let macros: Vec<_> = names.into_iter().zip(tuning.map(|n: u32| n.to_string())).collect();
         let kernel = native.compile(include_str!("native/matrix_product.cu"), &macros)?;
-        let config = covering([rows, columns], [y, x], [patch_y, patch_x]);
-        let mut c = stream.alloc_zeros::<f32>(rows * columns)?;
-        let time = native.seconds(5, || {
-            let mut launch = stream.launch_builder(&kernel);
+        kernels.push((kernel, covering([rows, columns], [y, x], [patch_y, patch_x])));
+    }
+    let mut c = stream.alloc_zeros::<f32>(rows * columns)?;
+    let timer = suite.timer(&group, "by-hand");
+    let by_hand = best_rate(&timer, operations, &kernels, |(kernel, config), times| {
+        native.repeat(times, || {
+            let mut launch = stream.launch_builder(kernel);
             launch.arg(&sizes[0]).arg(&sizes[1]).arg(&sizes[2]).arg(&a).arg(&b).arg(&mut c);
             // SAFETY: these are the kernel's parameters, with the sizes that it assumes.
-            Ok(unsafe { launch.launch(config) }.map(drop)?)
-        })?;
-        // Both fuse the same terms in the same order.
-        check(&stream.clone_dtoh(&c)?, &expected, 0.0)?;
-        println!("  {}: {} registers, {:.1} µs", describe(&macros), kernel.num_regs()?, time * 1e6);
-        best = best.min(time);
-    }
-    let work = 2e-12 * (rows * inner * columns) as f64;
-    report(&format!("matrix product {rows}×{inner}×{columns}, TFLOP/s"), work, ours, best);
+            Ok(unsafe { launch.launch(*config) }.map(drop)?)
+        })
+    })?;
+    // Both fuse the same terms in the same order.
+    check(&stream.clone_dtoh(&c)?, &expected, 0.0)?;
+    print_ratio(&format!("{group} over CUDA by hand"), ours, by_hand);
     Ok(())
 }
 
-fn compare_heat(native: &Native, queue: &backend::Queue, shape: [usize; 2]) -> Result<()> {
+fn compare_heat(
+    suite: &Suite,
+    native: &Native,
+    queue: &backend::Queue,
+    shape: [usize; 2],
+) -> Result<()> {
     let [rows, columns] = shape;
     let u = random(3, rows * columns);
     let (our_u, mut next) = (queue.upload(&u)?, backend::Buffer::zeroed(queue.device(), u.len())?);
-    let ours = seconds(100, |times| {
+    let group = format!("heat-equation/{rows}x{columns}");
+    // Each cell is read once and written once.
+    let bytes = 2 * size_of::<f32>() * rows * columns;
+    let ours = suite.timer(&group, "vicugna").rate(bytes, &mut |times| {
         (0..times).try_for_each(|_| heat_equation::step(queue, shape, &our_u, &mut next))?;
         Ok(queue.wait()?)
     })?;
@@ -88,7 +108,8 @@ fn compare_heat(native: &Native, queue: &backend::Queue, shape: [usize; 2]) -> R
 
     let stream = &native.stream;
     let u = stream.clone_htod(&u)?;
-    let (sizes, mut best) = (shape.map(|size| size as i32), f64::INFINITY);
+    let sizes = shape.map(|size| size as i32);
+    let mut kernels = Vec::new();
     let blocks = [[1, 128], [1, 256], [4, 64], [8, 32]].into_iter();
     for ([y, x], strip) in blocks.flat_map(|block| [1, 4, 8, 16].map(|strip: u32| (block, strip))) {
         let macros = [
@@ -98,26 +119,20 @@ fn compare_heat(native: &Native, queue: &backend::Queue, shape: [usize; 2]) -> R
             ("RATE", format!("{:?}f", heat_equation::RATE)),
         ];
         let kernel = native.compile(include_str!("native/heat_equation.cu"), &macros)?;
-        let config = covering(shape, [y, x], [strip, 1]);
-        let mut next = stream.alloc_zeros::<f32>(rows * columns)?;
-        let time = native.seconds(100, || {
-            let mut launch = stream.launch_builder(&kernel);
+        kernels.push((kernel, covering(shape, [y, x], [strip, 1])));
+    }
+    let mut next = stream.alloc_zeros::<f32>(rows * columns)?;
+    let timer = suite.timer(&group, "by-hand");
+    let by_hand = best_rate(&timer, bytes, &kernels, |(kernel, config), times| {
+        native.repeat(times, || {
+            let mut launch = stream.launch_builder(kernel);
             launch.arg(&sizes[0]).arg(&sizes[1]).arg(&u).arg(&mut next);
             // SAFETY: these are the kernel's parameters, with the sizes that it assumes.
-            Ok(unsafe { launch.launch(config) }.map(drop)?)
-        })?;
-        check(&stream.clone_dtoh(&next)?, &expected, 1e-6)?;
-        println!(
-            "  {}: {} registers, {:.1} µs",
-            describe(&macros[..3]),
-            kernel.num_regs()?,
-            time * 1e6
-        );
-        best = best.min(time);
-    }
-    // Each cell is read once and written once.
-    let moved = 8e-9 * (rows * columns) as f64;
-    report(&format!("heat equation {rows}×{columns}, GB/s"), moved, ours, best);
+            Ok(unsafe { launch.launch(*config) }.map(drop)?)
+        })
+    })?;
+    check(&stream.clone_dtoh(&next)?, &expected, 1e-6)?;
+    print_ratio(&format!("{group} over CUDA by hand"), ours, by_hand);
     Ok(())
 }
 
@@ -141,13 +156,4 @@ fn check(native: &[f32], ours: &[f32], tolerance: f32) -> Result<()> {
         ensure!((native - ours).abs() <= tolerance, "element {i} is {ours}, but {native} by hand");
     }
     Ok(())
-}
-
-fn describe(macros: &[(&str, String)]) -> String {
-    macros.iter().map(|(name, value)| format!("{name}={value}")).collect::<Vec<_>>().join(" ")
-}
-
-fn report(title: &str, work: f64, ours: f64, by_hand: f64) {
-    let (our_rate, its_rate) = (work / ours, work / by_hand);
-    println!("{title}: Vicugna {our_rate:.1}, by hand {its_rate:.1}, ratio {:.3}", by_hand / ours);
 }

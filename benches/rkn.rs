@@ -1,46 +1,52 @@
-//! The stepper in both precisions, with and without covariance: on one core beside plain scalar
-//! Rust, and on CUDA beside hand-written CUDA.
+//! The stepper in both precisions, with and without covariance: on one core beside scalar Rust, and
+//! on CUDA beside hand-written CUDA.
+
+mod support;
 
 use std::any::type_name;
 
 use anyhow::Result;
 use cudarc::driver::{DeviceRepr, ValidAsZeroBits};
 use vicugna::{Float, cuda_async, serial_sync};
+use vicugna_benches::Native;
 use vicugna_benches::baseline::rkn::Trip;
-use vicugna_benches::{Clock, Native, Rate};
 
-const TRACKS: usize = 1_000_000;
+use support::{Suite, print_ratio};
+
+const TRACKS_ON_A_CPU: usize = 10_000;
+const TRACKS_ON_A_GPU: usize = 1_000_000;
 
 fn main() -> Result<()> {
+    let suite = Suite::new();
     let gpu = Native::open()?;
     for has_covariance in [false, true] {
-        compare::<f32>(gpu.as_ref(), has_covariance)?;
-        compare::<f64>(gpu.as_ref(), has_covariance)?;
+        compare::<f32>(&suite, gpu.as_ref(), has_covariance)?;
+        compare::<f64>(&suite, gpu.as_ref(), has_covariance)?;
     }
     Ok(())
 }
 
-/// On the GPU if there is one, or else on the CPU.
 fn compare<F: Float + DeviceRepr + ValidAsZeroBits>(
+    suite: &Suite,
     gpu: Option<&Native>,
     has_covariance: bool,
 ) -> Result<()> {
-    let trip = Trip::<F>::new(TRACKS, has_covariance);
-    let (place, rates) = if let Some(gpu) = gpu {
-        let (clock, device) = (Clock { warmups: 2, runs: 10 }, cuda_async::Platform::device(0)?);
-        let (ours, outcomes) = trip.ours(clock, &cuda_async::Queue::new(&device)?)?;
-        ("CUDA", [ours, trip.on_cuda(clock, gpu, &outcomes)?])
-    } else {
-        let (clock, device) = (Clock { warmups: 0, runs: 1 }, serial_sync::Platform::device(0)?);
-        let (ours, outcomes) = trip.ours(clock, &serial_sync::Queue::new(&device)?)?;
-        ("One core", [ours, trip.in_scalars(clock, device.info(), &outcomes)?])
-    };
-    let [ours, by_hand] = rates.map(|Rate { mean, .. }| mean / 1e6);
-    println!(
-        "{place}, {}{}, million tracks/s: Vicugna {ours:.3}, by hand {by_hand:.3}, ratio {:.3}",
-        type_name::<F>(),
-        if has_covariance { " with covariance" } else { "" },
-        ours / by_hand
-    );
+    let kind = format!("{}{}", type_name::<F>(), if has_covariance { "-covariance" } else { "" });
+
+    let group = format!("rkn/serial/{kind}");
+    let trip = Trip::<F>::new(TRACKS_ON_A_CPU, has_covariance);
+    let queue = serial_sync::Queue::new(&serial_sync::Platform::device(0)?)?;
+    let (ours, outcomes) = trip.ours(&suite.timer(&group, "vicugna"), &queue)?;
+    let scalar =
+        trip.in_scalars(&suite.timer(&group, "scalar"), queue.device().info(), &outcomes)?;
+    print_ratio(&format!("{group} over scalar code"), ours, scalar);
+
+    let Some(gpu) = gpu else { return Ok(()) };
+    let group = format!("rkn/cuda/{kind}");
+    let trip = Trip::<F>::new(TRACKS_ON_A_GPU, has_covariance);
+    let queue = cuda_async::Queue::new(&cuda_async::Platform::device(0)?)?;
+    let (ours, outcomes) = trip.ours(&suite.timer(&group, "vicugna"), &queue)?;
+    let by_hand = trip.on_cuda(&suite.timer(&group, "by-hand"), gpu, &outcomes)?;
+    print_ratio(&format!("{group} over CUDA by hand"), ours, by_hand);
     Ok(())
 }

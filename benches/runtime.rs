@@ -1,7 +1,8 @@
 //! The cost of launches, allocations and copies, and a long run of the stress test.
 
+mod support;
+
 use std::sync::Arc;
-use std::time::Instant;
 
 use anyhow::{Result, anyhow, ensure};
 use cudarc::driver::{CudaFunction, CudaStream, LaunchConfig, PushKernelArg, result};
@@ -9,7 +10,10 @@ use vicugna::prelude::*;
 use vicugna::{
     BackendKind, Buffer, Device, HostBuffer, Platform, Queue, Space, cuda_async, with_backend,
 };
-use vicugna_benches::{Native, seconds};
+use vicugna_app::stopwatch;
+use vicugna_benches::{Native, Rate, Timer};
+
+use support::{Suite, print_ratio};
 
 const COPY_BYTES: usize = 1 << 28;
 const KERNELS_PER_EVENT: u32 = 40;
@@ -24,57 +28,54 @@ fn successor<A: Acc>(acc: &A, from: View<u32>, mut to: ViewMut<u32>) {
     }
 }
 
-fn launch<B: Backend>(queue: &Queue<B>) -> Result<f64> {
-    seconds(20_000, |times| {
-        (0..times).try_for_each(|_| queue.enqueue(WorkDiv::new(1, 1, 1), empty::task()))?;
-        Ok(queue.wait()?)
-    })
+fn launch<B: Backend>(queue: &Queue<B>, times: u32) -> Result<()> {
+    (0..times).try_for_each(|_| queue.enqueue(WorkDiv::new(1, 1, 1), empty::task()))?;
+    Ok(queue.wait()?)
 }
 
-fn overheads<B: Backend>(device: &Device<B>) -> Result<()> {
+fn overheads<B: Backend>(suite: &Suite, device: &Device<B>) -> Result<()> {
     let queue = Queue::new(device)?;
-    let start = Instant::now();
-    queue.enqueue(WorkDiv::new(1, 1, 1), empty::task())?;
-    queue.wait()?;
-    let (first, launch) = (start.elapsed(), launch(&queue)?);
-    let hits = device.cache_stats(Space::Device).hits;
-    let allocation = seconds(20_000, |times| {
+    println!("{}: first launch {:.1?}", B::NAME, stopwatch(|| launch(&queue, 1))?);
+    suite.timer(B::NAME, "empty-launch").rate(1, &mut |times| launch(&queue, times))?;
+    let misses = device.cache_stats(Space::Device).misses;
+    suite.timer(B::NAME, "allocation").rate(1, &mut |times| {
         Ok((0..times).try_for_each(|_| Buffer::<u32, B>::zeroed_on(&queue, 1000).map(drop))?)
     })?;
-    ensure!(device.cache_stats(Space::Device).hits > hits + 20_000, "the cache was not used");
-    let [launch, allocation] = [launch, allocation].map(|time| time * 1e6);
-    println!("{}: first launch {first:.1?}, empty launch {launch:.3} µs", B::NAME);
-    println!("  allocation and free {allocation:.3} µs");
+    ensure!(device.cache_stats(Space::Device).misses <= misses + 1, "the cache was not used");
     Ok(())
 }
 
-fn beside_the_driver(native: &Native, queue: &cuda_async::Queue) -> Result<()> {
+fn beside_the_driver(suite: &Suite, native: &Native, queue: &cuda_async::Queue) -> Result<()> {
     let kernel = native.compile("extern \"C\" __global__ void native() {}", &[])?;
     let config = LaunchConfig { grid_dim: (1, 1, 1), block_dim: (1, 1, 1), shared_mem_bytes: 0 };
-    // SAFETY: the kernel has no parameters.
-    let raw = native.seconds(20_000, || unsafe {
-        Ok(native.stream.launch_builder(&kernel).launch(config).map(drop)?)
+    let raw = suite.timer("launch", "driver").rate(1, &mut |times| {
+        // SAFETY: the kernel has no parameters.
+        native.repeat(times, || unsafe {
+            Ok(native.stream.launch_builder(&kernel).launch(config).map(drop)?)
+        })
     })?;
-    let ours = launch(queue)?;
-    println!("empty launch {:.2} µs, raw {:.2} µs, ratio {:.2}", ours * 1e6, raw * 1e6, ours / raw);
+    let ours = suite.timer("launch", "vicugna").rate(1, &mut |times| launch(queue, times))?;
+    print_ratio("empty launches over the driver's", ours, raw);
 
     let host = HostBuffer::from_slice(queue.device(), &vec![1u8; COPY_BYTES])?;
     let mut device = Buffer::like(queue.device(), &host)?;
-    let ours = seconds(3, |times| {
+    let ours = suite.timer("pinned-copy", "vicugna").rate(COPY_BYTES, &mut |times| {
         (0..times).try_for_each(|_| queue.copy(&host, &mut device))?;
         Ok(queue.wait()?)
     })?;
     ensure!(queue.download(&device)? == host.read()?, "the copy is wrong");
-    let (from, stream) = (host.read()?, native.stream.cu_stream());
+    let from = host.read()?;
+    let stream = native.stream.cu_stream();
     // SAFETY: the target is as large as the source, which is pinned, and is freed after the copies.
     let raw = unsafe {
         let to = result::malloc_sync(COPY_BYTES)?;
-        let time = native.seconds(3, || Ok(result::memcpy_htod_async(to, from, stream)?))?;
+        let rate = suite.timer("pinned-copy", "driver").rate(COPY_BYTES, &mut |times| {
+            native.repeat(times, || Ok(result::memcpy_htod_async(to, from, stream)?))
+        })?;
         result::free_sync(to)?;
-        time
+        rate
     };
-    let [ours, raw] = [ours, raw].map(|time| COPY_BYTES as f64 / time / 1e9);
-    println!("pinned copy {ours:.1} GB/s, raw {raw:.1} GB/s, ratio {:.3}", ours / raw);
+    print_ratio("pinned copies over the driver's", ours, raw);
     Ok(())
 }
 
@@ -108,64 +109,68 @@ fn native_event(stream: &Arc<CudaStream>, kernel: &CudaFunction) -> Result<()> {
 
 /// Each queue gets a thread.
 fn events_per_second<Q: Sync>(
+    timer: &dyn Timer,
     queues: &[Q],
     event: impl Fn(&Q) -> Result<()> + Sync + Copy + Send,
-) -> Result<f64> {
-    let time = seconds(8, |times| {
+) -> Result<Rate> {
+    timer.rate(queues.len(), &mut |times| {
         std::thread::scope(|scope| {
             let start = |queue| scope.spawn(move || (0..times).try_for_each(|_| event(queue)));
             let running: Vec<_> = queues.iter().map(start).collect();
             running.into_iter().try_for_each(|thread| thread.join().expect("no event panics"))
         })
-    })?;
-    Ok(queues.len() as f64 / time)
+    })
 }
 
-fn allocators<B: Backend>(native: &Native, device: &Device<B>) -> Result<()> {
+fn allocators<B: Backend>(suite: &Suite, native: &Native, device: &Device<B>) -> Result<()> {
     let kernel = native.compile(include_str!("native/successor.cu"), &[])?;
     let limits = [Space::Host, Space::Device].map(|space| (space, device.cache_stats(space).limit));
     for threads in [1, 2, 4, 8, 16] {
         let queues: Vec<_> = (0..threads).map(|_| Queue::new(device)).collect::<Result<_, _>>()?;
-        let rate = |is_cached| {
+        let group = format!("events/{threads}");
+        let rate = |name, is_cached| {
             for (space, limit) in limits {
                 device.set_cache_limit(space, if is_cached { limit } else { 0 });
             }
-            events_per_second(&queues, event)
+            events_per_second(&suite.timer(&group, name), &queues, event)
         };
-        let (plain, cached) = (rate(false)?, rate(true)?);
+        rate("plain", false)?;
+        let cached = rate("cached", true)?;
         let streams: Vec<_> =
             (0..threads).map(|_| native.context.new_stream()).collect::<Result<_, _>>()?;
-        let ordered = events_per_second(&streams, |stream| native_event(stream, &kernel))?;
-        println!(
-            "{threads} threads, events/s: plain {plain:.0}, stream-ordered {ordered:.0}, cached {cached:.0}"
-        );
+        let ordered =
+            events_per_second(&suite.timer(&group, "stream-ordered"), &streams, |stream| {
+                native_event(stream, &kernel)
+            })?;
+        print_ratio(&format!("{group}, cached over stream-ordered"), cached, ordered);
     }
     Ok(())
 }
 
 fn stress<B: Backend>(device: &Device<B>) -> Result<()> {
     for seed in 0..4 {
-        let start = Instant::now();
-        vicugna_conformance::stress(device, seed, 250_000).map_err(|why| anyhow!("{why:?}"))?;
+        let time = stopwatch(|| vicugna_conformance::stress(device, seed, 250_000))
+            .map_err(|why| anyhow!("{why:?}"))?;
         let stats = device.cache_stats(Space::Device);
         ensure!(stats.live_bytes == 0, "buffers are left: {stats:?}");
-        let (time, cached) = (start.elapsed(), stats.cached_bytes);
+        let cached = stats.cached_bytes;
         println!("{}: 250,000 random operations in {time:.1?}, {cached} bytes cached", B::NAME);
     }
     Ok(())
 }
 
 fn main() -> Result<()> {
+    let suite = Suite::new();
     let is_timed =
         |kind: &BackendKind| *kind != BackendKind::Checked && kind.device_count().is_ok();
     let kinds: Vec<_> = BackendKind::ALL.iter().copied().filter(is_timed).collect();
     for &kind in &kinds {
-        with_backend!(kind, B => overheads(&Platform::<B>::device(0)?))?;
+        with_backend!(kind, B => overheads(&suite, &Platform::<B>::device(0)?))?;
     }
     if let Some(native) = Native::open()? {
         let device = cuda_async::Platform::device(0)?;
-        beside_the_driver(&native, &Queue::new(&device)?)?;
-        allocators(&native, &device)?;
+        beside_the_driver(&suite, &native, &Queue::new(&device)?)?;
+        allocators(&suite, &native, &device)?;
     }
     for kind in kinds {
         with_backend!(kind, B => stress(&Platform::<B>::device(0)?))?;

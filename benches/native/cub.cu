@@ -1,5 +1,5 @@
 // CUB's algorithms on the values that algorithms.rs makes. Each line printed is a name and the
-// median seconds of one run among 20 in a row.
+// seconds of one run, as the mean of 20 in a row.
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
@@ -23,15 +23,15 @@ template <class F> void timed(const char* name, F run) {
   size_t bytes = 0;
   run(scratch, bytes);
   cudaMalloc(&scratch, bytes);
-  double samples[7];
-  for (double& sample : samples) {
+  run(scratch, bytes);
+  cudaDeviceSynchronize();
+  for (int sample = 0; sample < 10; sample++) {
     auto start = std::chrono::steady_clock::now();
     for (int i = 0; i < 20; i++) run(scratch, bytes);
     cudaDeviceSynchronize();
-    sample = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / 20;
+    std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    printf("%s %.9f\n", name, time.count() / 20);
   }
-  std::sort(samples, samples + 7);
-  printf("%s %.9f\n", name, samples[3]);
 }
 
 int main() {

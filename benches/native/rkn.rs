@@ -1,5 +1,5 @@
-//! The stepper of `rkn.cu` in plain scalar Rust. It has no `mul_add`, which a default build calls
-//! from a library.
+//! The stepper of `rkn.cu` in scalar Rust, one track at a time, with fused multiply-adds. All of it
+//! is inlined into its caller, and so gets the caller's instruction set.
 
 use std::array::from_fn;
 
@@ -17,7 +17,7 @@ struct Ray<F> {
 
 #[inline(always)]
 fn axpy<F: Float>(y: V<F>, a: F, x: V<F>) -> V<F> {
-    [y[0] + a * x[0], y[1] + a * x[1], y[2] + a * x[2]]
+    [a.mul_add(x[0], y[0]), a.mul_add(x[1], y[1]), a.mul_add(x[2], y[2])]
 }
 
 #[inline(always)]
@@ -27,12 +27,16 @@ fn sum<F: Float>(a: V<F>, b: V<F>) -> V<F> {
 
 #[inline(always)]
 fn dot<F: Float>(a: V<F>, b: V<F>) -> F {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+    a[2].mul_add(b[2], a[1].mul_add(b[1], a[0] * b[0]))
 }
 
 #[inline(always)]
 fn cross<F: Float>(a: V<F>, b: V<F>) -> V<F> {
-    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+    [
+        a[1].mul_add(b[2], -a[2] * b[1]),
+        a[2].mul_add(b[0], -a[0] * b[2]),
+        a[0].mul_add(b[1], -a[1] * b[0]),
+    ]
 }
 
 #[inline(always)]
@@ -51,6 +55,7 @@ fn advanced<F: Float>(Ray { r, t }: Ray<F>, h: F, k: [V<F>; 4]) -> Ray<F> {
 }
 
 /// Moves a track until its path is `goal`.
+#[inline(always)]
 pub fn leg<F: Float, const COVARIANCE: bool>(
     (stepper, field, goal): (Stepper<F>, V<F>, F),
     flight: &mut Flight<F>,
@@ -76,10 +81,15 @@ pub fn leg<F: Float, const COVARIANCE: bool>(
         let trial = least(next_step, stepper.max_step);
         let length = least(trial, (goal - path).abs());
         let (h, mut directions) = (length.copysign(goal - path), [ray.t; 4]);
-        let k = stages(ray.t, h, |i, t| {
-            directions[i] = t;
-            cross(t, b)
-        });
+        let k = stages(
+            ray.t,
+            h,
+            #[inline(always)]
+            |i, t| {
+                directions[i] = t;
+                cross(t, b)
+            },
+        );
         let excess = from_fn(|i| (k[0][i] - k[1][i]) + (k[3][i] - k[2][i]));
         let size = h * h * per_tolerance;
         let error = least(size * size * dot(excess, excess), F::of(65536.0));
@@ -97,10 +107,24 @@ pub fn leg<F: Float, const COVARIANCE: bool>(
         }
         if COVARIANCE {
             for turn in &mut turns {
-                *turn = advanced(*turn, h, stages(turn.t, h, |_, t| cross(t, b)));
+                *turn = advanced(
+                    *turn,
+                    h,
+                    stages(
+                        turn.t,
+                        h,
+                        #[inline(always)]
+                        |_, t| cross(t, b),
+                    ),
+                );
             }
-            let bend = |i: usize, t| sum(cross(t, b), cross(directions[i], per_qop));
-            of_qop = advanced(of_qop, h, stages(of_qop.t, h, bend));
+            let k = stages(
+                of_qop.t,
+                h,
+                #[inline(always)]
+                |i, t| sum(cross(t, b), cross(directions[i], per_qop)),
+            );
+            of_qop = advanced(of_qop, h, k);
         }
         ray = advanced(ray, h, k);
         let unit = one / dot(ray.t, ray.t).sqrt();
@@ -116,11 +140,15 @@ pub fn leg<F: Float, const COVARIANCE: bool>(
     (flight.path, flight.next_step, flight.steps) = (path, next_step, flight.steps + steps);
     if COVARIANCE {
         let delay = (path - start) * mass * mass * qop / pace;
-        *covariance = covariance.transform(|[x, y, z, time, tx, ty, tz, qop]| {
-            let [u, v] = sides.map(|side| dot([tx, ty, tz], side));
-            let r = axpy(axpy(axpy([x, y, z], u, turns[0].r), v, turns[1].r), qop, of_qop.r);
-            let t = axpy(axpy(turns[0].t.map(|part| u * part), v, turns[1].t), qop, of_qop.t);
-            [r[0], r[1], r[2], time + delay * qop, t[0], t[1], t[2], qop]
-        });
+        *covariance = covariance.transform(
+            #[inline(always)]
+            |[x, y, z, time, tx, ty, tz, qop]| {
+                let u = dot([tx, ty, tz], sides[0]);
+                let v = dot([tx, ty, tz], sides[1]);
+                let r = axpy(axpy(axpy([x, y, z], u, turns[0].r), v, turns[1].r), qop, of_qop.r);
+                let t = axpy(axpy(turns[0].t.map(|part| u * part), v, turns[1].t), qop, of_qop.t);
+                [r[0], r[1], r[2], time + delay * qop, t[0], t[1], t[2], qop]
+            },
+        );
     }
 }

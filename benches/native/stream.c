@@ -3,6 +3,7 @@
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 #define TIMED(name, ...)                                        \
   {                                                             \
@@ -12,10 +13,21 @@
   }
 #define EACH _Pragma("omp parallel for simd schedule(static)") for (size_t i = 0; i < LEN; i++)
 
+// An array in huge pages, as Vicugna's large buffers are.
+static T* array(void) {
+  size_t page = 1 << 21, bytes = (LEN * sizeof(T) + page - 1) / page * page;
+  T* values = aligned_alloc(page, bytes);
+  if (!values) exit(2);
+#ifdef MADV_HUGEPAGE
+  madvise(values, bytes, MADV_HUGEPAGE);
+#endif
+  return values;
+}
+
 int main(void) {
   omp_set_num_threads(THREADS);
-  T *a = aligned_alloc(1 << 21, LEN * sizeof(T)), *b = aligned_alloc(1 << 21, LEN * sizeof(T));
-  T *c = aligned_alloc(1 << 21, LEN * sizeof(T)), scalar = 0.4, gold = 0.1, sum = 0;
+  T *restrict a = array(), *restrict b = array(), *restrict c = array();
+  T scalar = 0.4, gold = 0.1, sum = 0;
   EACH a[i] = 0.1, b[i] = 0.2, c[i] = 0;
   for (int run = 0; run < TIMES; run++) {
     TIMED("Copy", EACH c[i] = a[i]);

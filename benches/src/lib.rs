@@ -2,8 +2,8 @@
 //! shares with the benchmarks of `cargo bench`.
 
 pub mod baseline;
-mod clock;
 pub mod study;
+mod timer;
 
 pub use baseline::Native;
-pub use clock::{Clock, Rate, seconds};
+pub use timer::{Rate, Repeat, Timer, best_rate};

@@ -7,8 +7,6 @@ use cudarc::driver::{CudaContext, CudaFunction, CudaStream, LaunchConfig};
 use cudarc::nvrtc::Ptx;
 use vicugna::{BackendKind, DeviceInfo};
 
-use crate::seconds;
-
 /// An NVIDIA GPU, through cudarc alone.
 pub struct Native {
     /// Its context.
@@ -55,12 +53,8 @@ impl Native {
         Ok(self.context.load_module(Ptx::from_binary(image))?.load_function("native")?)
     }
 
-    /// The median seconds for what `submit` puts on the stream.
-    pub fn seconds(&self, repetitions: u32, mut submit: impl FnMut() -> Result<()>) -> Result<f64> {
-        seconds(repetitions, |times| self.repeat(times, &mut submit))
-    }
-
-    pub(super) fn repeat(&self, times: u32, mut submit: impl FnMut() -> Result<()>) -> Result<()> {
+    /// Has `submit` put work on the stream so many times, and waits for it.
+    pub fn repeat(&self, times: u32, mut submit: impl FnMut() -> Result<()>) -> Result<()> {
         (0..times).try_for_each(|_| submit())?;
         Ok(self.stream.synchronize()?)
     }

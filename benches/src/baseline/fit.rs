@@ -9,7 +9,7 @@ use vicugna_fit::{CylinderHit, Cylinders, DEFAULT_FIELD, DiskHit, Disks, Fit, Ge
 
 use super::cuda::covering;
 use super::{Native, batched, position};
-use crate::{Clock, Rate};
+use crate::{Rate, Timer, best_rate};
 
 /// The hits of each track.
 pub const LAYERS: u32 = 20;
@@ -67,7 +67,12 @@ impl Plain {
     }
 
     /// The rate of the best of 18 tunings of `fit.cu`, which must agree with `ours`.
-    pub fn on_cuda(&self, clock: Clock, gpu: &Native, ours: Rows<'_, Fit<f32>>) -> Result<Rate> {
+    pub fn on_cuda(
+        &self,
+        timer: &dyn Timer,
+        gpu: &Native,
+        ours: Rows<'_, Fit<f32>>,
+    ) -> Result<Rate> {
         let bounds = [(64u32, 1), (128, 1), (128, 6), (128, 7), (128, 8), (256, 3)];
         let tunings =
             bounds.into_par_iter().flat_map_iter(|bounds| [0, 1, 2].map(|ahead| (bounds, ahead)));
@@ -85,7 +90,7 @@ impl Plain {
         // The kernel's offsets have 32 bits.
         ensure!(u32::try_from(self.hits.len()).is_ok(), "it cannot take so many tracks");
         let mut fits = stream.alloc_zeros::<f32>(tracks * FIT)?;
-        let rate = clock.best(tracks, &kernels, |(threads, kernel), times| {
+        let rate = best_rate(timer, tracks, &kernels, |(threads, kernel), times| {
             gpu.repeat(times, || {
                 let mut launch = stream.launch_builder(kernel);
                 launch.arg(&FIELD).arg(&count).arg(&LAYERS);
@@ -101,7 +106,7 @@ impl Plain {
     #[cfg(target_arch = "x86_64")]
     pub fn on_intrinsics(
         &self,
-        clock: Clock,
+        timer: &dyn Timer,
         cpu: &vicugna::DeviceInfo,
         ours: Rows<'_, Fit<f32>>,
     ) -> Result<Rate> {
@@ -120,7 +125,7 @@ impl Plain {
         let (seeds, hits, fits) = (seeds.read()?, hits.read()?, fits.write()?);
 
         let (pool, piece) = (super::pool(cpu)?, 32 * BATCH);
-        let rate = clock.best(tracks, &forms, |fit, times| {
+        let rate = best_rate(timer, tracks, &forms, |fit, times| {
             for _ in 0..times {
                 let input = hits.par_chunks(piece * hits.len() / tracks);
                 let pieces = seeds.par_chunks(piece * SEED).zip(input);

@@ -26,7 +26,9 @@ pub fn run_program(compiler: &str, source: &str) -> Result<HashMap<String, Vec<f
     let log = String::from_utf8_lossy(&built.stderr);
     ensure!(built.status.success(), "{name} failed: {}", log.trim());
 
-    let output = Command::new(program).output()?;
+    // OpenMP is fastest with each thread pinned to a core.
+    let pinned = [("OMP_PROC_BIND", "spread"), ("OMP_PLACES", "threads")];
+    let output = Command::new(program).envs(pinned).output()?;
     ensure!(output.status.code() != Some(1), Disagreement);
     ensure!(output.status.success(), "the program from {name} ended with {}", output.status);
     let mut all = HashMap::<_, Vec<_>>::new();

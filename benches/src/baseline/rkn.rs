@@ -1,18 +1,19 @@
-//! The stepper, 100 steps forward and back: in Vicugna, in plain scalar Rust and in CUDA.
+//! The stepper, 100 steps forward and back: in Vicugna, in scalar Rust and in CUDA.
 
 use std::hint::black_box;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use cudarc::driver::{DeviceRepr, PushKernelArg, ValidAsZeroBits};
 use rayon::prelude::*;
 use vicugna::{BATCH, Backend, DeviceInfo, Float, Queue};
 use vicugna_matrix::Symmetric;
+use vicugna_simd::{Isa, Job};
 use vicugna_tracking::app::rkn::{Course, Goal, RoundTrip, simulated};
 use vicugna_tracking::{Flight, Free, Stepper, Uniform};
 
 use super::cuda::covering;
 use super::{Disagreement, Native, batched, pool, position, scalar};
-use crate::{Clock, Rate};
+use crate::{Rate, Timer, best_rate};
 
 const STEPS: u32 = 100;
 
@@ -46,10 +47,14 @@ impl<F: Float> Trip<F> {
     }
 
     /// Vicugna's rate, and its outcomes. Every track must come back to its start.
-    pub fn ours<B: Backend>(&self, clock: Clock, queue: &Queue<B>) -> Result<(Rate, Vec<Outcome>)> {
+    pub fn ours<B: Backend>(
+        &self,
+        timer: &dyn Timer,
+        queue: &Queue<B>,
+    ) -> Result<(Rate, Vec<Outcome>)> {
         let (mut trip, tracks) =
             (RoundTrip::new(queue, &self.course, &self.starts)?, self.starts.len());
-        let rate = clock.rate(tracks, |times| {
+        let rate = timer.rate(tracks, &mut |times| {
             (0..times).try_for_each(|_| trip.launch(tracks))?;
             Ok(queue.wait()?)
         })?;
@@ -65,23 +70,17 @@ impl<F: Float> Trip<F> {
         Ok((rate, ends.enumerate().map(outcome).collect::<Result<_>>()?))
     }
 
-    /// The rate of `rkn.rs` on the threads of `cpu`.
-    pub fn in_scalars(&self, clock: Clock, cpu: &DeviceInfo, ours: &[Outcome]) -> Result<Rate> {
-        let has_covariance = self.course.errors.is_some();
-        let leg = if has_covariance { scalar::leg::<F, true> } else { scalar::leg::<F, false> };
-        let round_trip = |start: &Free<F>| {
-            let mut flight = Flight::new(*start);
-            let mut covariance =
-                self.course.covariance(start).unwrap_or(Symmetric([F::of(0.0); 36]));
-            let [far, back] = self.legs().map(|(stepper, goal)| {
-                leg((stepper, self.course.uniform.0, goal), &mut flight, &mut covariance);
-                black_box((&flight, &covariance));
-                [flight.state.position[0], covariance[(0, 0)]]
-            });
-            [far[0], far[1], back[0]].map(F::into)
-        };
+    /// The rate of `rkn.rs` on the threads and the instruction set of `cpu`.
+    pub fn in_scalars(
+        &self,
+        timer: &dyn Timer,
+        cpu: &DeviceInfo,
+        ours: &[Outcome],
+    ) -> Result<Rate> {
+        let simd = cpu.accelerator.simd.context("it is not a CPU")?.supported()?;
+        let round_trip = |start| simd.run(ScalarTrip { trip: self, start });
         let (pool, mut theirs) = (pool(cpu)?, Vec::new());
-        let rate = clock.rate(ours.len(), |times| {
+        let rate = timer.rate(ours.len(), &mut |times| {
             for _ in 0..times {
                 pool.install(|| {
                     self.starts.par_iter().map(round_trip).collect_into_vec(&mut theirs)
@@ -93,7 +92,7 @@ impl<F: Float> Trip<F> {
     }
 
     /// The rate of the best of 8 tunings of `rkn.cu`.
-    pub fn on_cuda(&self, clock: Clock, gpu: &Native, ours: &[Outcome]) -> Result<Rate>
+    pub fn on_cuda(&self, timer: &dyn Timer, gpu: &Native, ours: &[Outcome]) -> Result<Rate>
     where
         F: DeviceRepr + ValidAsZeroBits,
     {
@@ -130,7 +129,7 @@ impl<F: Float> Trip<F> {
         }
 
         let mut steps = stream.alloc_zeros::<u32>(2 * tracks)?;
-        let rate = clock.best(tracks, &kernels, |(threads, kernel), times| {
+        let rate = best_rate(timer, tracks, &kernels, |(threads, kernel), times| {
             gpu.repeat(times, || {
                 for ((limit, leg), [from, to]) in
                     constants.iter().zip([[&first, &far], [&far, &back]])
@@ -148,6 +147,36 @@ impl<F: Float> Trip<F> {
         let all = [(fetch(&far[0])?, 10), (fetch(&far[1])?, 36), (fetch(&back[0])?, 10)];
         check(ours, |k| all.each_ref().map(|(rows, width)| rows[position(*width, k, 0)].into()))?;
         Ok(rate)
+    }
+}
+
+/// One track's trip in scalar code, which is compiled for each instruction set.
+struct ScalarTrip<'a, F> {
+    trip: &'a Trip<F>,
+    start: &'a Free<F>,
+}
+
+impl<F: Float> Job for ScalarTrip<'_, F> {
+    type Output = Outcome;
+
+    #[inline(always)]
+    fn run<I: Isa>(self) -> Outcome {
+        let course = &self.trip.course;
+        let mut flight = Flight::new(*self.start);
+        let mut covariance = course.covariance(self.start).unwrap_or(Symmetric([F::of(0.0); 36]));
+        let mut ends = [[F::of(0.0); 2]; 2];
+        for (end, (stepper, goal)) in ends.iter_mut().zip(self.trip.legs()) {
+            let leg = (stepper, course.uniform.0, goal);
+            if course.errors.is_some() {
+                scalar::leg::<F, true>(leg, &mut flight, &mut covariance);
+            } else {
+                scalar::leg::<F, false>(leg, &mut flight, &mut covariance);
+            }
+            black_box((&flight, &covariance));
+            *end = [flight.state.position[0], covariance[(0, 0)]];
+        }
+        let [far, back] = ends;
+        [far[0], far[1], back[0]].map(F::into)
     }
 }
 

@@ -7,8 +7,8 @@ use vicugna_fit::simulate::{Sample, Simulation};
 use vicugna_fit::{DEFAULT_FIELD, Fit, Geometry, Status, Track};
 
 use super::{App, Bench, Measurement, Transfers};
-use crate::Rate;
 use crate::baseline::fit::{FIELD, Known, LAYERS, Plain};
+use crate::{Rate, Timer};
 
 const TRACKS: usize = 960_000;
 const SIMULATION: Simulation = Simulation { layers: LAYERS, field: DEFAULT_FIELD, seed: 1 };
@@ -32,7 +32,7 @@ pub fn measure<G: Known, B: Backend>(bench: &mut Bench<'_, '_, B>, app: App) -> 
     let plain = Plain::of(&sample)?;
     let (seeds, hits) = (queue.to_device(sample.seeds)?, queue.to_device(sample.hits)?);
     let mut fits = Aosoa::zeroed(queue.device(), tracks)?;
-    let rate = clock.rate(tracks, |times| {
+    let rate = clock.rate(tracks, &mut |times| {
         for _ in 0..times {
             queue.enqueue(WorkDiv::covering(tracks), G::task(FIELD, &seeds, &hits, &mut fits))?;
         }
@@ -44,17 +44,21 @@ pub fn measure<G: Known, B: Backend>(bench: &mut Bench<'_, '_, B>, app: App) -> 
     check(ours, &truth)?;
     let baseline = bench.baseline(
         app,
-        ("intrinsics", |cpu| plain.on_intrinsics(clock, cpu, ours)),
-        |gpu| plain.on_cuda(clock, gpu, ours),
+        ("intrinsics", |cpu| plain.on_intrinsics(&clock, cpu, ours)),
+        |gpu| plain.on_cuda(&clock, gpu, ours),
     )?;
     let limit = Some(bench.copy_bandwidth / moved as f64);
-    bench.record(Measurement { baseline, limit, ..Measurement::new::<B>(app, tracks, rate) });
+    bench.record(Measurement {
+        baseline,
+        limit,
+        ..Measurement::new(bench.backend(), app, tracks, rate)
+    });
     drop(plain);
 
     let Some(limit) = bench.link_bandwidth.map(|link| link / input as f64) else { return Ok(()) };
     for transfers in [Transfers::Pinned, Transfers::Pageable] {
         let rate = with_transfers::<G, B>(bench, transfers, &mut truth)?;
-        let alone = Measurement::new::<B>(app, tracks, rate);
+        let alone = Measurement::new(bench.backend(), app, tracks, rate);
         bench.record(Measurement { transfers, limit: Some(limit), ..alone });
     }
     Ok(())
@@ -110,7 +114,7 @@ fn with_transfers<G: Geometry, B: Backend>(
             fits,
         });
     }
-    let rate = bench.clock.rate(tracks, |times| {
+    let rate = bench.clock.rate(tracks, &mut |times| {
         for _ in 0..times {
             shares.iter_mut().try_for_each(Share::enqueue)?;
             if is_pageable {

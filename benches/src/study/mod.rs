@@ -13,12 +13,12 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueEnum, value_parser};
 use serde::Serialize;
-use vicugna::{Backend, BackendKind, DeviceInfo, Error, Platform, Queue, with_backend};
-use vicugna_app::number_in;
+use vicugna::{AnyDevice, Backend, BackendKind, Device, DeviceInfo, Platform, Queue, with_backend};
+use vicugna_app::{Clock, number_in};
 use vicugna_fit::{Cylinders, Disks};
 
 use crate::baseline::Disagreement;
-use crate::{Clock, Native, Rate};
+use crate::{Native, Rate};
 pub use results::{Baseline, Measurement, Note, Results, Target, Transfers};
 
 /// A device that only imitates one gets this share of the work.
@@ -97,8 +97,7 @@ pub fn run(options: &Options, folder: &Path, show: &mut dyn FnMut(String)) -> Re
         let mut log = Log { results: &mut results, show };
         if let Err(error) = kind.device_count() {
             log.note(kind.name(), None, false, error.to_string());
-        } else if let Err(error) = with_backend!(kind, B => measure::<B>(options, clock, &mut log))
-        {
+        } else if let Err(error) = open_and_measure(kind, options, clock, &mut log) {
             log.note(kind.name(), None, true, format!("{error:#}"));
         }
         results.write(folder)?;
@@ -106,23 +105,40 @@ pub fn run(options: &Options, folder: &Path, show: &mut dyn FnMut(String)) -> Re
     Ok(results)
 }
 
-fn measure<B: Backend>(options: &Options, clock: Clock, log: &mut Log<'_>) -> Result<()> {
-    let is_cpu = B::IS_NATIVE || B::NAME == BackendKind::Checked.name();
+fn open_and_measure(
+    kind: BackendKind,
+    options: &Options,
+    clock: Clock,
+    log: &mut Log<'_>,
+) -> Result<()> {
+    let is_cpu = kind == BackendKind::Checked || with_backend!(kind, B => B::IS_NATIVE);
     let index = if is_cpu { 0 } else { options.device };
-    let queue = Queue::new(&Platform::<B>::device(index)?)?;
+    match with_backend!(kind, B => AnyDevice::of(&Platform::<B>::device(index)?)) {
+        AnyDevice::Native(device) => measure(&device, options, clock, log),
+        AnyDevice::Traced(device) => measure(&device, options, clock, log),
+    }
+}
+
+fn measure<B: Backend>(
+    device: &Device<B>,
+    options: &Options,
+    clock: Clock,
+    log: &mut Log<'_>,
+) -> Result<()> {
+    let queue = Queue::new(device)?;
     let info = queue.device().info();
     let is_slow = info.is_emulated || info.accelerator.sanitizes;
     let mut bench = Bench {
         clock,
         scale: options.scale * if is_slow { SLOW_SHARE } else { 1.0 },
-        gpu: if is_cpu { None } else { Native::like(index, info)? },
+        gpu: if info.shares_host_memory { None } else { Native::like(device.index(), info)? },
         queue: &queue,
         copy_bandwidth: 0.0,
         link_bandwidth: None,
         log,
     };
     streams::measure_bandwidths(&mut bench)?;
-    let target = Target::new(B::NAME, info, bench.copy_bandwidth, bench.link_bandwidth);
+    let target = Target::new(bench.backend(), info, bench.copy_bandwidth, bench.link_bandwidth);
     (bench.log.show)(target.heading());
     bench.log.results.targets.push(target);
 
@@ -137,8 +153,8 @@ fn measure<B: Backend>(options: &Options, clock: Clock, log: &mut Log<'_>) -> Re
             App::Pixeltrack => programs::pixeltrack(&mut bench),
         };
         if let Err(error) = outcome {
-            let is_lacking = matches!(error.downcast_ref(), Some(Error::Unsupported { .. }));
-            bench.log.note(B::NAME, Some(app), !is_lacking, format!("{error:#}"));
+            let is_lacking = error.downcast_ref().is_some_and(|cause| info.explains(cause));
+            bench.log.note(device.backend_name(), Some(app), !is_lacking, format!("{error:#}"));
         }
     }
     Ok(())
@@ -172,6 +188,10 @@ struct Bench<'a, 'b, B: Backend> {
 }
 
 impl<B: Backend> Bench<'_, '_, B> {
+    fn backend(&self) -> &'static str {
+        self.queue.device().backend_name()
+    }
+
     fn info(&self) -> &DeviceInfo {
         self.queue.device().info()
     }
@@ -203,7 +223,12 @@ impl<B: Backend> Bench<'_, '_, B> {
         };
         if let Err(error) = &rate {
             ensure!(!error.is::<Disagreement>(), "{error}");
-            self.log.note(B::NAME, Some(app), false, format!("no baseline: {error:#}"));
+            self.log.note(
+                self.queue.device().backend_name(),
+                Some(app),
+                false,
+                format!("no baseline: {error:#}"),
+            );
         }
         Ok(rate.ok().map(|rate| Baseline { code, rate }))
     }

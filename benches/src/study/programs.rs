@@ -5,6 +5,7 @@ use serde_json::Value;
 use vicugna::Backend;
 
 use super::{App, Bench, Measurement, Transfers};
+use crate::Rate;
 
 const TRACKS: usize = 100_000;
 const EVENTS_PER_CORE: usize = 8;
@@ -16,7 +17,7 @@ fn run<B: Backend>(
     program: fn(&str) -> Result<String>,
     flags: &str,
 ) -> Result<Value> {
-    let (backend, device) = (B::NAME, bench.queue.device().index());
+    let (backend, device) = (bench.backend(), bench.queue.device().index());
     let printed = program(&format!("--backend {backend} --device {device} --format json {flags}"))?;
     let report: Value = serde_json::from_str(&printed)?;
     ensure!(report["failed"] == 0, "{} have failed", report["failed"]);
@@ -26,13 +27,14 @@ fn run<B: Backend>(
 pub fn kalman_fit<B: Backend>(bench: &mut Bench<'_, '_, B>) -> Result<()> {
     let (tracks, times) = (bench.size(TRACKS, 100, 1), if B::IS_NATIVE { 1 } else { 10 });
     let flags = format!("--precision f32 --ntrks {tracks} --warmup 1 --niter {times}");
-    let rate = bench.clock.collect(|| {
+    let seconds = bench.clock.collect(|| {
         let report = run(bench, vicugna_tracking::app::telescope::report, &flags)?;
         let quality = report["chi2_per_ndf"].as_f64().unwrap_or(f64::NAN);
         ensure!((quality - 1.0).abs() < 0.3, "chi2/ndf is {quality}");
-        report["tracks_per_second"].as_f64().context("no rate")
+        Ok(tracks as f64 / report["tracks_per_second"].as_f64().context("no rate")?)
     })?;
-    bench.record(Measurement::new::<B>(App::KalmanFit, tracks, rate));
+    let rate = Rate::of(tracks, &seconds);
+    bench.record(Measurement::new(bench.backend(), App::KalmanFit, tracks, rate));
     Ok(())
 }
 
@@ -42,14 +44,18 @@ pub fn pixeltrack<B: Backend>(bench: &mut Bench<'_, '_, B>) -> Result<()> {
     let events =
         bench.size(if B::IS_NATIVE { EVENTS_PER_CORE * cores } else { EVENTS_ON_A_GPU }, 1, 1);
     let flags = format!("--transfer --maxEvents {events} --warmupEvents {}", events.div_ceil(8));
-    let rate = bench.clock.collect(|| {
+    let seconds = bench.clock.collect(|| {
         let report = run(bench, vicugna_pixel::app::report, &flags)?;
         let tracks = report["totals"]["tracks"].as_u64().unwrap_or(0);
         ensure!(tracks > 50 * events as u64, "it found only {tracks} tracks");
-        report["events_per_second"].as_f64().context("no rate")
+        Ok(events as f64 / report["events_per_second"].as_f64().context("no rate")?)
     })?;
+    let rate = Rate::of(events, &seconds);
     let transfers =
         if bench.link_bandwidth.is_some() { Transfers::Pinned } else { Transfers::None };
-    bench.record(Measurement { transfers, ..Measurement::new::<B>(App::Pixeltrack, events, rate) });
+    bench.record(Measurement {
+        transfers,
+        ..Measurement::new(bench.backend(), App::Pixeltrack, events, rate)
+    });
     Ok(())
 }

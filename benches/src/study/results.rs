@@ -4,19 +4,21 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::Serialize;
-use vicugna::{Backend, DeviceInfo};
+use vicugna::DeviceInfo;
+use vicugna_app::Clock;
 
 use super::{App, chart};
-use crate::{Clock, Rate};
+use crate::Rate;
 
 /// All of it.
 #[derive(Clone, Debug, Serialize)]
 pub struct Results {
     /// That of Vicugna.
     pub version: &'static str,
-    /// How often everything ran.
-    #[serde(flatten)]
-    pub clock: Clock,
+    /// The runs that were not counted.
+    pub warmups: u32,
+    /// The timed runs.
+    pub runs: u32,
     /// The factor on all sizes.
     pub scale: f64,
     /// One for each backend that ran.
@@ -30,7 +32,16 @@ pub struct Results {
 impl Results {
     pub(super) fn new(clock: Clock, scale: f64) -> Self {
         let (targets, measurements, notes) = Default::default();
-        Self { version: env!("CARGO_PKG_VERSION"), clock, scale, targets, measurements, notes }
+        let Clock { warmups, runs } = clock;
+        Self {
+            version: env!("CARGO_PKG_VERSION"),
+            warmups,
+            runs,
+            scale,
+            targets,
+            measurements,
+            notes,
+        }
     }
 
     /// Its JSON.
@@ -155,8 +166,9 @@ pub struct Measurement {
 }
 
 impl Measurement {
-    pub(super) fn new<B: Backend>(app: App, size: usize, rate: Rate) -> Self {
-        let (backend, transfers, unit) = (B::NAME, Transfers::None, app.unit());
+    pub(super) fn new(backend: &'static str, app: App, size: usize, rate: Rate) -> Self {
+        let transfers = Transfers::None;
+        let unit = app.unit();
         Self { app, backend, transfers, size, unit, rate, baseline: None, limit: None }
     }
 

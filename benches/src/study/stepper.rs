@@ -18,12 +18,15 @@ pub fn measure<B: Backend>(bench: &mut Bench<'_, '_, B>) -> Result<()> {
     // The baseline in CUDA has room for covariances.
     bench.check_memory([8 * tracks * bytes, 15 * tracks * bytes])?;
     let trip = Trip::<f32>::new(tracks, false);
-    let (rate, ours) = trip.ours(clock, bench.queue)?;
+    let (rate, ours) = trip.ours(&clock, bench.queue)?;
     let baseline = bench.baseline(
         App::Rkn,
-        ("scalar Rust", |cpu| trip.in_scalars(clock, cpu, &ours)),
-        |gpu| trip.on_cuda(clock, gpu, &ours),
+        ("scalar Rust", |cpu| trip.in_scalars(&clock, cpu, &ours)),
+        |gpu| trip.on_cuda(&clock, gpu, &ours),
     )?;
-    bench.record(Measurement { baseline, ..Measurement::new::<B>(App::Rkn, tracks, rate) });
+    bench.record(Measurement {
+        baseline,
+        ..Measurement::new(bench.backend(), App::Rkn, tracks, rate)
+    });
     Ok(())
 }

@@ -3,20 +3,14 @@
 use anyhow::{Context, Result, ensure};
 use vicugna::prelude::*;
 use vicugna::{Buffer, Error, HostBuffer};
-use vicugna_stream::Function;
 
 use super::{App, Bench, Measurement};
-use crate::Rate;
 use crate::baseline::stream::{self, GRAIN, Place};
+use crate::{Rate, Timer};
 
 const LEN: usize = 1 << 25;
 /// Bandwidths are measured on arrays this much longer, which no cache holds.
 const LONGER: usize = 4;
-
-/// The rate of the timed runs among `seconds`.
-fn rate(bytes: usize, runs: u32, seconds: &[f64]) -> Rate {
-    Rate::of(seconds.iter().rev().take(runs as usize).map(|seconds| bytes as f64 / seconds))
-}
 
 /// Sets the bandwidths of `bench`. That of a copy is the better of the driver's and a kernel's.
 pub fn measure_bandwidths<B: Backend>(bench: &mut Bench<'_, '_, B>) -> Result<()> {
@@ -34,12 +28,14 @@ pub fn measure_bandwidths<B: Backend>(bench: &mut Bench<'_, '_, B>) -> Result<()
 
     // The words pass through all three copies, so that one check covers them.
     let (mut first, mut second) = (blank()?, blank()?);
-    let link = clock.rate(bytes, |times| repeat(times, &mut || queue.copy(&host, &mut first)))?;
-    let by_driver =
-        clock.rate(2 * bytes, |times| repeat(times, &mut || queue.copy(&first, &mut second)))?;
+    let link =
+        clock.rate(bytes, &mut |times| repeat(times, &mut || queue.copy(&host, &mut first)))?;
+    let by_driver = clock
+        .rate(2 * bytes, &mut |times| repeat(times, &mut || queue.copy(&first, &mut second)))?;
     queue.zero(&mut first)?;
-    let by_kernel = clock
-        .rate(2 * bytes, |times| repeat(times, &mut || queue.iter(&second).write(&mut first)))?;
+    let by_kernel = clock.rate(2 * bytes, &mut |times| {
+        repeat(times, &mut || queue.iter(&second).write(&mut first))
+    })?;
     ensure!(queue.to_host(first)?.read()? == host.read()?, "a copy differs from its source");
     bench.copy_bandwidth = by_kernel.mean.max(by_driver.mean);
     bench.link_bandwidth = (!bench.info().shares_host_memory).then_some(link.mean);
@@ -48,18 +44,14 @@ pub fn measure_bandwidths<B: Backend>(bench: &mut Bench<'_, '_, B>) -> Result<()
 
 /// Measures the triad, beside its baseline.
 pub fn measure<B: Backend>(bench: &mut Bench<'_, '_, B>) -> Result<()> {
-    let (len, runs) = (bench.size(LEN, GRAIN, size_of::<f32>()), bench.clock.runs);
-    // The first run compiles.
-    let (bytes, times) = (3 * len * size_of::<f32>(), 1 + bench.clock.warmups + runs);
-    let timings = vicugna_stream::measure::<f32, B>(bench.queue, len, times)?;
-    let triad = timings.iter().find(|timing| timing.function == Function::Triad);
-    let triad = rate(bytes, runs, &triad.context("no times")?.seconds);
-    let by_hand = |place| {
-        let all = stream::measure::<f32>(place, len, times)?;
-        let tunings = all.get("Triad").into_iter().flat_map(|all| all.chunks(times as usize));
-        let rates = tunings.map(|seconds| rate(bytes, runs, seconds));
-        rates.max_by(|a, b| a.mean.total_cmp(&b.mean)).context("no times")
+    let len = bench.size(LEN, GRAIN, size_of::<f32>());
+    let bytes = 3 * len * size_of::<f32>();
+    let clock = bench.clock;
+    let triad = |mut all: stream::Functions| {
+        all.remove("Triad").map(|times| Rate::of(bytes, &times)).context("no times")
     };
+    let ours = triad(stream::ours::<f32, B>(bench.queue, len, clock)?)?;
+    let by_hand = |place| triad(stream::by_hand::<f32>(place, len, clock)?);
     let baseline = bench.baseline(
         App::Babelstream,
         ("OpenMP", |cpu| by_hand(Place::Cpu(cpu.accelerator.units))),
@@ -69,7 +61,7 @@ pub fn measure<B: Backend>(bench: &mut Bench<'_, '_, B>) -> Result<()> {
     bench.record(Measurement {
         baseline,
         limit,
-        ..Measurement::new::<B>(App::Babelstream, bytes, triad)
+        ..Measurement::new(bench.backend(), App::Babelstream, bytes, ours)
     });
     Ok(())
 }

@@ -20,7 +20,9 @@ mod language;
 mod runtime;
 mod views;
 
-pub use case::{Case, Verdict};
+use std::marker::PhantomData;
+
+pub use case::{Case, Stop, Verdict};
 pub use device::math::{MathError, math_errors};
 pub use runtime::stress::stress;
 use vicugna::Backend;
@@ -30,6 +32,7 @@ pub fn cases<B: Backend>() -> Vec<Case<B>> {
     [runtime::cases(), views::cases(), language::cases(), device::cases(), algorithms::cases()]
         .into_iter()
         .flatten()
+        .map(|bodies| Case { name: bodies.name.replace('_', "-"), bodies, backend: PhantomData })
         .collect()
 }
 

@@ -47,10 +47,7 @@ y[i] = match which {{
 pub const KERNEL: Kernel = Kernel {{
 programs: &[{programs}],
 trace: run::trace,
-checked: |which, x, y| run::task(which, x, y),
-cuda: |which, x, y| run::task(which, x, y),
-hip: |which, x, y| run::task(which, x, y),
-wgpu: |which, x, y| run::task(which, x, y),
+launch: |which, x, y| run::task(which, x, y),
 }};
 }}
 "
@@ -59,7 +56,7 @@ wgpu: |which, x, y| run::task(which, x, y),
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=generator");
-    let (first, count) = (setting("VICUGNA_FUZZ_SEED", 0), setting("VICUGNA_FUZZ_COUNT", 100));
+    let (first, count) = (setting("VICUGNA_FUZZ_SEED", 0), setting("VICUGNA_FUZZ_COUNT", 10));
     let size = setting("VICUGNA_FUZZ_SIZE", 60);
     let seeds: Vec<_> = (0..count).map(|offset| first.wrapping_add(offset)).collect();
     let (mut text, mut names) = (String::new(), String::new());

@@ -5,7 +5,7 @@ use vicugna::prelude::*;
 use vicugna::{Buffer, Device, Error, Queue};
 
 use crate::native::{self, Outcome, is_overflow};
-use crate::{Input, Launch, Output, Program};
+use crate::{Input, Launch, Output, Program, Traced};
 
 #[derive(Default)]
 struct Tally {
@@ -16,18 +16,14 @@ struct Tally {
     mismatches: Vec<String>,
 }
 
-struct Comparison<B: Backend> {
-    queue: Queue<B>,
-    launch: Launch<B>,
+struct Comparison {
+    queue: Queue<Traced>,
+    launch: Launch,
     tally: Tally,
 }
 
 /// Compares every program of a kernel, and prints a line of counts.
-pub fn compare<B: Backend>(
-    device: &Device<B>,
-    programs: &[Program],
-    launch: Launch<B>,
-) -> Result<()> {
+pub fn compare(device: &Device<Traced>, programs: &[Program], launch: Launch) -> Result<()> {
     let mut comparison = Comparison { queue: Queue::new(device)?, launch, tally: Tally::default() };
     for (which, program) in programs.iter().enumerate() {
         comparison.program(which, program)?;
@@ -39,10 +35,11 @@ pub fn compare<B: Backend>(
         mismatches.len()
     );
     ensure!(mismatches.is_empty(), "{}", mismatches.join("\n"));
+    ensure!(runs > 0, "no input was compared");
     Ok(())
 }
 
-impl<B: Backend> Comparison<B> {
+impl Comparison {
     fn program(&mut self, which: usize, program: &Program) -> Result<()> {
         let cases = native::inputs(program.seed).into_iter();
         let (passing, mut alone): (Vec<_>, Vec<_>) =

@@ -5,7 +5,7 @@
 //! | Variable | Default | Meaning |
 //! |---|---|---|
 //! | `VICUGNA_FUZZ_SEED` | 0 | The seed of the first program. The others follow it |
-//! | `VICUGNA_FUZZ_COUNT` | 100 | The number of programs |
+//! | `VICUGNA_FUZZ_COUNT` | 10 | The number of programs. `ci/test --full` takes 100 |
 //! | `VICUGNA_FUZZ_SIZE` | 60 | Roughly, the expressions in a program |
 //!
 //! A program and its inputs depend only on its seed and the size, so a count of 1 repeats it.
@@ -16,7 +16,10 @@ mod native;
 pub mod support;
 
 pub use compare::compare;
-use vicugna::{Buffer, Error, Task, ValidModule, checked_sync, cuda_async, hip_async, wgpu_async};
+use vicugna::{AnyBackend, Buffer, Error, Task, ValidModule};
+
+/// Any backend that traces kernels.
+pub type Traced = AnyBackend<false>;
 
 /// What a program takes.
 pub type Input = [u64; 4];
@@ -34,8 +37,11 @@ pub struct Program {
 }
 
 /// Prepares a kernel to run the program with this index on each input.
-pub type Launch<B> =
-    for<'a> fn(usize, &'a Buffer<Input, B>, &'a mut Buffer<Output, B>) -> Task<'a, B>;
+pub type Launch = for<'a> fn(
+    usize,
+    &'a Buffer<Input, Traced>,
+    &'a mut Buffer<Output, Traced>,
+) -> Task<'a, Traced>;
 
 /// A kernel that holds several programs.
 pub struct Kernel {
@@ -43,12 +49,6 @@ pub struct Kernel {
     pub programs: &'static [Program],
     /// Its IR.
     pub trace: fn() -> Result<ValidModule, Error>,
-    /// Its task for the interpreter.
-    pub checked: Launch<checked_sync::Backend>,
-    /// Its task for an NVIDIA GPU.
-    pub cuda: Launch<cuda_async::Backend>,
-    /// For an AMD GPU.
-    pub hip: Launch<hip_async::Backend>,
-    /// For wgpu.
-    pub wgpu: Launch<wgpu_async::Backend>,
+    /// Its task.
+    pub launch: Launch,
 }

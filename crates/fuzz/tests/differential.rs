@@ -1,7 +1,8 @@
 //! The generated batch, on every backend that traces, and through NVRTC.
 
-use vicugna::{BackendKind, Error};
-use vicugna_fuzz::compare;
+use anyhow::{Result, ensure};
+use vicugna::{AnyDevice, Device};
+use vicugna_fuzz::{Kernel, Traced, compare};
 use vicugna_testing::{Compiler, Skip, Target, test};
 
 #[allow(warnings, clippy::all, arithmetic_overflow, unconditional_panic)]
@@ -13,30 +14,30 @@ mod batch {
     include!(concat!(env!("OUT_DIR"), "/batch.rs"));
 }
 
-fn skip_if_unsupported(error: anyhow::Error) -> anyhow::Error {
-    match error.downcast_ref() {
-        Some(Error::Unsupported { .. }) => Skip(error.to_string()).into(),
+/// Skips only if the kernel needs a feature that the device says it lacks.
+fn compare_or_skip(device: &Device<Traced>, kernel: &Kernel) -> Result<()> {
+    compare(device, kernel.programs, kernel.launch).map_err(|error| match error.downcast_ref() {
+        Some(cause) if device.info().explains(cause) => Skip(error.to_string()).into(),
         _ => error,
-    }
+    })
 }
 
-fn main() {
+fn main() -> Result<()> {
+    ensure!(!batch::KERNELS.is_empty(), "there are no programs; raise VICUGNA_FUZZ_COUNT");
+    let name = |kernel: &Kernel| format!("{:05}", kernel.programs[0].seed);
     let mut tests = Vec::new();
-    for kernel in batch::KERNELS {
-        let (programs, first) = (kernel.programs, kernel.programs[0].seed);
-        macro_rules! on {
-            ($kind:ident, $launch:ident) => {{
-                let target = Target { kind: BackendKind::$kind, simd: None };
-                test(format!("{target}/{first:05}"), move || {
-                    compare(&target.device()?, programs, kernel.$launch)
-                        .map_err(skip_if_unsupported)
-                })
-            }};
+    for target in Target::each_backend() {
+        let AnyDevice::Traced(device) = target.any_device()? else { continue };
+        for kernel in batch::KERNELS {
+            let device = device.clone();
+            let body = move || compare_or_skip(&device, kernel);
+            tests.push(test(format!("{target}/{}", name(kernel)), body));
         }
-        tests.extend([on!(Checked, checked), on!(Cuda, cuda), on!(Hip, hip), on!(Wgpu, wgpu)]);
-        tests.push(test(format!("nvrtc/{first:05}"), || {
-            Compiler::Nvrtc.accepts(&(kernel.trace)()?)
-        }));
+    }
+    ensure!(!tests.is_empty(), "no backend that traces kernels has a device");
+    for kernel in batch::KERNELS {
+        let body = || Compiler::Nvrtc.accepts(&(kernel.trace)()?);
+        tests.push(test(format!("nvrtc/{}", name(kernel)), body));
     }
     vicugna_testing::run(tests)
 }

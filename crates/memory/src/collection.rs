@@ -44,15 +44,15 @@ impl Location for OnDevice {
 
 /// Data of the shape `S` for the backend `B`. It goes by aliases such as [`Buffer`](crate::Buffer).
 pub struct Collection<S, B: Backend, L> {
-    pub(crate) region: Owner<B>,
+    pub(crate) region: Owner,
     pub(crate) shape: S,
-    pub(crate) location: PhantomData<L>,
+    pub(crate) location: PhantomData<(L, fn() -> B)>,
 }
 
 impl<S: Shape, B: Backend, L: Location> Collection<S, B, L> {
     pub(crate) fn allocate(device: &Device<B>, shape: S) -> Result<Self, Error> {
         Ok(Self {
-            region: Owner::new(device, L::SPACE, shape.bytes())?,
+            region: Owner::new(device.raw(), L::SPACE, shape.bytes())?,
             shape,
             location: PhantomData,
         })
@@ -60,7 +60,7 @@ impl<S: Shape, B: Backend, L: Location> Collection<S, B, L> {
 
     pub(crate) fn allocate_on(queue: &Queue<B>, shape: S) -> Result<Self, Error> {
         Ok(Self {
-            region: Owner::on(queue, L::SPACE, shape.bytes())?,
+            region: Owner::on(queue.raw(), L::SPACE, shape.bytes())?,
             shape,
             location: PhantomData,
         })
@@ -73,7 +73,7 @@ impl<S: Shape, B: Backend, L: Location> Collection<S, B, L> {
 
     /// The device that it is on, or for which it is pinned.
     pub fn device(&self) -> &Device<B> {
-        self.region.device()
+        Device::from_raw(self.region.device())
     }
 
     /// The number of elements or rows.
@@ -99,7 +99,7 @@ impl<S: Shape, B: Backend, L: Location> Collection<S, B, L> {
 
     /// Whether it needs no copy to move between the host and `device`.
     pub(crate) fn is_shared_with(&self, device: &Device<B>) -> bool {
-        device.info().shares_host_memory && self.region.device().index() == device.index()
+        device.info().shares_host_memory && self.device().index() == device.index()
     }
 }
 

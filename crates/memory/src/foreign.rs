@@ -36,7 +36,7 @@ impl<T: Element, B: Backend> Buffer<T, B> {
         let address = values.as_mut_ptr().expose_provenance();
         let memory = Arc::new(VecMemory { values: Mutex::new(values), address });
         // SAFETY: the device is the host, and views of a plain array need only its elements' alignment.
-        let region = unsafe { Owner::adopt(queue.device(), memory, bytes) };
+        let region = unsafe { Owner::adopt(queue.device().raw(), memory, bytes) };
         Ok(Self { region, shape, location: PhantomData })
     }
 
@@ -81,9 +81,9 @@ impl Allocation for SliceMemory {
 }
 
 /// Ends a loan when its scope does, by a panic too.
-struct Loan<B: Backend>(Arc<Region<B>>);
+struct Loan(Arc<Region>);
 
-impl<B: Backend> Drop for Loan<B> {
+impl Drop for Loan {
     fn drop(&mut self) {
         self.0.recall();
     }
@@ -103,7 +103,8 @@ impl<T: Element, B: Backend> Buffer<T, B> {
         let mut buffer = if is_in_place {
             let memory = Arc::new(SliceMemory(values.as_mut_ptr().expose_provenance()));
             // SAFETY: as in `from_vec`, and the loan below ends before the slice's borrow.
-            let region = unsafe { Owner::borrow(queue.device(), memory, size_of_val(values)) };
+            let region =
+                unsafe { Owner::borrow(queue.device().raw(), memory, size_of_val(values)) };
             Self { region, shape: Array::new(values.len()), location: PhantomData }
         } else {
             queue.upload(values)?

@@ -72,9 +72,12 @@ impl<T: Element, B: Backend> List<T, B> {
         let (to, bytes) = ((&*host.region, Access::Overwrite), host.bytes());
         // SAFETY: the range lies in the list, and the buffer is new.
         unsafe {
-            queue.transfer(Some(&self.region), to, bytes, move |stream, from, to| {
-                stream.copy(from + offset as u64, to, bytes)
-            })?;
+            queue.raw().transfer(
+                Some(&self.region),
+                to,
+                bytes,
+                Box::new(move |stream, from, to| stream.copy(from + offset as u64, to, bytes)),
+            )?;
         }
         queue.wait().map(|()| host)
     }

@@ -52,11 +52,11 @@ impl<R: Soa, B: Backend, L: Location> Collection<Columns<R>, B, L> {
         let room = HostBuffer::from_slice(queue.device(), &[len])?;
         // SAFETY: the collection is new, and starts with this word.
         unsafe {
-            queue.transfer(
+            queue.raw().transfer(
                 Some(&room.region),
                 (&rows.region, Access::Update),
                 size_of::<usize>(),
-                |stream, from, to| stream.copy(from, to, size_of::<usize>()),
+                Box::new(|stream, from, to| stream.copy(from, to, size_of::<usize>())),
             )?;
         }
         Ok(rows)

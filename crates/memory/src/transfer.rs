@@ -104,25 +104,16 @@ impl<B: Backend> Transfer<B> for Queue<B> {
                 to: to.shape.to_string(),
             });
         }
-        let bytes = to.bytes();
         // SAFETY: the sizes agree, and `to` is borrowed exclusively.
-        unsafe {
-            self.transfer(
-                Some(&from.region),
-                (&to.region, Access::Overwrite),
-                bytes,
-                move |stream, from, to| stream.copy(from, to, bytes),
-            )
-        }
+        unsafe { self.raw().copy(&from.region, &to.region) }
     }
 
     fn zero<S: Shape, L: Location>(
         &self,
         collection: &mut Collection<S, B, L>,
     ) -> Result<(), Error> {
-        let (to, bytes) = ((&*collection.region, Access::Overwrite), collection.bytes());
         // SAFETY: the collection is borrowed exclusively, and zeros are valid in every shape.
-        unsafe { self.transfer(None, to, bytes, move |stream, _, to| stream.zero(to, bytes)) }
+        unsafe { self.raw().zero(&collection.region) }
     }
 
     fn fill<T: Element, L: Location>(
@@ -135,18 +126,18 @@ impl<B: Backend> Transfer<B> for Queue<B> {
         let (mut done, bytes) = (seed.bytes(), array.bytes());
         // SAFETY: the array is borrowed exclusively, and each copy reads only what is done.
         unsafe {
-            self.transfer(
+            self.raw().transfer(
                 Some(&seed.region),
                 (&array.region, Access::Overwrite),
                 bytes,
-                move |stream, seed, to| {
+                Box::new(move |stream, seed, to| {
                     stream.copy(seed, to, done)?;
                     while done < bytes {
                         stream.copy(to, to + done as u64, done.min(bytes - done))?;
                         done *= 2;
                     }
                     Ok(())
-                },
+                }),
             )
         }
     }
@@ -163,11 +154,16 @@ impl<B: Backend> Transfer<B> for Queue<B> {
         let at = |start: u64, rows: Pitched| Pitched { address: start + rows.address, ..rows };
         // SAFETY: each box lies inside its array, and the target is borrowed exclusively.
         unsafe {
-            self.transfer(Some(&from.array.region), target, bytes, move |stream, source, target| {
-                planes.into_iter().try_for_each(|Plane { from, to, bytes, rows }| {
-                    stream.copy_rows(at(source, from), at(target, to), bytes, rows)
-                })
-            })
+            self.raw().transfer(
+                Some(&from.array.region),
+                target,
+                bytes,
+                Box::new(move |stream, source, target| {
+                    planes.into_iter().try_for_each(|Plane { from, to, bytes, rows }| {
+                        stream.copy_rows(at(source, from), at(target, to), bytes, rows)
+                    })
+                }),
+            )
         }
     }
 
@@ -186,7 +182,7 @@ impl<B: Backend> Transfer<B> for Queue<B> {
         &self,
         from: &Collection<S, C, L>,
     ) -> Result<Collection<S, B, OnDevice>, Error> {
-        let fetch = || copied::<S, C, L, OnHost>(&Queue::new(from.region.device())?, from);
+        let fetch = || copied::<S, C, L, OnHost>(&Queue::new(from.device())?, from);
         let fetched = (!from.region.is_on_host()).then(fetch).transpose()?;
         let source = fetched.as_ref().map_or(&from.region, |fetched| &fetched.region);
         let host = Collection::allocate(self.device(), from.shape)?;

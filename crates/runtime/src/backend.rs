@@ -5,7 +5,7 @@ use std::any::Any;
 use std::sync::Arc;
 use std::time::Duration;
 
-use vicugna_kernel::launch::{Kernel, RawArguments};
+use vicugna_kernel::launch::{NativeKernel, RawArguments, TracedKernel};
 use vicugna_workdiv::WorkDiv;
 
 use crate::{DeviceInfo, DeviceOptions, Error, Feature, QueueKind, Space, Support};
@@ -20,13 +20,8 @@ pub unsafe trait Backend: Sized + 'static {
     const NAME: &'static str;
     /// The kind of queue that `Queue::new` makes.
     const QUEUE: QueueKind;
-    /// Whether it runs the function that rustc compiled, and so suits blocks of one thread.
+    /// Whether it takes a kernel as [`Program::Native`], and so suits blocks of one thread.
     const IS_NATIVE: bool = false;
-    /// The form in which it takes a kernel.
-    type Program: Send;
-
-    /// `K` in that form.
-    fn program<K: Kernel>() -> Self::Program;
 
     /// The number of devices. If that is none, an error that says what to install.
     fn device_count() -> Result<usize, Error>;
@@ -42,11 +37,11 @@ pub unsafe trait Backend: Sized + 'static {
     }
 
     /// Opens a device, whose index is below the count.
-    fn open(index: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver<Self>>, Error>;
+    fn open(index: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver>, Error>;
 }
 
 /// One device.
-pub trait DeviceDriver<B: Backend>: Send + Sync {
+pub trait DeviceDriver: Send + Sync {
     /// What it is.
     fn info(&self) -> &DeviceInfo;
 
@@ -58,7 +53,7 @@ pub trait DeviceDriver<B: Backend>: Send + Sync {
     fn allocate(self: Arc<Self>, space: Space, bytes: usize) -> Result<Box<dyn Allocation>, Error>;
 
     /// A new stream.
-    fn stream(self: Arc<Self>, kind: QueueKind) -> Result<Box<dyn Launcher<B>>, Error>;
+    fn stream(self: Arc<Self>, kind: QueueKind) -> Result<Box<dyn Launcher>, Error>;
 }
 
 /// Memory, which is freed on drop.
@@ -154,25 +149,57 @@ impl Pitched {
 }
 
 /// A stream that runs kernels.
-pub trait Launcher<B: Backend>: Stream {
+pub trait Launcher: Stream {
     /// Does on the host what a launch needs, such as compiling, and gives the error with which
     /// [`Self::launch`] would refuse its work division. It is called before a launch that is timed.
-    fn prepare(&mut self, launch: &Launch<B::Program>) -> Result<(), Error>;
+    fn prepare(&mut self, launch: &Launch) -> Result<(), Error>;
 
     /// Runs a kernel.
     ///
     /// # Safety
     /// The memory that the arguments name stays allocated and free of races until it is done.
-    unsafe fn launch(&mut self, launch: Launch<B::Program>) -> Result<(), Error>;
+    unsafe fn launch(&mut self, launch: Launch) -> Result<(), Error>;
+}
+
+/// A kernel in the form that [`Backend::IS_NATIVE`] asks for.
+#[derive(Clone, Copy, Debug)]
+pub enum Program {
+    /// The function that rustc compiled.
+    Native(NativeKernel),
+    /// The means to obtain its IR.
+    Traced(TracedKernel),
+}
+
+impl Program {
+    /// The native form, or an error if the backend asked for the other.
+    pub fn native(self) -> Result<NativeKernel, Error> {
+        match self {
+            Self::Native(kernel) => Ok(kernel),
+            Self::Traced(_) => Err(wrong_form()),
+        }
+    }
+
+    /// The traced form, or an error if the backend asked for the other.
+    pub fn traced(self) -> Result<TracedKernel, Error> {
+        match self {
+            Self::Traced(kernel) => Ok(kernel),
+            Self::Native(_) => Err(wrong_form()),
+        }
+    }
+}
+
+fn wrong_form() -> Error {
+    let message = "the backend's `IS_NATIVE` does not suit its device".to_owned();
+    Error::Driver { call: "a launch", message }
 }
 
 /// One run of a kernel.
 #[derive(Debug)]
-pub struct Launch<P> {
+pub struct Launch {
     /// The kernel's name.
     pub name: &'static str,
     /// The kernel.
-    pub program: P,
+    pub program: Program,
     /// Its work division.
     pub work_div: WorkDiv,
     /// Its arguments.

@@ -7,7 +7,6 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::Backend;
 use crate::backend::Allocation;
 use crate::timeline::{Point, Timeline};
 
@@ -33,16 +32,16 @@ pub struct CacheStats {
     pub misses: u64,
 }
 
-pub struct Block<B: Backend> {
+pub struct Block {
     pub allocation: Arc<dyn Allocation>,
     /// The work of earlier owners, which may not be done.
-    pub users: Vec<Point<B>>,
+    pub users: Vec<Point>,
 }
 
 /// Its methods return what they evict, so that it is freed after the cache's lock is released.
-pub struct Cache<B: Backend> {
+pub struct Cache {
     /// By size. None is empty unless it is a bin.
-    blocks: BTreeMap<usize, Vec<Block<B>>>,
+    blocks: BTreeMap<usize, Vec<Block>>,
     pub stats: CacheStats,
 }
 
@@ -51,14 +50,14 @@ pub fn block_size(bytes: usize) -> usize {
     if bytes <= LARGEST_BIN { bytes.next_power_of_two().max(SMALLEST_BLOCK) } else { bytes }
 }
 
-impl<B: Backend> Cache<B> {
+impl Cache {
     pub fn new(limit: usize) -> Self {
         Self { blocks: BTreeMap::new(), stats: CacheStats { limit, ..CacheStats::default() } }
     }
 
     /// A block that `queue` can use without waiting.
-    pub fn take(&mut self, size: usize, queue: Option<&Arc<Timeline<B>>>) -> Option<Block<B>> {
-        let is_past = |point: &Point<B>| {
+    pub fn take(&mut self, size: usize, queue: Option<&Arc<Timeline>>) -> Option<Block> {
+        let is_past = |point: &Point| {
             queue.is_some_and(|queue| Arc::ptr_eq(queue, &point.timeline)) || point.is_retired()
         };
         let blocks = self.blocks.get_mut(&size)?;
@@ -85,7 +84,7 @@ impl<B: Backend> Cache<B> {
     }
 
     #[must_use]
-    pub fn put(&mut self, size: usize, block: Block<B>) -> Vec<Block<B>> {
+    pub fn put(&mut self, size: usize, block: Block) -> Vec<Block> {
         self.stats.live_bytes -= size;
         let Some(room) = self.stats.limit.checked_sub(size) else { return vec![block] };
         let evicted = self.shrink(room);
@@ -96,7 +95,7 @@ impl<B: Backend> Cache<B> {
 
     /// Evicts the largest blocks until at most `bytes` are left.
     #[must_use]
-    pub fn shrink(&mut self, bytes: usize) -> Vec<Block<B>> {
+    pub fn shrink(&mut self, bytes: usize) -> Vec<Block> {
         let mut evicted = Vec::new();
         while self.stats.cached_bytes > bytes
             && let Some(mut largest) = self.blocks.last_entry()

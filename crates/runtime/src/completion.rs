@@ -1,6 +1,7 @@
 //! Waiting for work without blocking a thread of the user's.
 
 use std::fmt;
+use std::marker::PhantomData;
 use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
@@ -16,18 +17,19 @@ const MAX_IDLE_WATCHERS: usize = 32;
 /// The end of some work, as a future for any executor. It gives what a wait would.
 #[must_use = "a future does nothing until it is awaited"]
 pub struct Completion<B: Backend> {
-    point: Option<Point<B>>,
+    point: Option<Point>,
     /// Whether it reports the work's failure, or leaves that for the next wait.
     takes_failure: bool,
     /// The waker of the latest poll, once a thread watches.
     waker: Option<Arc<Mutex<Waker>>>,
+    backend: PhantomData<fn() -> B>,
 }
 
 impl<B: Backend> Completion<B> {
-    pub(crate) fn new(point: Option<Point<B>>) -> Self {
+    pub(crate) fn new(point: Option<Point>) -> Self {
         // Marked now, so that it does not wait for later work. The poll reports an error.
         let _ = point.as_ref().map(Point::is_done);
-        Self { point, takes_failure: true, waker: None }
+        Self { point, takes_failure: true, waker: None, backend: PhantomData }
     }
 
     pub(crate) fn leaving_failure(self) -> Self {
@@ -35,7 +37,7 @@ impl<B: Backend> Completion<B> {
     }
 }
 
-fn watch<B: Backend>(point: Point<B>, waker: Arc<Mutex<Waker>>) -> Result<(), Error> {
+fn watch(point: Point, waker: Arc<Mutex<Waker>>) -> Result<(), Error> {
     let idle = lock(&WATCHERS).pop();
     let watcher = idle.map_or_else(|| Worker::spawn().map(Arc::new), Ok)?;
     watcher.clone().run(move || {
@@ -54,7 +56,7 @@ impl<B: Backend> Future for Completion<B> {
     type Output = Result<(), Error>;
 
     fn poll(self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Self::Output> {
-        let Self { point: Some(point), takes_failure, waker } = self.get_mut() else {
+        let Self { point: Some(point), takes_failure, waker, .. } = self.get_mut() else {
             return Poll::Ready(Ok(()));
         };
         // The waker is renewed before the test, so that no wake is lost between the two.

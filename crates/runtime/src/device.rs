@@ -3,19 +3,12 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::num::NonZeroUsize;
-use std::sync::{Arc, Mutex};
 
 use vicugna_simd::Level;
 use vicugna_workdiv::Limits;
 
-use crate::backend::DeviceDriver;
-use crate::measure::Row;
-use crate::resources::Resources;
-use crate::timeline::{Point, Timeline};
-use crate::{Backend, CacheStats, Error, Feature, QueueKind, Space, lock};
-
-/// The dropped queues that a handle keeps for reuse. On a CPU each has a thread.
-const MAX_IDLE_QUEUES: usize = 32;
+use crate::raw::BackendTable;
+use crate::{Backend, CacheStats, Error, Feature, RawDevice, Space};
 
 /// The devices of one backend.
 #[derive(Debug)]
@@ -34,13 +27,7 @@ impl<B: Backend> Platform<B> {
 
     /// A device. All handles with one index share their buffers, whatever their options.
     pub fn device_with(index: usize, options: &DeviceOptions) -> Result<Device<B>, Error> {
-        let count = B::device_count()?;
-        if index >= count {
-            return Err(Error::NoSuchDevice { backend: B::NAME, index, count });
-        }
-        let driver = B::open(index, options)?;
-        let resources = Resources::of(index, driver.info());
-        Ok(Device(Arc::new(Handle { index, driver, resources, idle: Mutex::default() })))
+        RawDevice::open(BackendTable::of::<B>(), index, options).map(Device::new)
     }
 
     /// Every device.
@@ -86,6 +73,11 @@ impl DeviceInfo {
     pub fn has(&self, feature: Feature) -> bool {
         !self.lacks.contains(&feature)
     }
+
+    /// Whether `error` refuses a feature that [`Self::lacks`] lists.
+    pub fn explains(&self, error: &Error) -> bool {
+        matches!(error, Error::Unsupported { lacks: Some(feature), .. } if !self.has(*feature))
+    }
 }
 
 /// How a device runs kernels: the host's handle on the `A` that they see.
@@ -104,86 +96,81 @@ pub struct Accelerator {
 }
 
 /// A handle on a device.
-pub struct Device<B: Backend>(pub(crate) Arc<Handle<B>>);
-
-pub(crate) struct Handle<B: Backend> {
-    index: usize,
-    pub driver: Arc<dyn DeviceDriver<B>>,
-    pub resources: Arc<Resources<B>>,
-    idle: Mutex<Vec<(QueueKind, Arc<Timeline<B>>)>>,
+#[repr(transparent)]
+pub struct Device<B: Backend> {
+    raw: RawDevice,
+    backend: PhantomData<fn() -> B>,
 }
 
 impl<B: Backend> Device<B> {
+    fn new(raw: RawDevice) -> Self {
+        Self { raw, backend: PhantomData }
+    }
+
+    /// The same handle with a backend's type. Work is refused if it mixes two backends.
+    #[doc(hidden)]
+    pub fn from_raw(raw: &RawDevice) -> &Self {
+        // SAFETY: `Self` is a transparent wrapper of `RawDevice`.
+        unsafe { &*std::ptr::from_ref(raw).cast() }
+    }
+
+    /// The same handle without its backend's type.
+    #[doc(hidden)]
+    pub fn raw(&self) -> &RawDevice {
+        &self.raw
+    }
+
+    /// The name of its backend.
+    pub fn backend_name(&self) -> &'static str {
+        self.raw.backend().name
+    }
+
     /// Its index on its platform.
     pub fn index(&self) -> usize {
-        self.0.index
+        self.raw.index()
     }
 
     /// What it is.
     pub fn info(&self) -> &DeviceInfo {
-        self.0.driver.info()
+        self.raw.info()
+    }
+
+    /// Another handle on the same device, with other options.
+    pub fn with_options(&self, options: &DeviceOptions) -> Result<Self, Error> {
+        RawDevice::open(*self.raw.backend(), self.index(), options).map(Self::new)
     }
 
     /// The bytes that the driver has left, on the device or on its host. Cached blocks count as used.
     pub fn free_memory(&self, space: Space) -> Result<usize, Error> {
-        self.0.driver.free_memory(space)
+        self.raw.0.driver.free_memory(space)
     }
 
     /// Blocks until the work so far on all its queues is done, and reports a failure of any.
     ///
     /// Each queue still reports its own failure at its next wait.
     pub fn wait(&self) -> Result<(), Error> {
-        let ends: Vec<_> = self.0.resources.timelines().iter().map(Timeline::end).collect();
-        ends.iter().try_for_each(|end| end.is_done().map(drop))?;
-        ends.iter().try_for_each(Point::wait)?;
-        ends.iter().find_map(Point::announce_failure).map_or(Ok(()), Err)
+        self.raw.wait()
     }
 
     /// The state of the allocator's cache. On a CPU both spaces share one.
     pub fn cache_stats(&self, space: Space) -> CacheStats {
-        self.0.resources.cache(space).stats
+        self.raw.cache_stats(space)
     }
 
     /// Sets the most bytes that are kept for reuse, and frees the rest. Zero turns the cache off.
     pub fn set_cache_limit(&self, space: Space, bytes: usize) {
-        let mut cache = self.0.resources.cache(space);
-        cache.stats.limit = bytes;
-        let evicted = cache.shrink(bytes);
-        drop(cache);
-        drop(evicted);
-    }
-
-    /// The timeline for a new queue.
-    pub(crate) fn timeline(&self, kind: QueueKind) -> Result<Arc<Timeline<B>>, Error> {
-        let mut idle = lock(&self.0.idle);
-        if let Some(found) = idle.iter().rposition(|idle| idle.0 == kind) {
-            return Ok(idle.swap_remove(found).1);
-        }
-        drop(idle);
-        let mut stream = self.0.driver.clone().stream(kind)?;
-        let row = Row::open(self, &mut *stream)?;
-        let timeline = Timeline::new(stream, row);
-        self.0.resources.adopt(&timeline);
-        Ok(timeline)
-    }
-
-    /// Keeps the timeline of a dropped queue, which has no work and no failure left.
-    pub(crate) fn recycle(&self, kind: QueueKind, timeline: &Arc<Timeline<B>>) {
-        let mut idle = lock(&self.0.idle);
-        if idle.len() < MAX_IDLE_QUEUES {
-            idle.push((kind, timeline.clone()));
-        }
+        self.raw.set_cache_limit(space, bytes);
     }
 }
 
 impl<B: Backend> Clone for Device<B> {
     fn clone(&self) -> Self {
-        Self(self.0.clone())
+        Self::new(self.raw.clone())
     }
 }
 
 impl<B: Backend> fmt::Debug for Device<B> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} device {} ({})", B::NAME, self.index(), self.info().name)
+        self.raw.fmt(f)
     }
 }

@@ -10,6 +10,8 @@ use vicugna_ir::trace::TraceError;
 use vicugna_simd::LevelError;
 use vicugna_workdiv::WorkDivError;
 
+use crate::Feature;
+
 /// Every error of Vicugna's host API.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -67,9 +69,9 @@ pub enum Error {
     /// The device's compiler refused a kernel.
     #[error("cannot compile `{kernel}`: {log}")]
     Compile { kernel: String, log: String },
-    /// A device lacks a feature.
+    /// A device lacks a feature, which is `lacks` if `DeviceInfo::lacks` can list it.
     #[error("{what} needs {feature}, which {device} lacks")]
-    Unsupported { what: String, feature: String, device: String },
+    Unsupported { what: String, feature: String, device: String, lacks: Option<Feature> },
     /// A kernel failed while it ran.
     #[error("{0}")]
     Kernel(Fault),

@@ -20,14 +20,28 @@ pub enum Feature {
     EventTimes,
     /// `Queue::enqueue_native`.
     NativeCalls,
+    /// Local arrays of [`Feature::LARGE_LOCAL_BYTES`] in each thread, with computed indices.
+    LargeLocalArrays,
 }
 
 impl Feature {
     /// All of them.
     pub const ALL: &[Self] = {
         use Feature::*;
-        &[Float64, Atomics64, DeviceFence, Subnormals, Warps, EventTimes, NativeCalls]
+        &[
+            Float64,
+            Atomics64,
+            DeviceFence,
+            Subnormals,
+            Warps,
+            EventTimes,
+            NativeCalls,
+            LargeLocalArrays,
+        ]
     };
+
+    /// The size of [`Self::LargeLocalArrays`].
+    pub const LARGE_LOCAL_BYTES: usize = 64 << 10;
 }
 
 impl fmt::Display for Feature {
@@ -40,6 +54,7 @@ impl fmt::Display for Feature {
             Self::Warps => "warps of several threads",
             Self::EventTimes => "timed events",
             Self::NativeCalls => "native calls",
+            Self::LargeLocalArrays => "local arrays of 64 KiB",
         })
     }
 }

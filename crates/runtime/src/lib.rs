@@ -3,6 +3,7 @@
 //! Memory is untyped here. Each [`Region`] remembers the work that uses it, so that queues and the
 //! host wait for one another by themselves.
 
+mod any;
 pub mod backend;
 mod cache;
 mod completion;
@@ -14,6 +15,7 @@ mod feature;
 mod measure;
 mod native;
 mod queue;
+mod raw;
 mod region;
 mod relay;
 mod resources;
@@ -23,6 +25,7 @@ mod worker;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use any::{AnyBackend, AnyDevice};
 pub use backend::Backend;
 pub use cache::CacheStats;
 pub use completion::Completion;
@@ -33,6 +36,7 @@ pub use event::Event;
 pub use feature::{Feature, Support};
 pub use native::NativeCall;
 pub use queue::{Queue, QueueKind};
+pub use raw::{RawDevice, RawQueue};
 pub use region::{Access, Owner, Region, Space};
 pub use task::{Task, trace};
 pub use worker::{STACK_BYTES, Worker};

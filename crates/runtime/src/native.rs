@@ -8,14 +8,15 @@ use crate::{Access, Backend, Region};
 /// The buffers that a call to a vendor library uses, borrowed for `'a`. `Queue::enqueue_native`
 /// orders the call among their other uses.
 pub struct NativeCall<'a, B: Backend> {
-    pub(crate) regions: Vec<(Arc<Region<B>>, Access)>,
+    pub(crate) regions: Vec<(Arc<Region>, Access)>,
     buffers: PhantomData<&'a mut ()>,
+    backend: PhantomData<fn() -> B>,
 }
 
 impl<B: Backend> NativeCall<'_, B> {
     /// One that uses no buffer yet.
     pub fn new() -> Self {
-        Self { regions: Vec::new(), buffers: PhantomData }
+        Self { regions: Vec::new(), buffers: PhantomData, backend: PhantomData }
     }
 
     /// Adds a region, and gives its address.
@@ -23,7 +24,7 @@ impl<B: Backend> NativeCall<'_, B> {
     /// # Safety
     /// Its owner is borrowed for as long as the call: exclusively, unless it is only read.
     #[doc(hidden)]
-    pub unsafe fn push(&mut self, region: &Arc<Region<B>>, access: Access) -> u64 {
+    pub unsafe fn push(&mut self, region: &Arc<Region>, access: Access) -> u64 {
         self.regions.push((region.clone(), access));
         region.address()
     }

@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use crate::backend::{Launcher, Marker, Timing};
-use crate::{Backend, Error, Worker, lock, panic_message};
+use crate::{Error, Worker, lock, panic_message};
 
 thread_local! {
     /// The address of the `Shared` whose host task this thread runs.
@@ -54,22 +54,22 @@ impl Signal {
     }
 }
 
-pub struct Relay<B: Backend> {
-    shared: Arc<Shared<B>>,
+pub struct Relay {
+    shared: Arc<Shared>,
     worker: Option<Worker>,
     is_synchronous: bool,
 }
 
-struct Shared<B: Backend> {
-    stream: Mutex<Box<dyn Launcher<B>>>,
+struct Shared {
+    stream: Mutex<Box<dyn Launcher>>,
     /// The jobs that the worker has not finished. While there are any, new work goes behind them.
     backlog: AtomicUsize,
     /// The jobs that failed, by ticket.
     faults: Mutex<VecDeque<(u64, Error)>>,
 }
 
-impl<B: Backend> Relay<B> {
-    pub fn new(stream: Box<dyn Launcher<B>>) -> Self {
+impl Relay {
+    pub fn new(stream: Box<dyn Launcher>) -> Self {
         let is_synchronous = stream.is_synchronous();
         let (stream, backlog) = (Mutex::new(stream), AtomicUsize::new(0));
         Self {
@@ -101,7 +101,7 @@ impl<B: Backend> Relay<B> {
     fn defer(
         &mut self,
         ticket: u64,
-        job: impl FnOnce(&Shared<B>) -> Result<(), Error> + Send + 'static,
+        job: impl FnOnce(&Shared) -> Result<(), Error> + Send + 'static,
     ) -> Result<(), Error> {
         let shared = self.shared.clone();
         shared.backlog.fetch_add(1, Ordering::Relaxed);
@@ -127,10 +127,10 @@ impl<B: Backend> Relay<B> {
         &mut self,
         ticket: u64,
         after: Vec<Signal>,
-        submit: impl FnOnce(&mut dyn Launcher<B>, u64) -> Result<(), Error> + Send + 'static,
+        submit: impl FnOnce(&mut dyn Launcher, u64) -> Result<(), Error> + Send + 'static,
     ) -> Result<(), Error> {
         let is_ready = self.is_clear() && !after.iter().any(Signal::is_behind_host_task);
-        let job = move |shared: &Shared<B>| {
+        let job = move |shared: &Shared| {
             for signal in &after {
                 let marker = signal.marker()?;
                 lock(&shared.stream).wait_for(marker)?;

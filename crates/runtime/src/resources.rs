@@ -1,6 +1,6 @@
 //! What all handles on one device share: its queues, its memory and its tunings.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
@@ -8,29 +8,30 @@ use crate::backend::DeviceDriver;
 use crate::cache::{Block, Cache};
 use crate::measure::Tunings;
 use crate::timeline::{Point, Timeline};
-use crate::{Backend, DeviceInfo, Error, Space, lock};
+use crate::{DeviceInfo, Error, Space, lock};
 
 /// By default a cache keeps at most this part of the device's memory.
 const CACHE_SHARE: usize = 8;
 /// Other processes need the host's memory too.
 const MAX_HOST_CACHE: usize = 2 << 30;
 
-type Registry = BTreeMap<(TypeId, usize), Weak<dyn Any + Send + Sync>>;
+type Registry = BTreeMap<(TypeId, usize), Weak<Resources>>;
 
-pub struct Resources<B: Backend> {
-    timelines: Mutex<Vec<Weak<Timeline<B>>>>,
+pub struct Resources {
+    timelines: Mutex<Vec<Weak<Timeline>>>,
     pub tunings: Tunings,
-    host: Mutex<Cache<B>>,
+    host: Mutex<Cache>,
     /// None if the device uses the host's memory.
-    device: Option<Mutex<Cache<B>>>,
+    device: Option<Mutex<Cache>>,
 }
 
-impl<B: Backend> Resources<B> {
+impl Resources {
     /// Those of a device. They last as long as any handle or buffer.
-    pub fn of(index: usize, info: &DeviceInfo) -> Arc<Self> {
+    pub fn of(backend: TypeId, index: usize, info: &DeviceInfo) -> Arc<Self> {
         static OPEN: Mutex<Registry> = Mutex::new(BTreeMap::new());
-        let (key, mut open) = ((TypeId::of::<B>(), index), lock(&OPEN));
-        let known = open.get(&key).and_then(|known| known.upgrade()?.downcast().ok());
+        let key = (backend, index);
+        let mut open = lock(&OPEN);
+        let known = open.get(&key).and_then(Weak::upgrade);
         known.unwrap_or_else(|| {
             let limit = info.memory / CACHE_SHARE;
             let resources = Arc::new(Self {
@@ -39,33 +40,33 @@ impl<B: Backend> Resources<B> {
                 host: Mutex::new(Cache::new(limit.min(MAX_HOST_CACHE))),
                 device: (!info.shares_host_memory).then(|| Mutex::new(Cache::new(limit))),
             });
-            open.insert(key, Arc::<Self>::downgrade(&resources));
+            open.insert(key, Arc::downgrade(&resources));
             resources
         })
     }
 
-    pub fn adopt(&self, timeline: &Arc<Timeline<B>>) {
+    pub fn adopt(&self, timeline: &Arc<Timeline>) {
         let mut timelines = lock(&self.timelines);
         timelines.retain(|timeline| timeline.strong_count() > 0);
         timelines.push(Arc::downgrade(timeline));
     }
 
-    pub fn timelines(&self) -> Vec<Arc<Timeline<B>>> {
+    pub fn timelines(&self) -> Vec<Arc<Timeline>> {
         lock(&self.timelines).iter().filter_map(Weak::upgrade).collect()
     }
 
-    pub fn cache(&self, space: Space) -> MutexGuard<'_, Cache<B>> {
+    pub fn cache(&self, space: Space) -> MutexGuard<'_, Cache> {
         lock(self.device.as_ref().filter(|_| space == Space::Device).unwrap_or(&self.host))
     }
 
     /// A block of `size` that `queue` can use at once, and whether it holds zeros.
     pub fn allocate(
         &self,
-        driver: &Arc<dyn DeviceDriver<B>>,
+        driver: &Arc<dyn DeviceDriver>,
         space: Space,
         size: usize,
-        queue: Option<&Arc<Timeline<B>>>,
-    ) -> Result<(Block<B>, bool), Error> {
+        queue: Option<&Arc<Timeline>>,
+    ) -> Result<(Block, bool), Error> {
         let reuse = || self.cache(space).take(size, queue);
         // Work that is done may not have retired, and so still hold blocks.
         let reused = reuse().or_else(|| {

@@ -11,7 +11,7 @@ use std::sync::{Arc, Mutex};
 use crate::backend::{Launcher, Timing};
 use crate::measure::{Row, Watch};
 use crate::relay::{Relay, Signal};
-use crate::{Access, Backend, Error, Region, lock};
+use crate::{Access, Error, Region, lock};
 
 /// A queue that nobody waits for gets a marker this often, so that its work still retires.
 const MARK_EVERY: u64 = 256;
@@ -19,8 +19,8 @@ const MARK_EVERY: u64 = 256;
 /// A ticket, and a marker that is reached when that work is done.
 type Mark = (u64, Signal);
 
-pub(crate) struct Timeline<B: Backend> {
-    state: Mutex<State<B>>,
+pub(crate) struct Timeline {
+    state: Mutex<State>,
     /// The ticket of the last work that has retired.
     retired: AtomicU64,
     /// Whether work runs as it is submitted, and so holds the lock for as long as it takes.
@@ -29,11 +29,11 @@ pub(crate) struct Timeline<B: Backend> {
     pub row: Option<Arc<Row>>,
 }
 
-struct State<B: Backend> {
-    relay: Relay<B>,
+struct State {
+    relay: Relay,
     /// The ticket of the last work submitted.
     submitted: u64,
-    pending: VecDeque<Work<B>>,
+    pending: VecDeque<Work>,
     markers: VecDeque<Mark>,
     /// The first failure that no wait has reported, and its ticket.
     failure: Option<(u64, Error)>,
@@ -41,10 +41,11 @@ struct State<B: Backend> {
     announced: u64,
 }
 
-pub(crate) struct Work<B: Backend> {
-    pub regions: Vec<(Arc<Region<B>>, Access)>,
+#[derive(Default)]
+pub(crate) struct Work {
+    pub regions: Vec<(Arc<Region>, Access)>,
     /// What it waits for on other queues.
-    pub after: Vec<Point<B>>,
+    pub after: Vec<Point>,
     /// Whether a marker follows it at once.
     pub is_marked: bool,
     /// Why the backend refused it.
@@ -52,31 +53,14 @@ pub(crate) struct Work<B: Backend> {
     pub watch: Option<Arc<Watch>>,
 }
 
-impl<B: Backend> Default for Work<B> {
-    fn default() -> Self {
-        Self {
-            regions: Vec::new(),
-            after: Vec::new(),
-            is_marked: false,
-            refusal: None,
-            watch: None,
-        }
-    }
-}
-
 /// The end of one piece of work.
-pub(crate) struct Point<B: Backend> {
-    pub timeline: Arc<Timeline<B>>,
+#[derive(Clone)]
+pub(crate) struct Point {
+    pub timeline: Arc<Timeline>,
     pub ticket: u64,
 }
 
-impl<B: Backend> Clone for Point<B> {
-    fn clone(&self) -> Self {
-        Self { timeline: self.timeline.clone(), ticket: self.ticket }
-    }
-}
-
-impl<B: Backend> Point<B> {
+impl Point {
     pub fn is_retired(&self) -> bool {
         self.timeline.retired.load(Ordering::Acquire) >= self.ticket
     }
@@ -143,7 +127,7 @@ impl<B: Backend> Point<B> {
     }
 }
 
-impl<B: Backend> State<B> {
+impl State {
     fn mark(&mut self, timing: Timing) -> Result<Signal, Error> {
         let signal = self.relay.record(timing)?;
         self.markers.push_back((self.submitted, signal.clone()));
@@ -151,7 +135,7 @@ impl<B: Backend> State<B> {
     }
 
     /// Passes the outcome of `work` on to its regions and to the queue.
-    fn settle(&mut self, work: &Work<B>, ticket: u64, lost: Option<&Error>) {
+    fn settle(&mut self, work: &Work, ticket: u64, lost: Option<&Error>) {
         let fault = self.relay.take_fault(ticket).or_else(|| lost.cloned());
         if let Some(watch) = &work.watch {
             watch.read(fault.is_some());
@@ -169,8 +153,8 @@ impl<B: Backend> State<B> {
     }
 }
 
-impl<B: Backend> Timeline<B> {
-    pub fn new(stream: Box<dyn Launcher<B>>, row: Option<Arc<Row>>) -> Arc<Self> {
+impl Timeline {
+    pub fn new(stream: Box<dyn Launcher>, row: Option<Arc<Row>>) -> Arc<Self> {
         let is_synchronous = stream.is_synchronous();
         let (pending, markers) = (VecDeque::new(), VecDeque::new());
         let state = State {
@@ -185,12 +169,12 @@ impl<B: Backend> Timeline<B> {
     }
 
     /// The end of everything submitted so far.
-    pub fn end(self: &Arc<Self>) -> Point<B> {
+    pub fn end(self: &Arc<Self>) -> Point {
         Point { timeline: self.clone(), ticket: lock(&self.state).submitted }
     }
 
     /// The last marker that no host task holds back.
-    pub fn end_on_device(self: &Arc<Self>) -> Option<Point<B>> {
+    pub fn end_on_device(self: &Arc<Self>) -> Option<Point> {
         self.end().marker().ok()?;
         let state = lock(&self.state);
         let last = state.markers.iter().take_while(|mark| !mark.1.is_behind_host_task()).last()?;
@@ -201,9 +185,9 @@ impl<B: Backend> Timeline<B> {
     /// the same, and poisons what it was to write.
     pub fn push(
         self: &Arc<Self>,
-        work: Work<B>,
-        submit: impl FnOnce(&mut dyn Launcher<B>, u64) -> Result<(), Error> + Send + 'static,
-    ) -> (Point<B>, Result<(), Error>) {
+        work: Work,
+        submit: impl FnOnce(&mut dyn Launcher, u64) -> Result<(), Error> + Send + 'static,
+    ) -> (Point, Result<(), Error>) {
         // No thread holds the locks of two timelines.
         let signals = work.after.iter().filter_map(|point| point.marker().transpose());
         let after: Result<Vec<_>, Error> = signals.map(|mark| Ok(mark?.1)).collect();
@@ -221,7 +205,7 @@ impl<B: Backend> Timeline<B> {
     pub fn call(
         self: &Arc<Self>,
         task: impl FnOnce() + Send + 'static,
-    ) -> (Point<B>, Result<(), Error>) {
+    ) -> (Point, Result<(), Error>) {
         self.append(Work { is_marked: true, ..Work::default() }, |state| {
             let before = state.mark(Timing::Off)?;
             state.relay.call(state.submitted + 1, before, task)
@@ -229,7 +213,7 @@ impl<B: Backend> Timeline<B> {
     }
 
     /// Appends a timed marker.
-    pub fn record(self: &Arc<Self>) -> Result<(Point<B>, Signal), Error> {
+    pub fn record(self: &Arc<Self>) -> Result<(Point, Signal), Error> {
         let mut state = lock(&self.state);
         state.submitted += 1;
         state.pending.push_back(Work::default());
@@ -238,9 +222,9 @@ impl<B: Backend> Timeline<B> {
 
     fn append(
         self: &Arc<Self>,
-        mut work: Work<B>,
-        submit: impl FnOnce(&mut State<B>) -> Result<(), Error>,
-    ) -> (Point<B>, Result<(), Error>) {
+        mut work: Work,
+        submit: impl FnOnce(&mut State) -> Result<(), Error>,
+    ) -> (Point, Result<(), Error>) {
         let mut state = lock(&self.state);
         let mut outcome = submit(&mut state);
         state.submitted += 1;
@@ -287,7 +271,7 @@ impl<B: Backend> Timeline<B> {
     /// Retires the work up to `ticket`, which is done, or has been `lost` with the device.
     fn retire(&self, ticket: u64, lost: Option<&Error>) {
         // A list, since a chain of waits between queues can be longer than a stack is deep.
-        let mut first: Vec<Point<B>> = Vec::new();
+        let mut first: Vec<Point> = Vec::new();
         loop {
             let (timeline, goal) =
                 first.last().map_or((self, ticket), |point| (&point.timeline, point.ticket));
@@ -304,7 +288,7 @@ impl<B: Backend> Timeline<B> {
         }
     }
 
-    fn retire_next(&self, state: &mut State<B>, work: &Work<B>, lost: Option<&Error>) {
+    fn retire_next(&self, state: &mut State, work: &Work, lost: Option<&Error>) {
         let ticket = self.retired.load(Ordering::Relaxed) + 1;
         state.settle(work, ticket, lost);
         while state.markers.pop_front_if(|marker| marker.0 <= ticket).is_some() {}
@@ -312,7 +296,7 @@ impl<B: Backend> Timeline<B> {
     }
 
     /// Retires up to `goal`, or returns the work of another queue that must retire first.
-    fn retire_own(&self, goal: u64, lost: Option<&Error>) -> Option<Point<B>> {
+    fn retire_own(&self, goal: u64, lost: Option<&Error>) -> Option<Point> {
         // Declared before the guard, so that memory is freed after the lock is released.
         let mut done = Vec::new();
         let mut state = lock(&self.state);

@@ -47,8 +47,9 @@ pub use vicugna_memory::*;
 #[doc(inline)]
 pub use vicugna_pipeline as pipeline;
 pub use vicugna_runtime::{
-    Accelerator, Backend, CacheStats, Completion, Device, DeviceInfo, DeviceOptions, Error, Event,
-    Fault, Feature, NativeCall, Platform, Queue, QueueKind, Space, Support, Task,
+    Accelerator, AnyBackend, AnyDevice, Backend, CacheStats, Completion, Device, DeviceInfo,
+    DeviceOptions, Error, Event, Fault, Feature, NativeCall, Platform, Queue, QueueKind, Space,
+    Support, Task,
 };
 pub use vicugna_simd::Level as Simd;
 pub use vicugna_workdiv::{Extent, Limits, WorkDiv, WorkDivError};

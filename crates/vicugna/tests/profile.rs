@@ -105,8 +105,7 @@ fn main() -> Result<()> {
         return with_backend!(backend.parse()?, B => child::<B>(launches.parse()?, mode == "tuned"));
     }
     let mut tests = Vec::new();
-    let is_usual = |target: &Target| target.simd.is_none_or(|simd| simd == vicugna::Simd::Portable);
-    for target in Target::all().into_iter().filter(is_usual) {
+    for target in Target::each_backend() {
         let mut add = |name: &str, body: fn(Target, &Path) -> Result<()>| {
             let body = move || body(target, tempfile::tempdir()?.path());
             tests.push(test(format!("{}/{name}", target.kind), body));

@@ -28,7 +28,7 @@ pub struct Hardware<'a> {
 impl<'a> Hardware<'a> {
     /// That of a device.
     pub fn of<B: Backend>(device: &'a Device<B>) -> Self {
-        Self { backend: B::NAME, info: device.info() }
+        Self { backend: device.backend_name(), info: device.info() }
     }
 
     /// The threads of a CPU backend.

@@ -1,9 +1,11 @@
 //! Timing kernels.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use clap::{Args, value_parser};
 use vicugna::{Backend, Error, Queue};
+
+use crate::Clock;
 
 /// How often a program repeats its work.
 #[derive(Args, Debug)]
@@ -17,10 +19,10 @@ pub struct Runs {
 }
 
 impl Runs {
-    /// The runs before the timed ones, and the timed ones.
-    pub fn counts(&self, has_files: bool) -> [u32; 2] {
-        let [warmups, timed] = if has_files && self.niter.is_none() { [0, 1] } else { [2, 10] };
-        [self.warmup.unwrap_or(warmups), self.niter.unwrap_or(timed)]
+    /// The runs that the flags ask for.
+    pub fn clock(&self, has_files: bool) -> Clock {
+        let [warmups, runs] = if has_files && self.niter.is_none() { [0, 1] } else { [2, 10] };
+        Clock { warmups: self.warmup.unwrap_or(warmups), runs: self.niter.unwrap_or(runs) }
     }
 
     /// The mean time of a run. `launch` enqueues one over so many of the `rows`.
@@ -31,14 +33,11 @@ impl Runs {
         rows: usize,
         mut launch: impl FnMut(usize) -> Result<(), Error>,
     ) -> Result<Duration, Error> {
-        let [warmups, timed] = self.counts(has_files);
         // A launch of no blocks compiles the kernel, which a single run should not count.
         launch(0)?;
-        (0..warmups).try_for_each(|_| launch(rows))?;
-        queue.wait()?;
-        let start = Instant::now();
-        (0..timed).try_for_each(|_| launch(rows))?;
-        queue.wait()?;
-        Ok(start.elapsed() / timed)
+        self.clock(has_files).back_to_back(|times| {
+            (0..times).try_for_each(|_| launch(rows))?;
+            queue.wait()
+        })
     }
 }

@@ -127,7 +127,7 @@ fn main() {
             move || with_backend!(target.kind, B => in_kernel::<B, 8, 36>(target)),
         ));
     }
-    for compiler in Compiler::all().into_iter().filter(|_| cfg!(debug_assertions)) {
+    for compiler in Compiler::all() {
         tests.push(test(compiler.to_string(), move || compiler.accepts(&invert::trace::<3, 6>()?)));
     }
     vicugna_testing::run(tests)

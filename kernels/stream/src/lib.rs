@@ -4,9 +4,8 @@
 mod arrays;
 mod validation;
 
-use std::time::Instant;
-
 use vicugna::{Backend, Float, Queue};
+use vicugna_app::stopwatch;
 
 use arrays::Arrays;
 use validation::Expected;
@@ -79,9 +78,8 @@ pub fn measure<F: Float, B: Backend>(
             functions.iter().map(|&function| Timing { function, seconds: Vec::new() }).collect();
         for _ in 0..times {
             for timing in &mut timings {
-                let start = Instant::now();
-                arrays.run(queue, timing.function)?;
-                timing.seconds.push(start.elapsed().as_secs_f64());
+                let time = stopwatch(|| arrays.run(queue, timing.function))?;
+                timing.seconds.push(time.as_secs_f64());
                 expected.run(timing.function);
             }
         }

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, value_parser};
 use vicugna::{Backend, Platform, Queue, with_backend};
-use vicugna_app::{Placement, check_memory, finish};
+use vicugna_app::{Placement, Times, check_memory, finish};
 use vicugna_stream::{Timing, measure};
 
 /// Measures memory bandwidth with copy, mul, add, triad, dot and nstream, and validates the results.
@@ -76,7 +76,7 @@ fn run<B: Backend>(options: &Options) -> anyhow::Result<String> {
     for Timing { function, seconds } in timings {
         let timed = || seconds.iter().skip(1).copied();
         let (min, max) = (timed().fold(f64::INFINITY, f64::min), timed().fold(0.0, f64::max));
-        let average = timed().sum::<f64>() / f64::from(times - 1);
+        let average = Times(timed().collect()).mean();
         let (name, rate) = (format!("{function:?}"), function.accesses() as f64 * megabytes / min);
         if options.csv {
             writeln!(out, "{name},{times},{len},{size},{rate},{min},{max},{average}")?;

@@ -45,10 +45,7 @@ fn compiles(compiler: Compiler) -> Result<()> {
 
 fn main() {
     let mut tests = Vec::new();
-    for target in Target::all()
-        .into_iter()
-        .filter(|target| target.simd.is_none_or(|simd| simd == vicugna::Simd::Portable))
-    {
+    for target in Target::each_backend() {
         tests.push(test(format!("{}/f64", target.kind), move || prints_csv(target, "", 8.0)));
         tests.push(test(format!("{}/f32", target.kind), move || {
             prints_csv(target, " --float", 4.0)
@@ -63,7 +60,7 @@ fn main() {
     ] {
         tests.push(test(name, move || answers(arguments, succeeds, expected)));
     }
-    for compiler in Compiler::all().into_iter().filter(|_| cfg!(debug_assertions)) {
+    for compiler in Compiler::all() {
         tests.push(test(compiler.to_string(), move || compiles(compiler)));
     }
     vicugna_testing::run(tests)

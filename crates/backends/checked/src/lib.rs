@@ -16,8 +16,8 @@ use std::sync::{Arc, Mutex};
 use vicugna_cpu::{CpuDevice, HostProgram};
 use vicugna_ir::Location;
 use vicugna_ir::trace::Overflow;
-use vicugna_kernel::launch::{Blocks, Kernel, TracedKernel};
-use vicugna_runtime::backend::DeviceDriver;
+use vicugna_kernel::launch::Blocks;
+use vicugna_runtime::backend::{self, DeviceDriver};
 use vicugna_runtime::{Accelerator, Backend, DeviceOptions, Error, Fault, QueueKind, lock};
 use vicugna_serial::Serial;
 use vicugna_simd::Supported;
@@ -33,24 +33,19 @@ pub struct Checked;
 unsafe impl Backend for Checked {
     const NAME: &'static str = "checked";
     const QUEUE: QueueKind = QueueKind::Blocking;
-    type Program = Interpreted;
-
-    fn program<K: Kernel>() -> Interpreted {
-        Interpreted(TracedKernel::of::<K>())
-    }
 
     fn device_count() -> Result<usize, Error> {
         Ok(1)
     }
 
-    fn open(_: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver<Self>>, Error> {
-        Ok(Arc::new(CpuDevice::new::<Interpreted>(Serial, options)?))
+    fn open(_: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver>, Error> {
+        Ok(Arc::new(CpuDevice::<_, Interpreted>::new(Serial, options)?))
     }
 }
 
-/// A kernel for the interpreter.
+/// The form of a kernel that the interpreter runs.
 #[derive(Clone, Copy, Debug)]
-pub struct Interpreted(TracedKernel);
+struct Interpreted;
 
 impl HostProgram for Interpreted {
     type Prepared = Arc<Program>;
@@ -64,15 +59,16 @@ impl HostProgram for Interpreted {
         Grid::covering(len, 128, 1, usize::MAX)
     }
 
-    fn prepare(self, name: &'static str) -> Result<Arc<Program>, Error> {
+    fn prepare(name: &'static str, kernel: backend::Program) -> Result<Arc<Program>, Error> {
         static PROGRAMS: Mutex<BTreeMap<TypeId, Arc<Program>>> = Mutex::new(BTreeMap::new());
-        if let Some(program) = lock(&PROGRAMS).get(&self.0.id()) {
+        let kernel = kernel.traced()?;
+        if let Some(program) = lock(&PROGRAMS).get(&kernel.id()) {
             return Ok(program.clone());
         }
         let module =
-            self.0.trace(Overflow::Fails).map_err(|cause| Error::Trace { kernel: name, cause })?;
+            kernel.trace(Overflow::Fails).map_err(|cause| Error::Trace { kernel: name, cause })?;
         Ok(lock(&PROGRAMS)
-            .entry(self.0.id())
+            .entry(kernel.id())
             .or_insert(Arc::new(Program::new(name, module)))
             .clone())
     }

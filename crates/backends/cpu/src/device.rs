@@ -1,12 +1,13 @@
 //! The CPU as a device.
 
+use std::marker::PhantomData;
 use std::sync::{Arc, LazyLock};
 
 use sysinfo::{CpuRefreshKind, System};
 use vicugna_kernel::BATCH;
 use vicugna_kernel::launch::{Blocks, RawArguments};
 use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher};
-use vicugna_runtime::{Accelerator, Backend, DeviceInfo, DeviceOptions, Error, QueueKind, Space};
+use vicugna_runtime::{Accelerator, DeviceInfo, DeviceOptions, Error, QueueKind, Space};
 use vicugna_simd::{Level, Supported};
 use vicugna_workdiv::Grid;
 
@@ -25,16 +26,17 @@ static NAME: LazyLock<String> = LazyLock::new(|| {
     brand.filter(|brand| !brand.is_empty()).unwrap_or("CPU").to_owned()
 });
 
-/// The CPU, with the threads of one executor.
-pub struct CpuDevice<E> {
+/// The CPU, with the threads of the executor `E`, running kernels of the form `P`.
+pub struct CpuDevice<E, P> {
     info: DeviceInfo,
     simd: Supported,
     executor: E,
+    form: PhantomData<P>,
 }
 
-impl<E: Executor> CpuDevice<E> {
+impl<E: Executor, P: HostProgram> CpuDevice<E, P> {
     /// Chooses the instruction set.
-    pub fn new<P: HostProgram>(executor: E, options: &DeviceOptions) -> Result<Self, Error> {
+    pub fn new(executor: E, options: &DeviceOptions) -> Result<Self, Error> {
         let forced = std::env::var_os("VICUGNA_SIMD").filter(|name| !name.is_empty());
         let level =
             options.simd.map(Ok).or_else(|| forced.map(|name| name.to_string_lossy().parse()));
@@ -60,7 +62,7 @@ impl<E: Executor> CpuDevice<E> {
                 sanitizes: false,
             }),
         };
-        Ok(Self { info, simd, executor })
+        Ok(Self { info, simd, executor, form: PhantomData })
     }
 
     /// One thread to a block, with a run of whole batches.
@@ -71,7 +73,7 @@ impl<E: Executor> CpuDevice<E> {
 
     /// # Safety
     /// As for [`HostProgram::run`].
-    pub(crate) unsafe fn run<P: HostProgram>(
+    pub(crate) unsafe fn run(
         &self,
         kernel: &P::Prepared,
         grid: &Grid,
@@ -85,7 +87,7 @@ impl<E: Executor> CpuDevice<E> {
     }
 }
 
-impl<B: Backend<Program: HostProgram>, E: Executor> DeviceDriver<B> for CpuDevice<E> {
+impl<E: Executor, P: HostProgram> DeviceDriver for CpuDevice<E, P> {
     fn info(&self) -> &DeviceInfo {
         &self.info
     }
@@ -98,7 +100,7 @@ impl<B: Backend<Program: HostProgram>, E: Executor> DeviceDriver<B> for CpuDevic
         memory::allocate(bytes).ok_or_else(|| Space::Host.out_of_memory(bytes as u128))
     }
 
-    fn stream(self: Arc<Self>, kind: QueueKind) -> Result<Box<dyn Launcher<B>>, Error> {
+    fn stream(self: Arc<Self>, kind: QueueKind) -> Result<Box<dyn Launcher>, Error> {
         Ok(Box::new(CpuStream::new(self, kind == QueueKind::Blocking && E::RUNS_INLINE)?))
     }
 }

@@ -11,6 +11,7 @@ use std::ops::Range;
 pub use device::CpuDevice;
 pub use memory::free_host_memory;
 use vicugna_kernel::launch::{Blocks, NativeKernel};
+use vicugna_runtime::backend::Program;
 use vicugna_runtime::{Accelerator, Error};
 use vicugna_simd::Supported;
 use vicugna_workdiv::Grid;
@@ -35,7 +36,7 @@ pub unsafe trait Executor: Send + Sync + 'static {
 }
 
 /// A form of kernel that the host can run.
-pub trait HostProgram: Send + 'static {
+pub trait HostProgram: Send + Sync + 'static {
     /// What [`Self::prepare`] gives.
     type Prepared: Send + Sync + 'static;
 
@@ -50,7 +51,7 @@ pub trait HostProgram: Send + 'static {
     }
 
     /// Makes the kernel ready, on the thread that launches it.
-    fn prepare(self, name: &'static str) -> Result<Self::Prepared, Error>;
+    fn prepare(name: &'static str, program: Program) -> Result<Self::Prepared, Error>;
 
     /// Runs some blocks on this thread.
     ///
@@ -66,8 +67,8 @@ pub trait HostProgram: Send + 'static {
 impl HostProgram for NativeKernel {
     type Prepared = (&'static str, Self);
 
-    fn prepare(self, name: &'static str) -> Result<Self::Prepared, Error> {
-        Ok((name, self))
+    fn prepare(name: &'static str, program: Program) -> Result<Self::Prepared, Error> {
+        Ok((name, program.native()?))
     }
 
     unsafe fn run(

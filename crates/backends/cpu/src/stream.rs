@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
 use vicugna_runtime::backend::{Launch, Launcher, Marker, NativeJob, Pitched, Stream, Timing};
-use vicugna_runtime::{Backend, Error, Worker, lock};
+use vicugna_runtime::{Error, Worker, lock};
 use vicugna_workdiv::{Grid, Limits};
 
 use crate::{CpuDevice, Executor, HostProgram};
@@ -20,8 +20,8 @@ pub const LIMITS: Limits =
 /// A copy of this size takes about a microsecond.
 const BRIEF_BYTES: usize = 32 << 10;
 
-pub struct CpuStream<E> {
-    device: Arc<CpuDevice<E>>,
+pub struct CpuStream<E, P> {
+    device: Arc<CpuDevice<E, P>>,
     worker: Option<Worker>,
     /// The jobs that the worker has not finished.
     backlog: Arc<AtomicUsize>,
@@ -29,13 +29,13 @@ pub struct CpuStream<E> {
     faults: Arc<Mutex<VecDeque<(u64, Error)>>>,
 }
 
-impl<E: Executor> CpuStream<E> {
-    pub fn new(device: Arc<CpuDevice<E>>, is_inline: bool) -> Result<Self, Error> {
+impl<E: Executor, P: HostProgram> CpuStream<E, P> {
+    pub fn new(device: Arc<CpuDevice<E, P>>, is_inline: bool) -> Result<Self, Error> {
         let worker = (!is_inline).then(Worker::spawn).transpose()?;
         Ok(Self { device, worker, backlog: Arc::default(), faults: Arc::default() })
     }
 
-    fn grid<P: HostProgram>(&self, launch: &Launch<P>) -> Result<Grid, Error> {
+    fn grid(&self, launch: &Launch) -> Result<Grid, Error> {
         let grid = launch.work_div.resolve(&LIMITS, |len| P::cover(len, self.device.cover(len)));
         grid.map_err(|cause| Error::WorkDiv { kernel: launch.name, cause })
     }
@@ -56,7 +56,7 @@ impl<E: Executor> CpuStream<E> {
     }
 }
 
-impl<E: Executor> Stream for CpuStream<E> {
+impl<E: Executor, P: HostProgram> Stream for CpuStream<E, P> {
     unsafe fn copy(&mut self, from: u64, to: u64, bytes: usize) -> Result<(), Error> {
         // SAFETY: the caller's.
         self.run(bytes <= BRIEF_BYTES, move || unsafe {
@@ -116,19 +116,19 @@ impl<E: Executor> Stream for CpuStream<E> {
     }
 }
 
-impl<B: Backend<Program: HostProgram>, E: Executor> Launcher<B> for CpuStream<E> {
-    fn prepare(&mut self, launch: &Launch<B::Program>) -> Result<(), Error> {
+impl<E: Executor, P: HostProgram> Launcher for CpuStream<E, P> {
+    fn prepare(&mut self, launch: &Launch) -> Result<(), Error> {
         self.grid(launch).map(drop)
     }
 
-    unsafe fn launch(&mut self, launch: Launch<B::Program>) -> Result<(), Error> {
+    unsafe fn launch(&mut self, launch: Launch) -> Result<(), Error> {
         let grid = self.grid(&launch)?;
         let Launch { name, program, work_div, arguments, ticket } = launch;
-        let kernel = program.prepare(name)?;
+        let kernel = P::prepare(name, program)?;
         let (device, faults) = (self.device.clone(), self.faults.clone());
         self.run(work_div.is_brief() && grid.blocks.count() <= Some(1), move || {
             // SAFETY: `resolve` checked the grid, and the caller vouches for the memory.
-            if let Err(fault) = unsafe { device.run::<B::Program>(&kernel, &grid, &arguments) } {
+            if let Err(fault) = unsafe { device.run(&kernel, &grid, &arguments) } {
                 lock(&faults).push_back((ticket, fault));
             }
         })

@@ -7,7 +7,6 @@ use std::sync::Arc;
 
 pub use compiler::compile;
 use vicugna_gpu::Devices;
-use vicugna_kernel::launch::{Kernel, TracedKernel};
 use vicugna_runtime::backend::DeviceDriver;
 use vicugna_runtime::{Backend, DeviceOptions, Error, Feature, QueueKind, Support};
 
@@ -19,11 +18,6 @@ pub struct Cuda;
 unsafe impl Backend for Cuda {
     const NAME: &'static str = "cuda";
     const QUEUE: QueueKind = QueueKind::NonBlocking;
-    type Program = TracedKernel;
-
-    fn program<K: Kernel>() -> TracedKernel {
-        TracedKernel::of::<K>()
-    }
 
     fn support(feature: Feature) -> Support {
         if feature == Feature::EventTimes {
@@ -39,7 +33,7 @@ unsafe impl Backend for Cuda {
         Ok(count)
     }
 
-    fn open(index: usize, _: &DeviceOptions) -> Result<Arc<dyn DeviceDriver<Self>>, Error> {
+    fn open(index: usize, _: &DeviceOptions) -> Result<Arc<dyn DeviceDriver>, Error> {
         static DEVICES: Devices<driver::Context> = Devices::none();
         Self::device_count()?;
         DEVICES.open(index)

@@ -9,7 +9,7 @@ use vicugna_ir::trace::Overflow;
 use vicugna_ir::{Site, Stmt, has};
 use vicugna_kernel::launch::TracedKernel;
 use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher};
-use vicugna_runtime::{Accelerator, Backend, DeviceInfo, Error, QueueKind, Space, lock};
+use vicugna_runtime::{Accelerator, DeviceInfo, Error, QueueKind, Space, lock};
 use vicugna_workdiv::{Grid, Limits, WorkDiv};
 
 use crate::Driver;
@@ -26,10 +26,7 @@ impl<D: Driver> Devices<D> {
     }
 
     /// The device with this index.
-    pub fn open<B: Backend<Program = TracedKernel>>(
-        &self,
-        index: usize,
-    ) -> Result<Arc<dyn DeviceDriver<B>>, Error> {
+    pub fn open(&self, index: usize) -> Result<Arc<dyn DeviceDriver>, Error> {
         let mut open = lock(&self.0);
         if let Some(gpu) = open.get(&index) {
             return Ok(gpu.clone());
@@ -154,7 +151,7 @@ impl<D: Driver> Gpu<D> {
     }
 }
 
-impl<B: Backend<Program = TracedKernel>, D: Driver> DeviceDriver<B> for Gpu<D> {
+impl<D: Driver> DeviceDriver for Gpu<D> {
     fn info(&self) -> &DeviceInfo {
         &self.info
     }
@@ -173,7 +170,7 @@ impl<B: Backend<Program = TracedKernel>, D: Driver> DeviceDriver<B> for Gpu<D> {
         Ok(Box::new(Memory::new(self, space, bytes)?))
     }
 
-    fn stream(self: Arc<Self>, _: QueueKind) -> Result<Box<dyn Launcher<B>>, Error> {
+    fn stream(self: Arc<Self>, _: QueueKind) -> Result<Box<dyn Launcher>, Error> {
         Ok(Box::new(GpuStream::new(self)?))
     }
 }

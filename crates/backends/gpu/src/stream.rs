@@ -3,11 +3,10 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use vicugna_kernel::launch::TracedKernel;
 use vicugna_runtime::backend::{
     Allocation, Launch, Launcher, Marker, NativeJob, Pitched, Stream, Timing,
 };
-use vicugna_runtime::{Backend, Error, Space};
+use vicugna_runtime::{Error, Space};
 
 use crate::device::Gpu;
 use crate::event::GpuEvent;
@@ -93,14 +92,14 @@ impl<D: Driver> Stream for GpuStream<D> {
     }
 }
 
-impl<B: Backend<Program = TracedKernel>, D: Driver> Launcher<B> for GpuStream<D> {
-    fn prepare(&mut self, launch: &Launch<TracedKernel>) -> Result<(), Error> {
-        self.gpu.plan(launch.name, launch.program, launch.work_div).map(drop)
+impl<D: Driver> Launcher for GpuStream<D> {
+    fn prepare(&mut self, launch: &Launch) -> Result<(), Error> {
+        self.gpu.plan(launch.name, launch.program.traced()?, launch.work_div).map(drop)
     }
 
-    unsafe fn launch(&mut self, launch: Launch<TracedKernel>) -> Result<(), Error> {
+    unsafe fn launch(&mut self, launch: Launch) -> Result<(), Error> {
         let Launch { name, program, work_div, arguments, ticket } = launch;
-        let (grid, kernel) = self.gpu.plan(name, program, work_div)?;
+        let (grid, kernel) = self.gpu.plan(name, program.traced()?, work_div)?;
         assert_eq!(arguments.words().len(), kernel.params, "the task of `{name}` was made by hand");
         if grid.blocks.count() == Some(0) {
             return Ok(());

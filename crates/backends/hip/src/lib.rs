@@ -10,7 +10,6 @@ use std::sync::Arc;
 
 pub use compiler::compile;
 use vicugna_gpu::Devices;
-use vicugna_kernel::launch::{Kernel, TracedKernel};
 use vicugna_runtime::backend::DeviceDriver;
 use vicugna_runtime::{Backend, DeviceOptions, Error, QueueKind};
 
@@ -22,11 +21,6 @@ pub struct Hip;
 unsafe impl Backend for Hip {
     const NAME: &'static str = "hip";
     const QUEUE: QueueKind = QueueKind::NonBlocking;
-    type Program = TracedKernel;
-
-    fn program<K: Kernel>() -> TracedKernel {
-        TracedKernel::of::<K>()
-    }
 
     fn device_count() -> Result<usize, Error> {
         let count = driver::device_count()?;
@@ -34,7 +28,7 @@ unsafe impl Backend for Hip {
         Ok(count)
     }
 
-    fn open(index: usize, _: &DeviceOptions) -> Result<Arc<dyn DeviceDriver<Self>>, Error> {
+    fn open(index: usize, _: &DeviceOptions) -> Result<Arc<dyn DeviceDriver>, Error> {
         static DEVICES: Devices<driver::Context> = Devices::none();
         Self::device_count()?;
         DEVICES.open(index)

@@ -6,7 +6,7 @@ use std::sync::{Arc, LazyLock};
 use rayon::iter::{IntoParallelIterator, ParallelIterator};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use vicugna_cpu::{CpuDevice, Executor, RunBlocks};
-use vicugna_kernel::launch::{Kernel, NativeKernel};
+use vicugna_kernel::launch::NativeKernel;
 use vicugna_runtime::backend::DeviceDriver;
 use vicugna_runtime::{Backend, DeviceOptions, Error, QueueKind, STACK_BYTES};
 
@@ -22,21 +22,16 @@ unsafe impl Backend for Rayon {
     const NAME: &'static str = "rayon";
     const QUEUE: QueueKind = QueueKind::NonBlocking;
     const IS_NATIVE: bool = true;
-    type Program = NativeKernel;
-
-    fn program<K: Kernel>() -> NativeKernel {
-        NativeKernel::of::<K>()
-    }
 
     fn device_count() -> Result<usize, Error> {
         Ok(1)
     }
 
-    fn open(_: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver<Self>>, Error> {
+    fn open(_: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver>, Error> {
         static DEFAULT: LazyLock<Result<Pool, Error>> = LazyLock::new(|| Pool::new(None));
         let pool =
             if options.threads.is_some() { Pool::new(options.threads) } else { DEFAULT.clone() };
-        Ok(Arc::new(CpuDevice::new::<NativeKernel>(pool?, options)?))
+        Ok(Arc::new(CpuDevice::<_, NativeKernel>::new(pool?, options)?))
     }
 }
 

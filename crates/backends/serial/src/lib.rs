@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use vicugna_cpu::{CpuDevice, Executor, RunBlocks};
-use vicugna_kernel::launch::{Kernel, NativeKernel};
+use vicugna_kernel::launch::NativeKernel;
 use vicugna_runtime::backend::DeviceDriver;
 use vicugna_runtime::{Backend, DeviceOptions, Error, QueueKind};
 
@@ -16,18 +16,13 @@ unsafe impl Backend for Serial {
     const NAME: &'static str = "serial";
     const QUEUE: QueueKind = QueueKind::Blocking;
     const IS_NATIVE: bool = true;
-    type Program = NativeKernel;
-
-    fn program<K: Kernel>() -> NativeKernel {
-        NativeKernel::of::<K>()
-    }
 
     fn device_count() -> Result<usize, Error> {
         Ok(1)
     }
 
-    fn open(_: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver<Self>>, Error> {
-        Ok(Arc::new(CpuDevice::new::<NativeKernel>(Self, options)?))
+    fn open(_: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver>, Error> {
+        Ok(Arc::new(CpuDevice::<_, NativeKernel>::new(Self, options)?))
     }
 }
 

@@ -7,7 +7,7 @@ use vicugna_codegen::wgsl::Target;
 use vicugna_gpu::{Driver, Properties, Run};
 use vicugna_ir::ValidModule;
 use vicugna_runtime::backend::{Pitched, Timing};
-use vicugna_runtime::{Error, Space};
+use vicugna_runtime::{Error, Feature, Space};
 use vicugna_workdiv::{Extent, Limits};
 
 use crate::copy::Copier;
@@ -151,7 +151,7 @@ unsafe impl Driver for Context {
     }
 
     fn native_stream(&self, (): ()) -> Result<usize, Error> {
-        Err(self.link.lacks("a native call", "a vendor's stream"))
+        Err(self.link.lacks(Some(Feature::NativeCalls), "a native call", "a vendor's stream"))
     }
 
     fn create_event(&self, timing: Timing) -> Result<Event, Error> {

@@ -3,7 +3,7 @@
 use std::ptr::with_exposed_provenance;
 use std::sync::Arc;
 
-use vicugna_runtime::{Error, Space};
+use vicugna_runtime::{Error, Feature, Space};
 use wgpu::QuerySet;
 
 use crate::link::Link;
@@ -61,13 +61,16 @@ impl Event {
     /// Both events have been reached.
     pub fn milliseconds_since(&self, start: &Self) -> Result<f32, Error> {
         if start.link.index != self.link.index {
-            return Err(self.link.lacks("comparing the events of two devices", "a common clock"));
+            return Err(self.link.lacks(
+                None,
+                "comparing the events of two devices",
+                "a common clock",
+            ));
         }
         let ticks = |event: &Self| {
-            let (_, address) = event
-                .clock
-                .as_ref()
-                .ok_or_else(|| self.link.lacks("timing an event", "TIMESTAMP_QUERY"))?;
+            let (_, address) = event.clock.as_ref().ok_or_else(|| {
+                self.link.lacks(Some(Feature::EventTimes), "timing an event", "TIMESTAMP_QUERY")
+            })?;
             // SAFETY: the memory is the event's own, and the device has written it.
             Ok(unsafe { with_exposed_provenance::<u64>(*address as usize).read_volatile() })
         };

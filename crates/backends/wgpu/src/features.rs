@@ -22,6 +22,7 @@ pub fn support(feature: Feature) -> Support {
     match flags(feature).and_then(|flags| flags.iter_names().next()) {
         Some((name, _)) => Support::With(name),
         None if feature == Feature::Subnormals => Support::With("a driver that keeps them"),
+        None if feature == Feature::LargeLocalArrays => Support::With("a driver that has room"),
         None => Support::Never,
     }
 }
@@ -30,6 +31,7 @@ pub fn support(feature: Feature) -> Support {
 pub fn lacks(link: &Link, target: &Target) -> Vec<Feature> {
     let has = |feature| match feature {
         Feature::Subnormals => !target.arithmetic.iter().any(|floats| floats.flushes),
+        Feature::LargeLocalArrays => link.max_local_bytes() >= Feature::LARGE_LOCAL_BYTES as u64,
         Feature::Warps => target.warp_size > 1,
         _ => flags(feature).is_some_and(|flags| link.features.contains(flags)),
     };
@@ -45,7 +47,7 @@ pub fn check(link: &Link, name: &str, need: Need) -> Result<(), Error> {
     };
     match flags(feature) {
         Some(flags) if !link.features.contains(flags) => {
-            Err(link.lacks(format!("`{name}`"), format!("{feature} ({flags})")))
+            Err(link.lacks(Some(feature), format!("`{name}`"), format!("{feature} ({flags})")))
         }
         _ => Ok(()),
     }

@@ -4,7 +4,7 @@ use vicugna_codegen::wgsl::{self, Binding, Dispatch, Shader, Target};
 use vicugna_codegen::{RECORD_WORDS, Variant, entry_name};
 use vicugna_gpu::Run;
 use vicugna_ir::{Param, ParamKind, ValidModule};
-use vicugna_runtime::Error;
+use vicugna_runtime::{Error, Feature};
 use wgpu::BufferBindingType;
 
 use crate::features;
@@ -31,18 +31,21 @@ fn check_needs(link: &Link, module: &ValidModule, shader: &Shader) -> Result<(),
     let (name, entries) = (&module.name, module.tables.iter().map(Vec::len).max().unwrap_or(0));
     shader.needs.iter().try_for_each(|need| features::check(link, name, *need))?;
     let buffers = shader.bindings.iter().filter(|binding| **binding != Binding::Launch).count();
-    for (needed, limit, what) in [
-        (buffers as u64, link.limits.max_storage_buffers_per_shader_stage.into(), "buffers"),
+    let local_arrays = Some(Feature::LargeLocalArrays);
+    for (needed, limit, what, feature) in [
+        (buffers as u64, link.limits.max_storage_buffers_per_shader_stage.into(), "buffers", None),
         (
             shader.launch_bytes as u64,
             link.limits.max_uniform_buffer_binding_size,
             "bytes of arguments",
+            None,
         ),
-        (shader.local_bytes as u64, link.max_local_bytes(), "bytes of local arrays"),
-        (entries as u64, MAX_TABLE_ENTRIES, "entries of a constant table"),
+        (shader.local_bytes as u64, link.max_local_bytes(), "bytes of local arrays", local_arrays),
+        (entries as u64, MAX_TABLE_ENTRIES, "entries of a constant table", None),
     ] {
         if needed > limit {
             return Err(link.lacks(
+                feature,
                 format!("`{name}`"),
                 format!("room for {needed} {what} in a launch, beyond {limit}"),
             ));
@@ -145,6 +148,7 @@ impl Kernel {
                 }
                 let what = format!("`{}` of `{}`", self.params[id.0].name, run.name);
                 Err(link.lacks(
+                    None,
                     what,
                     format!(
                         "a binding of {} bytes, beyond `max_view_bytes` of {limit}",

@@ -21,7 +21,6 @@ use std::sync::Arc;
 
 pub use pipeline::validate;
 use vicugna_gpu::Devices;
-use vicugna_kernel::launch::{Kernel, TracedKernel};
 use vicugna_runtime::backend::DeviceDriver;
 use vicugna_runtime::{Backend, DeviceOptions, Error, Feature, QueueKind, Support};
 
@@ -33,11 +32,6 @@ pub struct Wgpu;
 unsafe impl Backend for Wgpu {
     const NAME: &'static str = "wgpu";
     const QUEUE: QueueKind = QueueKind::NonBlocking;
-    type Program = TracedKernel;
-
-    fn program<K: Kernel>() -> TracedKernel {
-        TracedKernel::of::<K>()
-    }
 
     fn support(feature: Feature) -> Support {
         features::support(feature)
@@ -53,7 +47,7 @@ unsafe impl Backend for Wgpu {
             && Self::device_count().is_ok()
     }
 
-    fn open(index: usize, _: &DeviceOptions) -> Result<Arc<dyn DeviceDriver<Self>>, Error> {
+    fn open(index: usize, _: &DeviceOptions) -> Result<Arc<dyn DeviceDriver>, Error> {
         static DEVICES: Devices<driver::Context> = Devices::none();
         DEVICES.open(index)
     }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use vicugna_runtime::Error;
+use vicugna_runtime::{Error, Feature};
 use wgpu::{Adapter, ErrorFilter, Features};
 
 use crate::batch::Batches;
@@ -111,8 +111,18 @@ impl Link {
     }
 
     /// The error for something that this device cannot do.
-    pub fn lacks(&self, what: impl Into<String>, feature: impl Into<String>) -> Error {
-        Error::Unsupported { what: what.into(), feature: feature.into(), device: self.name.clone() }
+    pub fn lacks(
+        &self,
+        lacks: Option<Feature>,
+        what: impl Into<String>,
+        feature: impl Into<String>,
+    ) -> Error {
+        Error::Unsupported {
+            what: what.into(),
+            feature: feature.into(),
+            device: self.name.clone(),
+            lacks,
+        }
     }
 
     /// What `work` gives, unless wgpu objects to one of its calls.

@@ -130,8 +130,9 @@ pub fn allocate(link: &Link, space: Space, bytes: usize) -> Result<u64, Error> {
         return Err(too_much);
     }
     let (buffer, address) = match space {
-        Space::Host => for_api!(link, map(link, bytes))
-            .unwrap_or_else(|| Err(link.lacks("a host buffer", "aligned, coherent memory")))?,
+        Space::Host => for_api!(link, map(link, bytes)).unwrap_or_else(|| {
+            Err(link.lacks(None, "a host buffer", "aligned, coherent memory"))
+        })?,
         Space::Device => {
             (scratch(link, bytes)?.buffer, NEXT_ON_DEVICE.fetch_add(size, Ordering::Relaxed))
         }

@@ -1,9 +1,9 @@
 //! Floats are IEEE's, though shading languages promise far less.
 
 use vicugna::prelude::*;
-use vicugna::{Buffer, Feature, Queue};
+use vicugna::{Buffer, Error, Feature, Queue};
 
-use crate::case::{Outcome, Verdict, holds};
+use crate::case::{Outcome, holds};
 
 #[device]
 fn operations<F: Float>([a, b, c]: [F; 3]) -> [F; 10] {
@@ -100,7 +100,12 @@ pub fn extreme_floats<B: Backend>(queue: &Queue<B>) -> Outcome {
 
 pub fn subnormal_floats<B: Backend>(queue: &Queue<B>) -> Outcome {
     if !queue.device().info().has(Feature::Subnormals) {
-        return Err(Verdict::Unsupported("the driver flushes subnormal floats to zero".to_owned()));
+        Err(Error::Unsupported {
+            what: "this case".to_owned(),
+            feature: Feature::Subnormals.to_string(),
+            device: queue.device().info().name.clone(),
+            lacks: Some(Feature::Subnormals),
+        })?;
     }
     #[device]
     fn tiny((a, b): (f32, f64)) -> (f32, f64) {

@@ -6,7 +6,7 @@ use vicugna::prelude::*;
 use vicugna::{Buffer, Device, Event, HostBuffer, Queue, QueueKind};
 
 use super::{add, increment};
-use crate::case::{Outcome, Verdict, same};
+use crate::case::{Outcome, same};
 
 const THREADS: u64 = 8;
 const QUEUES: usize = 16;
@@ -72,7 +72,7 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 /// Runs random copies, launches, drops and waits from 8 threads on 16 queues, and checks each read.
 ///
 /// The seed fixes what each thread does, though not how the threads interleave.
-pub fn stress<B: Backend>(device: &Device<B>, seed: u64, operations: u64) -> Result<(), Verdict> {
+pub fn stress<B: Backend>(device: &Device<B>, seed: u64, operations: u64) -> Outcome {
     let kind = |i| if i < 4 { QueueKind::Blocking } else { QueueKind::NonBlocking };
     let queues: Vec<_> =
         (0..QUEUES).map(|i| Queue::with_kind(device, kind(i))).collect::<Result<_, _>>()?;

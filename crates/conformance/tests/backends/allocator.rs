@@ -9,7 +9,7 @@ use vicugna::{
     Buffer, Device, DeviceInfo, DeviceOptions, Error, Platform, Queue, QueueKind, Space,
 };
 use vicugna_cpu::CpuDevice;
-use vicugna_kernel::launch::{Kernel, NativeKernel};
+use vicugna_kernel::launch::NativeKernel;
 use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher};
 use vicugna_testing::{Trial, test};
 
@@ -23,28 +23,24 @@ enum Small {}
 unsafe impl Backend for Small {
     const NAME: &'static str = "small";
     const QUEUE: QueueKind = QueueKind::NonBlocking;
-    type Program = NativeKernel;
-
-    fn program<K: Kernel>() -> NativeKernel {
-        NativeKernel::of::<K>()
-    }
+    const IS_NATIVE: bool = true;
 
     fn device_count() -> Result<usize, Error> {
         Ok(usize::MAX)
     }
 
-    fn open(_: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver<Self>>, Error> {
-        let cpu = Arc::new(CpuDevice::new::<NativeKernel>(vicugna_serial::Serial, options)?);
+    fn open(_: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver>, Error> {
+        let cpu = Arc::new(CpuDevice::<_, NativeKernel>::new(vicugna_serial::Serial, options)?);
         Ok(Arc::new(Metered { cpu, used: AtomicUsize::new(0) }))
     }
 }
 
 struct Metered {
-    cpu: Arc<dyn DeviceDriver<Small>>,
+    cpu: Arc<dyn DeviceDriver>,
     used: AtomicUsize,
 }
 
-impl DeviceDriver<Small> for Metered {
+impl DeviceDriver for Metered {
     fn info(&self) -> &DeviceInfo {
         self.cpu.info()
     }
@@ -62,7 +58,7 @@ impl DeviceDriver<Small> for Metered {
         Ok(Box::new(Lease { memory, bytes, device: self }))
     }
 
-    fn stream(self: Arc<Self>, kind: QueueKind) -> Result<Box<dyn Launcher<Small>>, Error> {
+    fn stream(self: Arc<Self>, kind: QueueKind) -> Result<Box<dyn Launcher>, Error> {
         self.cpu.clone().stream(kind)
     }
 }

@@ -3,12 +3,10 @@
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use vicugna::BackendKind;
 use vicugna_testing::{Target, Trial, test};
 
 /// Runs one of this program's tests without some of wgpu's features, and expects `verdict` of it.
 fn without(features: &str, case: &str, verdict: &str) -> Result<()> {
-    Target { kind: BackendKind::Wgpu, simd: None }.require()?;
     let mut command = Command::new(std::env::current_exe()?);
     let output = command
         .env("VICUGNA_WGPU_WITHOUT", features)
@@ -19,7 +17,10 @@ fn without(features: &str, case: &str, verdict: &str) -> Result<()> {
     Ok(())
 }
 
-pub fn tests() -> Vec<Trial> {
+pub fn tests(targets: &[Target]) -> Vec<Trial> {
+    if !targets.iter().any(|target| target.kind.name() == "wgpu") {
+        return Vec::new();
+    }
     const PASSED: &str = " 1 passed";
     let cases = [
         ("SHADER_F64", "scalar-arguments", "`widen` needs f64 (SHADER_F64)"),

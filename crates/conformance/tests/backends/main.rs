@@ -17,13 +17,13 @@ fn main() -> anyhow::Result<()> {
     }
     let mut tests = sanitizer::tests();
     tests.extend(allocator::tests());
-    tests.extend(lesser::tests());
+    let targets = Target::all();
+    tests.extend(lesser::tests(&targets));
     tests.push(test("rayon/native-calls", native::run_in_order));
-    // The kernels are the same in a release build, and hiprtc is slow.
-    for compiler in Compiler::all().into_iter().filter(|_| cfg!(debug_assertions)) {
+    for compiler in Compiler::all() {
         tests.push(test(format!("{compiler}/suite"), move || compilers::compile_suite(compiler)));
     }
-    for target in Target::all() {
+    for target in targets {
         tests.push(test(format!("{target}/printing"), move || printing::prints_as_rust(target)));
         with_backend!(target.kind, B => tests.extend(cases::<B>().into_iter().map(|case| {
             test(format!("{target}/{}", case.name), move || match case.run(&target.device()?) {

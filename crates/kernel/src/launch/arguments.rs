@@ -116,10 +116,10 @@ pub struct RawArguments {
 }
 
 impl RawArguments {
-    /// Appends an argument.
-    pub fn push<P: Param>(&mut self, words: &[u64]) {
+    /// Appends an argument, whose `Param::Static` is `ty`.
+    pub fn push(&mut self, ty: TypeId, words: &[u64]) {
         self.words.extend_from_slice(words);
-        self.types.push(TypeId::of::<P::Static>());
+        self.types.push(ty);
     }
 
     /// Appends an argument that is passed by value.

@@ -13,8 +13,8 @@ use std::sync::{Arc, OnceLock};
 pub use profile::{Activity, Row};
 pub use tuning::{Trial, Tunings};
 
+use crate::Error;
 use crate::backend::{Launcher, Marker, Timing};
-use crate::{Backend, Error};
 
 /// The stopwatch of one piece of work, and who wants to know its time.
 pub struct Watch {
@@ -61,10 +61,10 @@ impl Watch {
 }
 
 /// Has `submit` put work on `stream`, between the markers of `watch`.
-pub fn timed<B: Backend>(
+pub fn timed(
     watch: Option<&Watch>,
-    stream: &mut dyn Launcher<B>,
-    submit: impl FnOnce(&mut dyn Launcher<B>) -> Result<(), Error>,
+    stream: &mut dyn Launcher,
+    submit: impl FnOnce(&mut dyn Launcher) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let start = watch.map(|_| stream.record(Timing::On)).transpose()?;
     submit(stream)?;

@@ -10,7 +10,7 @@ use super::table::Table;
 use super::trace::Trace;
 use super::tuning::Candidate;
 use crate::backend::{Marker, Stream, Timing};
-use crate::{Backend, Device, Error, Feature, lock};
+use crate::{Error, Feature, RawDevice, lock};
 
 /// What a piece of work does.
 #[derive(Clone, Copy)]
@@ -83,15 +83,16 @@ pub struct Row {
 
 impl Row {
     /// That of a new stream, if there is a profile.
-    pub fn open<B: Backend>(
-        device: &Device<B>,
-        stream: &mut dyn Stream,
-    ) -> Result<Option<Arc<Self>>, Error> {
+    pub fn open(device: &RawDevice, stream: &mut dyn Stream) -> Result<Option<Arc<Self>>, Error> {
         let Some(profile) = PROFILE.as_ref().map_err(Error::clone)? else { return Ok(None) };
         let name = format!("{device:?}");
         if !device.info().has(Feature::EventTimes) {
-            let (what, feature) = ("a profile".to_owned(), Feature::EventTimes.to_string());
-            return Err(Error::Unsupported { what, feature, device: name });
+            return Err(Error::Unsupported {
+                what: "a profile".to_owned(),
+                feature: Feature::EventTimes.to_string(),
+                device: name,
+                lacks: Some(Feature::EventTimes),
+            });
         }
         let marker = stream.record(Timing::On)?;
         marker.wait()?;

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use vicugna_workdiv::WorkDiv;
 
-use crate::{Backend, Device, DiskCache, Feature, lock};
+use crate::{DiskCache, Feature, RawDevice, lock};
 
 /// Each candidate is timed this often, and counts with its best time.
 const ROUNDS: usize = 3;
@@ -79,13 +79,13 @@ pub struct Tunings(Mutex<HashMap<Case, Arc<Mutex<Tuning>>>>);
 impl Tunings {
     /// How to divide the next launch of a kernel, if it is tuned, and the trial that this is,
     /// unless all are done.
-    pub fn choose<B: Backend>(
-        device: &Device<B>,
+    pub fn choose(
+        device: &RawDevice,
         [name, path]: [&'static str; 2],
         work_div: WorkDiv,
     ) -> Option<(Candidate, Option<Trial>)> {
         let (size, info) = (work_div.size_to_tune()?, device.info());
-        let mut candidates = if B::IS_NATIVE { NATIVE } else { TRACED }.to_vec();
+        let mut candidates = if device.backend().is_native { NATIVE } else { TRACED }.to_vec();
         candidates.retain(|it| *it == Candidate::Usual || it.applied_to(work_div) != work_div);
         if size == 0 || candidates.len() == 1 || !info.has(Feature::EventTimes) {
             return None;
@@ -94,7 +94,8 @@ impl Tunings {
         let load = |case: &Case| {
             // A kernel may change whenever the program is built.
             let built = std::env::current_exe().and_then(|path| path.metadata()?.modified()).ok();
-            let key = format!("tuning of {case:?} on {} {:?}, built {built:?}", B::NAME, info.name);
+            let backend = device.backend().name;
+            let key = format!("tuning of {case:?} on {backend} {:?}, built {built:?}", info.name);
             Arc::new(Mutex::new(Tuning::load(key, case.4.clone())))
         };
         let case = (name, path, size.ilog2(), hardware, candidates);

@@ -9,7 +9,7 @@ pub use owner::Owner;
 use crate::backend::Allocation;
 use crate::measure::{Activity, Watch, timed};
 use crate::timeline::{Point, Timeline, Work};
-use crate::{Backend, Device, Error, lock};
+use crate::{Error, RawDevice, lock};
 
 /// The address of every empty region: aligned, and never accessed.
 const DANGLING: u64 = 256;
@@ -42,47 +42,47 @@ pub enum Access {
 }
 
 /// An allocation. It reads as zeros until it is written.
-pub struct Region<B: Backend> {
+pub struct Region {
     allocation: Option<Arc<dyn Allocation>>,
     bytes: usize,
-    device: Device<B>,
+    device: RawDevice,
     space: Space,
     /// Whether the loan lasts, if the memory is borrowed. Locked first.
     loan: OnceLock<RwLock<bool>>,
     /// Locked before any timeline.
-    users: Mutex<Users<B>>,
+    users: Mutex<Users>,
     /// Why the contents are invalid, as of the work that has been retired. Locked last.
     pub(crate) poison: Mutex<Option<Arc<Error>>>,
 }
 
-struct Users<B: Backend> {
+struct Users {
     /// The memory has yet to be zeroed or overwritten.
     is_raw: bool,
     /// Raw memory is not zeroed for work that writes it.
     is_spared: bool,
     /// The host or a second queue uses the region, so it pays to mark the end of each use.
     is_shared: bool,
-    writer: Option<Point<B>>,
+    writer: Option<Point>,
     /// The last reader on each queue, since the writer. At first, the work of the block's earlier owners.
-    readers: Vec<Point<B>>,
+    readers: Vec<Point>,
 }
 
-impl<B: Backend> Users<B> {
+impl Users {
     /// The work that must be done before an access may start.
-    fn blockers(&self, access: Access) -> impl Iterator<Item = &Point<B>> {
+    fn blockers(&self, access: Access) -> impl Iterator<Item = &Point> {
         let readers = if access == Access::Read && !self.is_raw { &[] } else { &self.readers[..] };
         self.writer.iter().chain(readers).filter(|point| !point.is_retired())
     }
 }
 
-impl<B: Backend> Region<B> {
+impl Region {
     /// The last argument is the work that still uses the memory, and whether it needs zeroing.
     fn new(
-        device: &Device<B>,
+        device: &RawDevice,
         space: Space,
         allocation: Option<Arc<dyn Allocation>>,
         bytes: usize,
-        (readers, is_raw): (Vec<Point<B>>, bool),
+        (readers, is_raw): (Vec<Point>, bool),
     ) -> Arc<Self> {
         let is_shared = space == Space::Host;
         let users = Users { is_raw, is_spared: false, is_shared, writer: None, readers };
@@ -101,7 +101,7 @@ impl<B: Backend> Region<B> {
     }
 
     /// The device that allocated it.
-    pub fn device(&self) -> &Device<B> {
+    pub fn device(&self) -> &RawDevice {
         &self.device
     }
 
@@ -140,8 +140,10 @@ impl<B: Backend> Region<B> {
         self.allocation.as_ref().map_or(DANGLING, |allocation| allocation.address())
     }
 
-    pub(crate) fn is_reachable_from(&self, device: &Device<B>) -> bool {
-        self.space == Space::Host || self.device.index() == device.index()
+    pub(crate) fn is_reachable_from(&self, device: &RawDevice) -> bool {
+        let is_on_device = self.device.index() == device.index();
+        self.device.backend().id == device.backend().id
+            && (self.space == Space::Host || is_on_device)
     }
 
     /// Waits until the host may access the region, and returns its start.
@@ -171,12 +173,12 @@ impl<B: Backend> Region<B> {
     /// Adds to `work` what it must wait for before it accesses this region on `timeline`.
     pub(crate) fn prepare(
         self: &Arc<Self>,
-        timeline: &Arc<Timeline<B>>,
+        timeline: &Arc<Timeline>,
         access: Access,
-        work: &mut Work<B>,
+        work: &mut Work,
     ) -> Result<(), Error> {
         let mut users = lock(&self.users);
-        let is_foreign = |point: &&Point<B>| !Arc::ptr_eq(&point.timeline, timeline);
+        let is_foreign = |point: &&Point| !Arc::ptr_eq(&point.timeline, timeline);
         users.is_shared |=
             users.writer.iter().chain(&users.readers).any(|point| is_foreign(&point));
         work.after.extend(users.blockers(access).filter(is_foreign).cloned());
@@ -211,12 +213,12 @@ impl<B: Backend> Region<B> {
     }
 
     /// Notes the work at `point` as a user. It has not run if it was refused.
-    pub(crate) fn note(&self, point: &Point<B>, access: Access, was_refused: bool) {
+    pub(crate) fn note(&self, point: &Point, access: Access, was_refused: bool) {
         let mut users = lock(&self.users);
         users.is_raw &= was_refused;
         if access == Access::Read {
             // Two threads may note their reads on one queue in either order.
-            let is_same = |reader: &Point<B>| Arc::ptr_eq(&reader.timeline, &point.timeline);
+            let is_same = |reader: &Point| Arc::ptr_eq(&reader.timeline, &point.timeline);
             users.readers.retain(|reader| !reader.is_retired() || is_same(reader));
             match users.readers.iter_mut().find(|reader| is_same(reader)) {
                 Some(reader) => reader.ticket = reader.ticket.max(point.ticket),

@@ -7,32 +7,32 @@ use super::{Access, Region, Space};
 use crate::backend::Allocation;
 use crate::cache::{Block, block_size};
 use crate::timeline::Timeline;
-use crate::{Backend, Device, Error, Queue, lock};
+use crate::{Error, RawDevice, RawQueue, lock};
 
 /// The one owner of a region. Dropping it hands the memory to the allocator's cache.
-pub struct Owner<B: Backend> {
-    region: Arc<Region<B>>,
+pub struct Owner {
+    region: Arc<Region>,
     is_from_cache: bool,
 }
 
-impl<B: Backend> Owner<B> {
+impl Owner {
     /// Allocates `bytes`.
-    pub fn new(device: &Device<B>, space: Space, bytes: u128) -> Result<Self, Error> {
+    pub fn new(device: &RawDevice, space: Space, bytes: u128) -> Result<Self, Error> {
         Self::allocate(device, space, bytes, None)
     }
 
     /// Allocates `bytes`, perhaps in device memory that earlier work on `queue` still uses.
-    pub fn on(queue: &Queue<B>, space: Space, bytes: u128) -> Result<Self, Error> {
+    pub fn on(queue: &RawQueue, space: Space, bytes: u128) -> Result<Self, Error> {
         // The host would have to wait for such a block.
         let timeline = (space == Space::Device).then(|| queue.timeline());
         Self::allocate(queue.device(), space, bytes, timeline)
     }
 
     fn allocate(
-        device: &Device<B>,
+        device: &RawDevice,
         space: Space,
         bytes: u128,
-        queue: Option<&Arc<Timeline<B>>>,
+        queue: Option<&Arc<Timeline>>,
     ) -> Result<Self, Error> {
         let bytes = isize::try_from(bytes).map_err(|_| space.out_of_memory(bytes))?.unsigned_abs();
         if bytes == 0 {
@@ -52,7 +52,7 @@ impl<B: Backend> Owner<B> {
     ///
     /// # Safety
     /// It has `bytes` that the device can address, valid and aligned for all later uses.
-    pub unsafe fn adopt(device: &Device<B>, memory: Arc<dyn Allocation>, bytes: usize) -> Self {
+    pub unsafe fn adopt(device: &RawDevice, memory: Arc<dyn Allocation>, bytes: usize) -> Self {
         Self {
             region: Region::new(device, Space::Device, Some(memory), bytes, Default::default()),
             is_from_cache: false,
@@ -63,7 +63,7 @@ impl<B: Backend> Owner<B> {
     ///
     /// # Safety
     /// As for that, and the region is recalled before the memory goes, though not by a host task.
-    pub unsafe fn borrow(device: &Device<B>, memory: Arc<dyn Allocation>, bytes: usize) -> Self {
+    pub unsafe fn borrow(device: &RawDevice, memory: Arc<dyn Allocation>, bytes: usize) -> Self {
         // SAFETY: the caller's.
         let owner = unsafe { Self::adopt(device, memory, bytes) };
         owner.loan.get_or_init(|| RwLock::new(true));
@@ -71,15 +71,15 @@ impl<B: Backend> Owner<B> {
     }
 }
 
-impl<B: Backend> Deref for Owner<B> {
-    type Target = Arc<Region<B>>;
+impl Deref for Owner {
+    type Target = Arc<Region>;
 
-    fn deref(&self) -> &Arc<Region<B>> {
+    fn deref(&self) -> &Arc<Region> {
         &self.region
     }
 }
 
-impl<B: Backend> Drop for Owner<B> {
+impl Drop for Owner {
     fn drop(&mut self) {
         let Region { allocation, bytes, device, space, .. } = &*self.region;
         let Some(allocation) = allocation.as_ref().filter(|_| self.is_from_cache) else { return };

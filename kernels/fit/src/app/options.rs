@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{CommandFactory, FromArgMatches, Parser, ValueEnum, value_parser};
-use vicugna_app::{Language, Placement, Precision, Runs, number_in};
+use vicugna_app::{Clock, Language, Placement, Precision, Runs, number_in};
 
 use crate::DEFAULT_FIELD;
 
@@ -83,12 +83,9 @@ impl Options {
             .unwrap_or_else(|error| error.exit())
     }
 
-    pub fn iterations(&self) -> u32 {
-        self.runs.counts(self.tracks.is_some())[1]
-    }
-
-    pub fn warmups(&self) -> u32 {
-        self.runs.counts(self.tracks.is_some())[0].max(if self.tune { TRIALS } else { 0 })
+    pub fn clock(&self) -> Clock {
+        let clock = self.runs.clock(self.tracks.is_some());
+        Clock { warmups: clock.warmups.max(if self.tune { TRIALS } else { 0 }), ..clock }
     }
 
     pub fn streams(&self) -> usize {

@@ -30,7 +30,7 @@ impl Report<'_> {
 
     fn tracks_per_second(&self) -> f64 {
         let seconds = self.timing.wall.as_secs_f64().max(1e-9);
-        self.tracks as f64 * f64::from(self.options.iterations()) / seconds
+        self.tracks as f64 * f64::from(self.options.clock().runs) / seconds
     }
 
     fn text(&self) -> String {
@@ -65,7 +65,7 @@ impl Report<'_> {
             "tracks": self.tracks,
             "layers": self.layers,
             "failed": self.failed,
-            "iterations": self.options.iterations(),
+            "iterations": self.options.clock().runs,
             "include_data": self.options.include_data,
             "bytes_to_device": self.timing.copied[0],
             "bytes_from_device": self.timing.copied[1],
@@ -89,7 +89,7 @@ impl Report<'_> {
         };
         format!(
             "formatted {} {events} {tracks} {BATCH} {} {:.6} 0 {:.6} {}\n",
-            self.options.iterations(),
+            self.options.clock().runs,
             tracks.div_ceil(BATCH as u64),
             self.timing.wall.as_secs_f64(),
             self.timing.setup.as_secs_f64(),

@@ -4,6 +4,7 @@ use std::time::{Duration, Instant};
 
 use vicugna::prelude::*;
 use vicugna::{Aosoa, Device, Error, HostAosoa, Jagged, Queue};
+use vicugna_app::stopwatch;
 
 use super::options::Options;
 use crate::simulate::Sample;
@@ -83,23 +84,22 @@ pub fn measure<G: Geometry, F: Float, B: Backend>(
     let field = F::of(options.field);
 
     // A launch of no blocks compiles the kernel, which a single run should not count.
-    let launching = Instant::now();
-    for stream in &mut streams {
-        stream.launch(field, 0)?;
-        stream.queue.wait()?;
-    }
-    let (first_launch, setup) = (launching.elapsed(), start.elapsed());
+    let first_launch = stopwatch(|| {
+        streams.iter_mut().try_for_each(|stream| {
+            stream.launch(field, 0)?;
+            stream.queue.wait()
+        })
+    })?;
+    let setup = start.elapsed();
 
-    let mut run = |times: u32| -> Result<Duration, Error> {
-        let start = Instant::now();
+    let clock = options.clock();
+    let mean = clock.back_to_back(|times| {
         for _ in 0..times {
             streams.iter_mut().try_for_each(|stream| stream.run(field))?;
         }
-        streams.iter().try_for_each(|stream| stream.queue.wait())?;
-        Ok(start.elapsed())
-    };
-    run(options.warmups())?;
-    let wall = run(options.iterations())?;
+        streams.iter().try_for_each(|stream| stream.queue.wait())
+    })?;
+    let wall = mean * clock.runs;
 
     let copied = streams.iter().flat_map(|stream| &stream.host).fold(
         [0, 0],

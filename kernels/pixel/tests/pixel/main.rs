@@ -7,8 +7,7 @@ mod program;
 mod tables;
 mod vertices;
 
-use vicugna::with_backend;
-use vicugna_testing::{Compiler, Program, Target, test};
+use vicugna_testing::{Compiler, Program, Target, on_device, test};
 
 fn main() {
     let mut tests = bad_input::tests();
@@ -22,7 +21,7 @@ fn main() {
         macro_rules! add {
             ($($module:ident::$name:ident),*) => {$(
                 tests.push(test(format!("{target}/{}", stringify!($name)), move || {
-                    with_backend!(target.kind, B => $module::$name::<B>(&target.device()?))
+                    on_device!(target, device => $module::$name(device))
                 }));
             )*};
         }
@@ -33,7 +32,7 @@ fn main() {
         tests.push(test(format!("{target}/trackml"), move || program::trackml(program)));
         tests.push(test(format!("{target}/cms"), move || program::cms(program)));
     }
-    for compiler in Compiler::all().into_iter().filter(|_| cfg!(debug_assertions)) {
+    for compiler in Compiler::all() {
         tests.push(test(compiler.to_string(), move || chain::compiles(compiler)));
     }
     vicugna_testing::run(tests)

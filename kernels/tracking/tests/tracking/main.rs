@@ -35,8 +35,7 @@ fn main() {
         add("kalman-fit", "simulated", fitter::pulls_when_simulated);
         add("kalman-fit", "least-squares", fitter::equals_least_squares);
     }
-    // The generated source is the same in a release build.
-    for compiler in Compiler::all().into_iter().filter(|_| cfg!(debug_assertions)) {
+    for compiler in Compiler::all() {
         tests.push(test(format!("{compiler}/rkn"), move || rkn::compiles(compiler)));
         tests.push(test(format!("{compiler}/kalman-fit"), move || {
             ["--precision f32", "--precision f64"].into_iter().try_for_each(|flags| {

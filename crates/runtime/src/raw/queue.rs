@@ -1,0 +1,244 @@
+//! A queue of any backend.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Instant;
+
+use vicugna_workdiv::WorkDiv;
+
+use super::{RawDevice, RawTask};
+use crate::backend::{Launch, Launcher, NativeJob, Stream};
+use crate::event::Recording;
+use crate::measure::{Activity, Tunings, Watch, timed};
+use crate::timeline::{Point, Timeline, Work};
+use crate::{Access, Error, QueueKind, Region, Space, Worker};
+
+/// Moves bytes on a stream, given the addresses of a source and a target.
+pub type Move = Box<dyn FnOnce(&mut dyn Stream, u64, u64) -> Result<(), Error> + Send>;
+
+/// What a [`Queue`](crate::Queue) holds. Its methods are documented there.
+#[derive(Clone)]
+pub struct RawQueue(Arc<Shared>);
+
+struct Shared {
+    device: RawDevice,
+    kind: QueueKind,
+    timeline: Arc<Timeline>,
+}
+
+impl Drop for Shared {
+    fn drop(&mut self) {
+        // A failure lives on as the poison of the buffers that it affects.
+        let end = self.timeline.end();
+        if Worker::is_current() && !end.is_retired() {
+            // The work may be waiting for the host task that drops the queue.
+            let _ = end.wait_elsewhere();
+        } else if end.wait().is_ok() && !end.has_failure() {
+            self.device.recycle(self.kind, &self.timeline);
+        }
+    }
+}
+
+impl RawQueue {
+    pub(crate) fn new(device: &RawDevice, kind: QueueKind) -> Result<Self, Error> {
+        let timeline = device.timeline(kind)?;
+        Ok(Self(Arc::new(Shared { device: device.clone(), kind, timeline })))
+    }
+
+    pub(crate) fn device(&self) -> &RawDevice {
+        &self.0.device
+    }
+
+    pub(crate) fn enqueue(&self, work_div: WorkDiv, task: RawTask) -> Result<(), Error> {
+        if self.0.timeline.row.is_some() || work_div.size_to_tune().is_some() {
+            return self.enqueue_measured(work_div, task);
+        }
+        let RawTask { name, program, arguments, regions, .. } = task;
+        self.submit(regions, None, move |stream, ticket| {
+            // SAFETY: `submit` holds the task's regions and orders every access to them.
+            unsafe { stream.launch(Launch { name, program, work_div, arguments, ticket }) }
+        })
+    }
+
+    /// [`Self::enqueue`] for a launch that is profiled or tuned, so that others pay nothing for it.
+    #[cold]
+    fn enqueue_measured(&self, work_div: WorkDiv, task: RawTask) -> Result<(), Error> {
+        let RawTask { name, path, program, arguments, regions } = task;
+        let row = self.0.timeline.row.clone();
+        let (candidate, trial) = Tunings::choose(self.device(), [name, path], work_div).unzip();
+        let mut activity = Activity::new(name, bytes_of(&regions));
+        activity.label.candidate = candidate;
+        let watch =
+            Watch::new(row.as_ref().filter(|_| !work_div.is_empty()), activity, trial.flatten());
+        self.submit(regions, watch.clone(), move |stream, ticket| {
+            let (mut launch, start) =
+                (Launch { name, program, work_div, arguments, ticket }, Instant::now());
+            launch.work_div = candidate.map_or(work_div, |chosen| chosen.applied_to(work_div));
+            // Tuning must not make a launch fail.
+            if stream.prepare(&launch).is_err() {
+                launch.work_div = work_div;
+                watch.iter().for_each(|watch| watch.replace());
+            }
+            row.inspect(|row| row.add_compilation(activity.label, start.elapsed()));
+            // SAFETY: `submit` holds the task's regions and orders every access to them.
+            timed(watch.as_deref(), stream, |stream| unsafe { stream.launch(launch) })
+        })
+    }
+
+    /// Copies all of `from` to `to`.
+    ///
+    /// # Safety
+    /// They are equally long, the bytes are valid in `to`, and the caller has the only access to
+    /// `to` outside queues.
+    pub unsafe fn copy(&self, from: &Arc<Region>, to: &Arc<Region>) -> Result<(), Error> {
+        let bytes = to.bytes();
+        // SAFETY: both regions hold `bytes`, and the caller vouches for the access to `to`.
+        unsafe {
+            let write = move |stream: &mut dyn Stream, from, to| stream.copy(from, to, bytes);
+            self.transfer_with(Some(from), (to, Access::Overwrite), bytes, write)
+        }
+    }
+
+    /// Fills `to` with zeros.
+    ///
+    /// # Safety
+    /// Zeros are valid in `to`, and the caller has the only access to it outside queues.
+    pub unsafe fn zero(&self, to: &Arc<Region>) -> Result<(), Error> {
+        let bytes = to.bytes();
+        // SAFETY: the region holds `bytes`, and the caller vouches for the access to it.
+        unsafe {
+            let write = move |stream: &mut dyn Stream, _, to| stream.zero(to, bytes);
+            self.transfer_with(None, (to, Access::Overwrite), bytes, write)
+        }
+    }
+
+    /// Has `write` move `bytes` on the stream, given the addresses of `from` and `to`.
+    ///
+    /// # Safety
+    /// `write` only reads `from`, and does to `to` what its `Access` says. The caller has the only
+    /// access to `to` outside queues.
+    pub unsafe fn transfer(
+        &self,
+        from: Option<&Arc<Region>>,
+        to: (&Arc<Region>, Access),
+        bytes: usize,
+        write: Move,
+    ) -> Result<(), Error> {
+        // SAFETY: the two functions have one contract.
+        unsafe { self.transfer_with(from, to, bytes, write) }
+    }
+
+    /// # Safety
+    /// As for [`Self::transfer`].
+    unsafe fn transfer_with(
+        &self,
+        from: Option<&Arc<Region>>,
+        (to, access): (&Arc<Region>, Access),
+        bytes: usize,
+        write: impl FnOnce(&mut dyn Stream, u64, u64) -> Result<(), Error> + Send + 'static,
+    ) -> Result<(), Error> {
+        let name = match (from.map(|from| from.space()), to.space()) {
+            (None, _) => "zero memory",
+            (Some(Space::Host), Space::Host) => "copy on host",
+            (Some(Space::Host), Space::Device) => "copy to device",
+            (Some(Space::Device), Space::Host) => "copy to host",
+            (Some(Space::Device), Space::Device) => "copy on device",
+        };
+        let watch = self.watch(name, bytes);
+        let mut regions = vec![(to.clone(), access)];
+        regions.extend(from.map(|from| (from.clone(), Access::Read)));
+        let (from, to) = (from.map_or(0, |from| from.address()), to.address());
+        self.submit(regions, watch.clone(), move |stream, _| match bytes {
+            0 => Ok(()),
+            _ => timed(watch.as_deref(), stream, |stream| write(stream, from, to)),
+        })
+    }
+
+    pub(crate) fn enqueue_host(&self, task: Box<dyn FnOnce() + Send>) -> Result<(), Error> {
+        let (point, outcome) = self.0.timeline.call(task);
+        self.complete(&point, outcome)
+    }
+
+    pub(crate) fn enqueue_native(
+        &self,
+        regions: Vec<(Arc<Region>, Access)>,
+        job: NativeJob,
+    ) -> Result<(), Error> {
+        let watch = self.watch("native call", bytes_of(&regions));
+        self.submit(regions, watch.clone(), move |stream, ticket| {
+            timed(watch.as_deref(), stream, |stream| stream.call(ticket, job))
+        })
+    }
+
+    /// The end of all work so far.
+    pub(crate) fn end(&self) -> Point {
+        self.0.timeline.end()
+    }
+
+    pub(crate) fn wait(&self) -> Result<(), Error> {
+        self.end().finish()
+    }
+
+    pub(crate) fn record(&self, event: &Recording) -> Result<(), Error> {
+        let (point, signal) = self.0.timeline.record()?;
+        event.set(point.clone(), signal);
+        self.complete(&point, Ok(()))
+    }
+
+    pub(crate) fn timeline(&self) -> &Arc<Timeline> {
+        &self.0.timeline
+    }
+
+    pub(crate) fn wait_for(&self, event: &Recording) -> Result<(), Error> {
+        let work = Work { after: event.point().into_iter().collect(), ..Work::default() };
+        let (point, outcome) = self.0.timeline.push(work, |_, _| Ok(()));
+        self.complete(&point, outcome)
+    }
+
+    fn watch(&self, name: &'static str, bytes: usize) -> Option<Arc<Watch>> {
+        Watch::new(self.0.timeline.row.as_ref(), Activity::new(name, bytes), None)
+    }
+
+    fn submit(
+        &self,
+        regions: Vec<(Arc<Region>, Access)>,
+        watch: Option<Arc<Watch>>,
+        submit: impl FnOnce(&mut dyn Launcher, u64) -> Result<(), Error> + Send + 'static,
+    ) -> Result<(), Error> {
+        let Shared { device, timeline, .. } = &*self.0;
+        let loans = regions.iter().filter_map(|(region, _)| region.hold_loan());
+        let loans = loans.collect::<Result<Vec<_>, _>>()?;
+        let mut work = Work { regions: regions.clone(), watch, ..Work::default() };
+        for (region, access) in &regions {
+            if !region.is_reachable_from(device) {
+                return Err(Error::WrongDevice {
+                    buffer: region.device().index(),
+                    queue: device.index(),
+                });
+            }
+            region.prepare(timeline, *access, &mut work)?;
+        }
+        let (point, outcome) = timeline.push(work, submit);
+        for (region, access) in &regions {
+            region.note(&point, *access, outcome.is_err());
+        }
+        drop(loans);
+        self.complete(&point, outcome)
+    }
+
+    fn complete(&self, point: &Point, outcome: Result<(), Error>) -> Result<(), Error> {
+        self.0.timeline.trim(point.ticket);
+        outcome?;
+        if self.0.kind == QueueKind::Blocking { point.finish() } else { Ok(()) }
+    }
+}
+
+fn bytes_of(regions: &[(Arc<Region>, Access)]) -> usize {
+    regions.iter().map(|(region, _)| region.bytes()).sum()
+}
+
+impl fmt::Debug for RawQueue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?} queue on {:?}", self.0.kind, self.0.device)
+    }
+}

@@ -1,0 +1,38 @@
+//! A task for any backend.
+
+use std::any::TypeId;
+use std::sync::Arc;
+
+use vicugna_kernel::launch::RawArguments;
+
+use crate::backend::Program;
+use crate::{Access, Region};
+
+/// What a [`Task`](crate::Task) holds.
+pub struct RawTask {
+    pub(crate) name: &'static str,
+    /// With the name, it tells one instantiation from another.
+    pub(crate) path: &'static str,
+    pub(crate) program: Program,
+    pub(crate) arguments: RawArguments,
+    pub(crate) regions: Vec<(Arc<Region>, Access)>,
+}
+
+impl RawTask {
+    pub(crate) fn new(name: &'static str, path: &'static str, program: Program) -> Self {
+        Self { name, path, program, arguments: RawArguments::default(), regions: Vec::new() }
+    }
+
+    /// Appends a view, whose `Param::Static` is `ty`.
+    #[inline(never)]
+    pub(crate) fn push_view(
+        &mut self,
+        ty: TypeId,
+        region: &Arc<Region>,
+        len: usize,
+        access: Access,
+    ) {
+        self.arguments.push(ty, &[region.address(), len as u64]);
+        self.regions.push((region.clone(), access));
+    }
+}
