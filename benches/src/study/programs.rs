@@ -3,6 +3,7 @@
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use vicugna::Backend;
+use vicugna_tracking::app::telescope;
 
 use super::{App, Bench, Measurement, Transfers};
 use crate::Rate;
@@ -24,11 +25,15 @@ fn run<B: Backend>(
     Ok(report)
 }
 
+fn fit_in_f32(flags: &str) -> Result<String> {
+    telescope::outcome::<f32>(&vicugna_app::parse(flags)?)
+}
+
 pub fn kalman_fit<B: Backend>(bench: &mut Bench<'_, '_, B>) -> Result<()> {
     let (tracks, times) = (bench.size(TRACKS, 100, 1), if B::IS_NATIVE { 1 } else { 10 });
     let flags = format!("--precision f32 --ntrks {tracks} --warmup 1 --niter {times}");
     let seconds = bench.clock.collect(|| {
-        let report = run(bench, vicugna_tracking::app::telescope::report, &flags)?;
+        let report = run(bench, fit_in_f32, &flags)?;
         let quality = report["chi2_per_ndf"].as_f64().unwrap_or(f64::NAN);
         ensure!((quality - 1.0).abs() < 0.3, "chi2/ndf is {quality}");
         Ok(tracks as f64 / report["tracks_per_second"].as_f64().context("no rate")?)

@@ -1,4 +1,6 @@
 //! The programs `rkn` and `kalman-fit`.
+//!
+//! All that launches a kernel is generic, so that a user of the library does not compile those kernels.
 
 pub mod rkn;
 pub mod telescope;

@@ -5,32 +5,20 @@ mod report;
 mod tracks;
 mod trip;
 
-use std::process::ExitCode;
-
-use clap::Parser;
 use vicugna::prelude::*;
 use vicugna::{BATCH, Queue, with_backend};
-use vicugna_app::{Hardware, Precision, finish};
+use vicugna_app::Hardware;
 use vicugna_matrix::Symmetric8;
 
 use super::part_bytes;
 use crate::Status;
-use options::Options;
+pub use options::Options;
 use report::Report;
 pub use tracks::simulated;
 pub use trip::{Course, Goal, RoundTrip, Snapshot};
 
-/// Runs the program.
-pub fn main() -> ExitCode {
-    let options = Options::parse();
-    let outcome = match options.precision {
-        Precision::F32 => dispatch::<f32>(&options),
-        Precision::F64 => dispatch::<f64>(&options),
-    };
-    finish("rkn", outcome)
-}
-
-fn dispatch<F: Float>(options: &Options) -> anyhow::Result<String> {
+/// Runs the program in the precision `F`, and gives what it prints.
+pub fn outcome<F: Float>(options: &Options) -> anyhow::Result<String> {
     let course = options.course::<F>()?;
     if let Some(language) = options.emit {
         return Ok(language.write(&course.trace()?));

@@ -17,7 +17,7 @@ use crate::{FieldMap, MUON_MASS, MapError, Stepper, Uniform};
 #[command(name = "rkn", version)]
 pub struct Options {
     #[command(flatten)]
-    pub placement: Placement,
+    pub(super) placement: Placement,
     /// The type of the numbers
     #[arg(long, default_value = "f32")]
     pub precision: Precision,
@@ -27,20 +27,20 @@ pub struct Options {
     field: [f64; 3],
     /// A CSV file with the columns r_cm,z_cm,br_tesla,bz_tesla, instead of a uniform field
     #[arg(long, value_name = "FILE", conflicts_with = "field")]
-    pub field_map: Option<PathBuf>,
+    pub(super) field_map: Option<PathBuf>,
 
     /// A CSV file with the columns track_id,q,x,y,z,px,py,pz, instead of simulated tracks
     #[arg(long, value_name = "FILE", conflicts_with_all = ["ntrks", "seed"])]
-    pub tracks: Option<PathBuf>,
+    pub(super) tracks: Option<PathBuf>,
     /// Write the tracks, as they are before turning back, to a CSV file
     #[arg(long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
+    pub(super) output: Option<PathBuf>,
     /// Tracks to simulate
     #[arg(long, value_name = "N", default_value_t = 10_000, value_parser = value_parser!(u64).range(..=10_000_000_000))]
-    pub ntrks: u64,
+    pub(super) ntrks: u64,
     /// The seed of the simulation
     #[arg(long, value_name = "N", default_value_t = 1)]
-    pub seed: u64,
+    pub(super) seed: u64,
 
     /// Steps before turning back
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = value_parser!(u32).range(..=1_000_000))]
@@ -69,17 +69,17 @@ pub struct Options {
     errors: [f64; 4],
 
     #[command(flatten)]
-    pub runs: Runs,
+    pub(super) runs: Runs,
     /// How to print the report
     #[arg(long, default_value = "text")]
-    pub format: Format,
+    pub(super) format: Format,
     /// Print the kernel's generated source instead; this needs no GPU
     #[arg(long, value_name = "LANGUAGE")]
-    pub emit: Option<Language>,
+    pub(super) emit: Option<Language>,
 }
 
 impl Options {
-    pub fn course<F: Float>(&self) -> Result<Course<F>, MapError> {
+    pub(super) fn course<F: Float>(&self) -> Result<Course<F>, MapError> {
         let [tolerance, max_step, mass] = [self.tolerance, self.max_step, self.mass].map(F::of);
         Ok(Course {
             stepper: Stepper { tolerance, max_step, mass, max_steps: self.step_limit },

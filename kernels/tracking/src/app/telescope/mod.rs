@@ -6,38 +6,19 @@ mod results;
 mod simulate;
 mod tracks;
 
-use std::process::ExitCode;
-
-use clap::Parser;
 use rayon::prelude::*;
 use vicugna::prelude::*;
 use vicugna::{BATCH, Queue, with_backend};
-use vicugna_app::{Hardware, Precision, finish, parts};
+use vicugna_app::{Hardware, parts};
 
 use super::part_bytes;
 use crate::Estimate;
-use options::Options;
+pub use options::Options;
 use results::Results;
 use tracks::Track;
 
-/// Runs the program.
-pub fn main() -> ExitCode {
-    finish("kalman-fit", outcome(&Options::parse()))
-}
-
-/// What the program prints for these flags, which are separated by spaces.
-pub fn report(flags: &str) -> anyhow::Result<String> {
-    outcome(&vicugna_app::parse(flags)?)
-}
-
-fn outcome(options: &Options) -> anyhow::Result<String> {
-    match options.precision {
-        Precision::F32 => dispatch::<f32>(options),
-        Precision::F64 => dispatch::<f64>(options),
-    }
-}
-
-fn dispatch<F: Float>(options: &Options) -> anyhow::Result<String> {
+/// Runs the program in the precision `F`, and gives what it prints.
+pub fn outcome<F: Float>(options: &Options) -> anyhow::Result<String> {
     if let Some(language) = options.emit {
         return Ok(language.write(&fit::kalman_fit::trace::<F>()?));
     }

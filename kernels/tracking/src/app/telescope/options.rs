@@ -15,61 +15,61 @@ use crate::{MUON_MASS, SILICON};
 #[command(name = "kalman-fit", version)]
 pub struct Options {
     #[command(flatten)]
-    pub placement: Placement,
+    pub(super) placement: Placement,
     /// The type of the fit's numbers
     #[arg(long, default_value = "f64")]
     pub precision: Precision,
 
     /// A CSV file with the columns track_id,plane,x,y,z,var_y,var_z
     #[arg(long, value_name = "FILE", conflicts_with_all = ["ntrks", "planes", "efficiency", "seed"])]
-    pub measurements: Option<PathBuf>,
+    pub(super) measurements: Option<PathBuf>,
     /// Write the smoothed track at each plane to a CSV file
     #[arg(long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
+    pub(super) output: Option<PathBuf>,
 
     /// The uniform field
     #[arg(long, value_name = "BX,BY,BZ", default_value = "2,0,0", value_parser = vector_within::<3>(-1e3..=1e3), allow_hyphen_values = true)]
-    pub field: [f64; 3],
+    pub(super) field: [f64; 3],
     /// The particles' momentum, which sets their scattering
     #[arg(long, value_name = "P", default_value_t = 1.0, value_parser = number_in(1e-4..=1e6))]
-    pub momentum: f64,
+    pub(super) momentum: f64,
     /// Its relative spread; q/p is fitted as far as the hits allow
     #[arg(long, value_name = "SPREAD", default_value_t = 1.0, value_parser = number_in(0.0..=10.0))]
-    pub momentum_spread: f64,
+    pub(super) momentum_spread: f64,
     /// The particles' charge, 1 or -1 [default: as each track bends; -1 in the simulation]
     #[arg(long, value_name = "Q", value_parser = charge, allow_hyphen_values = true)]
-    pub charge: Option<f64>,
+    pub(super) charge: Option<f64>,
     /// The particles' mass
     #[arg(long, value_name = "GEV", default_value_t = MUON_MASS, value_parser = number_in(0.0..=1e4))]
-    pub mass: f64,
+    pub(super) mass: f64,
     /// The thickness of each plane
     #[arg(long, value_name = "MM", default_value_t = 0.5, value_parser = number_in(0.0..=1e3))]
-    pub thickness: f64,
+    pub(super) thickness: f64,
     /// The radiation length of its material; the default is silicon's
     #[arg(long, value_name = "MM", default_value_t = SILICON, value_parser = number_in(1e-3..=1e9))]
-    pub radiation_length: f64,
+    pub(super) radiation_length: f64,
 
     /// Tracks to simulate
     #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = value_parser!(u64).range(..=10_000_000_000))]
-    pub ntrks: u64,
+    pub(super) ntrks: u64,
     /// Planes to simulate
     #[arg(long, value_name = "N", default_value_t = 10, value_parser = value_parser!(u16).range(2..=MAX_PLANES as i64))]
-    pub planes: u16,
+    pub(super) planes: u16,
     /// The chance that a simulated plane records a hit
     #[arg(long, value_name = "FRACTION", default_value_t = 0.98, value_parser = number_in(0.0..=1.0))]
-    pub efficiency: f64,
+    pub(super) efficiency: f64,
     /// The seed of the simulation
     #[arg(long, value_name = "N", default_value_t = 1)]
-    pub seed: u64,
+    pub(super) seed: u64,
 
     #[command(flatten)]
-    pub runs: Runs,
+    pub(super) runs: Runs,
     /// How to print the report
     #[arg(long, default_value = "text")]
-    pub format: Format,
+    pub(super) format: Format,
     /// Print the kernel's generated source instead; this needs no GPU
     #[arg(long, value_name = "LANGUAGE")]
-    pub emit: Option<Language>,
+    pub(super) emit: Option<Language>,
 }
 
 fn charge(text: &str) -> Result<f64, &'static str> {
@@ -78,7 +78,7 @@ fn charge(text: &str) -> Result<f64, &'static str> {
 
 impl Options {
     /// The radiation lengths in a plane.
-    pub fn material(&self) -> f64 {
+    pub(super) fn material(&self) -> f64 {
         self.thickness / self.radiation_length
     }
 }
