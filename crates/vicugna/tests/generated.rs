@@ -84,6 +84,7 @@ fn support(kind: BackendKind, feature: Feature) -> Support {
 }
 
 #[test]
+#[cfg_attr(not(feature = "wgpu"), ignore = "the table has a column for the feature wgpu")]
 fn the_manual_has_the_support_table() {
     let mut table = String::from("| |");
     BackendKind::ALL.iter().for_each(|kind| write!(table, " {kind} |").unwrap());
