@@ -45,7 +45,7 @@ fn flatten(point: [usize; 3], extent: [usize; 3]) -> usize {
 ///
 /// Every thread of a block must reach the same barriers, and every thread of a warp the same warp
 /// operations. Threads that have ended are not waited for.
-#[device(sealed)]
+#[device(unsafe sealed)]
 pub trait Acc: Sealed + Sized + 'static {
     /// The number of lanes: up to 32 on a CPU, and 1 on a GPU.
     const LANES: usize;
@@ -59,7 +59,7 @@ pub trait Acc: Sealed + Sized + 'static {
     type F64: Real<Scalar = f64, Mask = Self::Mask, U32 = Self::U32>;
 
     #[doc(hidden)]
-    #[builtin(crate::__private::builtin::identity)]
+    #[builtin(unsafe { crate::__private::builtin::identity })]
     fn thread(&self) -> &Thread;
 
     /// The blocks of the grid along each axis.
@@ -186,14 +186,14 @@ pub trait Acc: Sealed + Sized + 'static {
     }
 
     /// Waits for the block. Each thread then sees what the others wrote before it.
-    #[builtin(|t, _| t.collective(Collective::Barrier, &[]))]
+    #[builtin(unsafe { |t, _| t.collective(Collective::Barrier, &[]) })]
     #[track_caller]
     fn sync_block(&self) {
         self.thread().member.barrier(false);
     }
 
     /// A barrier that counts the threads whose `vote` holds.
-    #[builtin(|t, a| t.collective(Collective::BarrierCount, &a[1..]))]
+    #[builtin(unsafe { |t, a| t.collective(Collective::BarrierCount, &a[1..]) })]
     #[track_caller]
     fn sync_block_count(&self, vote: bool) -> u32 {
         self.thread().member.barrier(vote)
@@ -212,13 +212,13 @@ pub trait Acc: Sealed + Sized + 'static {
     }
 
     /// Makes the block see this thread's earlier accesses before its later ones.
-    #[builtin(|t, _| t.fence(Fence::Block))]
+    #[builtin(unsafe { |t, _| t.fence(Fence::Block) })]
     fn fence_block(&self) {
         // The threads of a block share one thread of the CPU.
     }
 
     /// Makes the whole device see this thread's earlier accesses before its later ones.
-    #[builtin(|t, _| t.fence(Fence::Device))]
+    #[builtin(unsafe { |t, _| t.fence(Fence::Device) })]
     fn fence_device(&self) {
         fence(Ordering::SeqCst);
     }
@@ -239,14 +239,14 @@ pub trait Acc: Sealed + Sized + 'static {
     }
 
     /// Waits for the warp. Each of its threads then sees what the others wrote before it.
-    #[builtin(|t, _| t.collective(Collective::WarpBarrier, &[]))]
+    #[builtin(unsafe { |t, _| t.collective(Collective::WarpBarrier, &[]) })]
     #[track_caller]
     fn sync_warp(&self) {
         self.warp_ballot(true);
     }
 
     /// A bit for each thread of the warp whose `vote` holds.
-    #[builtin(|t, a| t.collective(Collective::Ballot, &a[1..]))]
+    #[builtin(unsafe { |t, a| t.collective(Collective::Ballot, &a[1..]) })]
     #[track_caller]
     fn warp_ballot(&self, vote: bool) -> u64 {
         self.thread().member.exchange(vote.into(), 0).0
@@ -301,7 +301,7 @@ pub trait Acc: Sealed + Sized + 'static {
 }
 
 #[device]
-#[builtin(|t, a| t.shuffle(&a[1], &a[2]))]
+#[builtin(unsafe { |t, a| t.shuffle(&a[1], &a[2]) })]
 #[track_caller]
 fn shuffle<T: Element>(thread: &Thread, value: T, lane: u32) -> T {
     let mut index = 0;

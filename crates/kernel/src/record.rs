@@ -19,11 +19,14 @@ pub const fn batch_bytes<R: Record>() -> usize {
 }
 
 /// The row of an AoSoA collection. Derive it.
+///
+/// # Safety
+/// Every method takes the same columns in the same order, and they have `BYTES` bytes in all.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not a record",
     note = "a record is `f32`, `f64`, `u32`, an array of records or a struct with `#[derive(Record)]`"
 )]
-pub trait Record: Copy + Send + Sync + 'static {
+pub unsafe trait Record: Copy + Send + Sync + 'static {
     /// The same struct with a lane type for each number.
     type Lanes<A: Acc>: Copy;
     /// The size of a row.
@@ -72,15 +75,18 @@ macro_rules! column {
     };
 }
 
-impl<F: Float> Record for F {
+// SAFETY: it is one column of its own size.
+unsafe impl<F: Float> Record for F {
     column!(<F as Float>::Lanes<A>);
 }
 
-impl Record for u32 {
+// SAFETY: it is one column of its own size.
+unsafe impl Record for u32 {
     column!(A::U32);
 }
 
-impl<R: Record, const N: usize> Record for [R; N] {
+// SAFETY: every method takes the columns of each element in turn.
+unsafe impl<R: Record, const N: usize> Record for [R; N] {
     type Lanes<A: Acc> = [R::Lanes<A>; N];
     const BYTES: usize = R::BYTES * N;
 

@@ -15,7 +15,7 @@ use vicugna_macros::device;
 /// assert_eq!(squares, [0, 1, 4, 9]);
 /// ```
 #[device]
-#[traced_as({ for i in 0..N { body(i); } })]
+#[traced_as(unsafe { for i in 0..N { body(i); } })]
 pub fn unrolled<const N: usize>(mut body: impl FnMut(usize)) {
     macro_rules! rounds {
         ($($i:literal)*) => {$(

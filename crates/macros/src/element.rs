@@ -27,7 +27,10 @@ pub fn derive(options: &Options, item: &DeriveInput) -> syn::Result<TokenStream>
     // Every field is an element, and `offset_of!` says where it lies. The assertion refuses
     // `repr(packed)`, whose fields could be misaligned, and a larger alignment than buffers have.
     let field_types = types.clone();
+    let no_deref = crate::item::refuse_impl(name, &item.generics, "Deref");
     Ok(quote! {
+        #no_deref
+
         #[automatically_derived]
         unsafe impl #params #rt::Element for #name #arguments #bounds {
             fn layout() -> #rt::Layout {

@@ -19,6 +19,12 @@ pub fn keep(options: &Options, attrs: &mut Vec<Attribute>, block: &mut Block) {
     InlineClosures(options).visit_block_mut(block);
 }
 
+/// Whether an array's length is a number so small that its size needs no check.
+fn is_short(len: &Expr) -> bool {
+    matches!(len, Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(len), .. })
+        if len.base10_parse().is_ok_and(|len: usize| len <= 64))
+}
+
 struct InlineClosures<'a>(&'a Options);
 
 impl VisitMut for InlineClosures<'_> {
@@ -26,20 +32,15 @@ impl VisitMut for InlineClosures<'_> {
         // Stable Rust allows an attribute on a closure only where it is an argument.
         let rt = &self.0.rt;
         match expr {
-            // rustc ignores the invisible brackets around a `macro_rules!` fragment once a
-            // procedural macro has passed them on, but the twin keeps them.
-            Expr::Group(group)
-                if matches!(
-                    *group.expr,
-                    Expr::Binary(_)
-                        | Expr::Unary(_)
-                        | Expr::Cast(_)
-                        | Expr::Range(_)
-                        | Expr::Reference(_)
-                ) =>
-            {
-                let inner = &group.expr;
-                *expr = parse_quote!((#inner));
+            // A constant stays as it is, so that a reference to it can be `'static`.
+            Expr::Const(_) => return,
+            Expr::Reference(reference) if matches!(*reference.expr, Expr::Repeat(_)) => {
+                return visit_mut::visit_expr_mut(self, &mut reference.expr);
+            }
+            Expr::Repeat(repeat) if !is_short(&repeat.len) => {
+                self.visit_expr_mut(&mut repeat.expr);
+                *expr = parse_quote!(#rt::local_array(#repeat));
+                return;
             }
             Expr::Closure(closure) if closure.attrs.is_empty() => {
                 *expr = parse_quote!(#rt::identity(#closure));

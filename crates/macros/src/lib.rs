@@ -13,11 +13,17 @@
 //!
 //! Beside each function `f` stands a *signature*, which takes the same arguments. A witness calls
 //! that in place of `f`, and the type that it returns leads to the right instantiation of `f`'s twin.
+//!
+//! # One meaning
+//!
+//! The twin must mean what the kept function does. `body::agreement` and `item::shadowing` write
+//! code that compiles only if rustc resolves each name as the macro has.
 #![forbid(unsafe_code)]
 
 mod body;
 mod closure;
 mod element;
+mod fragments;
 mod generics;
 mod item;
 mod kept;
@@ -89,6 +95,7 @@ pub fn soa(item: TokenStream) -> TokenStream {
 /// - `closure!(lanes |x: f32| -> f32 { x.sin() })` is for `map_lanes`. Its body sees some `Real`.
 #[proc_macro]
 pub fn closure(input: TokenStream) -> TokenStream {
+    let input: TokenStream = fragments::parenthesised(input.into()).into();
     syn::parse_macro_input!(input as closure::Closure).expand().into()
 }
 
@@ -98,12 +105,14 @@ fn expand(
     expand: fn(&Options, syn::Item) -> syn::Result<proc_macro2::TokenStream>,
 ) -> TokenStream {
     let options = syn::parse_macro_input!(options as Options);
+    let item: TokenStream = fragments::parenthesised(item.into()).into();
     let item = syn::parse_macro_input!(item as syn::Item);
     let mut fallback = item.to_token_stream();
     // The item stays beside an error, so that its users raise no more.
-    let expanded = expand(&options, item).unwrap_or_else(|error| {
+    let mut expanded = expand(&options, item).unwrap_or_else(|error| {
         fallback.extend(error.into_compile_error());
         fallback
     });
+    expanded.extend(options.unsafety.map(signature::vouched_for));
     expanded.into()
 }

@@ -3,7 +3,9 @@
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::punctuated::Punctuated;
-use syn::{BinOp, GenericArgument, Ident, Path, PathArguments, Token, TypeParamBound, parse_quote};
+use syn::{
+    BinOp, GenericArgument, Ident, Path, PathArguments, Token, Type, TypeParamBound, parse_quote,
+};
 
 use crate::Options;
 
@@ -30,6 +32,17 @@ pub fn binary(op: BinOp) -> (Ident, bool) {
     (format_ident!("{name}"), false)
 }
 
+/// The first type among the arguments of the trait at `path`.
+pub fn operand(path: &Path) -> Option<&Type> {
+    let PathArguments::AngleBracketed(arguments) = &path.segments.last()?.arguments else {
+        return None;
+    };
+    arguments.args.iter().find_map(|argument| match argument {
+        GenericArgument::Type(ty) => Some(ty),
+        _ => None,
+    })
+}
+
 /// The `Op` traits that mirror `path` as a trait of `subject`; none if syntax never calls it.
 pub fn mirrors(options: &Options, path: &Path, subject: &TokenStream) -> Vec<TokenStream> {
     let Some(last) = path.segments.last() else { return Vec::new() };
@@ -43,13 +56,7 @@ pub fn mirrors(options: &Options, path: &Path, subject: &TokenStream) -> Vec<Tok
         name if BINARY.contains(&name.trim_end_matches("Assign")) => vec![name],
         _ => return Vec::new(),
     };
-    let right = match &last.arguments {
-        PathArguments::AngleBracketed(arguments) => {
-            arguments.args.iter().find(|argument| matches!(argument, GenericArgument::Type(_)))
-        }
-        _ => None,
-    };
-    let right = right.map_or_else(|| subject.clone(), ToTokens::to_token_stream);
+    let right = operand(path).map_or_else(|| subject.clone(), ToTokens::to_token_stream);
     let rt = &options.rt;
     let ops = ops.into_iter().map(|op| format_ident!("{op}"));
     ops.map(|op| quote!(#rt::Op<#rt::op::#op, #right>)).collect()

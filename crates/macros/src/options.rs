@@ -15,6 +15,8 @@ pub struct Options {
     /// The trait is one of Vicugna's own, which users cannot implement.
     pub sealed: bool,
     pub fast_math: bool,
+    /// The user's `unsafe`, without which neither `twins_only` nor `sealed` is accepted.
+    pub unsafety: Option<Token![unsafe]>,
 }
 
 impl Default for Options {
@@ -24,6 +26,7 @@ impl Default for Options {
             twins_only: false,
             sealed: false,
             fast_math: false,
+            unsafety: None,
         }
     }
 }
@@ -32,14 +35,16 @@ impl Parse for Options {
     fn parse(input: ParseStream) -> syn::Result<Self> {
         let mut options = Self::default();
         while !input.is_empty() {
+            let unsafety: Option<Token![unsafe]> = input.parse()?;
+            options.unsafety = options.unsafety.or(unsafety);
             let name = Ident::parse_any(input)?;
             if name == "crate" {
                 input.parse::<Token![=]>()?;
                 let path = Path::parse_mod_style(input)?;
                 options.rt = quote!(#path::__private);
-            } else if name == "twins_only" {
+            } else if name == "twins_only" && unsafety.is_some() {
                 options.twins_only = true;
-            } else if name == "sealed" {
+            } else if name == "sealed" && unsafety.is_some() {
                 options.sealed = true;
             } else if name == "fast_math" {
                 options.fast_math = true;

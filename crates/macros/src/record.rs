@@ -29,9 +29,12 @@ pub fn derive(options: &Options, item: &DeriveInput) -> syn::Result<TokenStream>
     let (stored, loaded) = (bounded(quote!(Float)), bounded(quote!(Real)));
     let wide = quote!(<#number as #rt::Float>::Lanes<__A>);
     let wide = substitute(arguments.to_token_stream(), &number.to_string(), &wide);
+    let no_deref = crate::item::refuse_impl(name, &item.generics, "Deref");
     Ok(quote! {
+        #no_deref
+
         #[automatically_derived]
-        impl #params #rt::Record for #name #arguments #stored {
+        unsafe impl #params #rt::Record for #name #arguments #stored {
             type Lanes<__A: #rt::Acc> = #name #wide;
             const BYTES: usize = 0 #(+ <#types as #rt::Record>::BYTES)*;
 
@@ -61,7 +64,7 @@ pub fn derive(options: &Options, item: &DeriveInput) -> syn::Result<TokenStream>
         }
 
         #[automatically_derived]
-        impl #params #rt::Select<<#number as #rt::Lanes>::Mask> for #name #arguments #loaded {
+        unsafe impl #params #rt::Select<<#number as #rt::Lanes>::Mask> for #name #arguments #loaded {
             #[inline(always)]
             fn blend(mask: <#number as #rt::Lanes>::Mask, a: Self, b: Self) -> Self {
                 Self { #(#members: #rt::Select::blend(mask, a.#members, b.#members)),* }

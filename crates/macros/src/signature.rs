@@ -1,15 +1,16 @@
 //! One device function: its signature, and the twin that the signature leads to.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{
-    Attribute, Block, Error, FnArg, Generics, Ident, Pat, ReceiverKind, ReturnType, Signature,
-    Type, parse_quote,
+    Attribute, Block, Error, ExprUnsafe, FnArg, Generics, Ident, Meta, Pat, ReceiverKind,
+    ReturnType, Signature, Token, Type, parse_quote,
 };
 
-use crate::generics::{markers, mentions, mirrored};
+use crate::generics::{arguments, markers, mentions, mirrored, without_lifetimes};
 use crate::{Options, body};
 
 /// The name of a method's signature. rustc prints it when a method has none, so it names the fix.
@@ -22,7 +23,42 @@ pub fn generated() -> TokenStream {
     quote! {
         #[doc(hidden)]
         #[allow(warnings, unused, nonstandard_style, clippy::all, clippy::pedantic)]
+        #[allow(clippy::undocumented_unsafe_blocks)]
     }
+}
+
+/// An item with the user's own `unsafe`, which `forbid(unsafe_code)` refuses.
+pub fn vouched_for(unsafety: Token![unsafe]) -> TokenStream {
+    let generated = generated();
+    let block = quote_spanned!(unsafety.span=> #unsafety {});
+    quote!(#generated const _: () = #block;)
+}
+
+/// The block in `#[builtin(unsafe { … })]` or `#[traced_as(unsafe { … })]`.
+fn unsafe_block(attr: Attribute) -> syn::Result<ExprUnsafe> {
+    attr.parse_args().map_err(|_| {
+        let message =
+            "backends trust this code as they trust `unsafe` code; write it as `unsafe { … }`";
+        Error::new_spanned(attr, message)
+    })
+}
+
+/// Refuses an attribute macro, which would change the function but not its twin.
+fn refuse_macro(meta: &Meta) -> syn::Result<()> {
+    const INERT: &str = "allow cfg clippy cold deny deprecated diagnostic doc expect forbid inline \
+                         must_use no_mangle rustfmt track_caller unsafe warn";
+    if meta.path().is_ident("cfg_attr") {
+        let list = meta.require_list()?;
+        let parts = list.parse_args_with(Punctuated::<Meta, Token![,]>::parse_terminated)?;
+        return parts.iter().skip(1).try_for_each(refuse_macro);
+    }
+    let first = meta.path().segments.first();
+    if first.is_some_and(|first| INERT.split_whitespace().any(|inert| first.ident == inert)) {
+        return Ok(());
+    }
+    let message = "this attribute could change the function for CPUs alone; \
+                   put it above `#[device]` or `#[kernel]`, or remove it";
+    Err(Error::new_spanned(meta, message))
 }
 
 pub struct DeviceFn<'a> {
@@ -38,9 +74,9 @@ pub struct DeviceFn<'a> {
     pub cfg: TokenStream,
     track_caller: bool,
     /// From `#[builtin(…)]`: what emits the IR, in place of the body.
-    builtin: Option<TokenStream>,
+    builtin: Option<ExprUnsafe>,
     /// From `#[traced_as(…)]`: the body that the twin has, in place of the one that CPUs run.
-    traced_as: Option<Block>,
+    traced_as: Option<ExprUnsafe>,
 }
 
 impl<'a> DeviceFn<'a> {
@@ -54,8 +90,9 @@ impl<'a> DeviceFn<'a> {
         if take("host").is_some() {
             return Ok(None);
         }
-        let builtin = take("builtin").map(|attr| attr.parse_args()).transpose()?;
-        let traced_as = take("traced_as").map(|attr| attr.parse_args()).transpose()?;
+        let builtin = take("builtin").map(unsafe_block).transpose()?;
+        let traced_as = take("traced_as").map(unsafe_block).transpose()?;
+        attrs.iter().try_for_each(|attr| refuse_macro(&attr.meta))?;
         let cfg = attrs.iter().filter(|attr| attr.path().is_ident("cfg"));
         if let Some(token) = &sig.asyncness {
             return Err(Error::new(token.span(), "device code cannot be `async`"));
@@ -123,10 +160,6 @@ impl<'a> DeviceFn<'a> {
         Ok(())
     }
 
-    pub fn is_builtin(&self) -> bool {
-        self.builtin.is_some()
-    }
-
     fn receiver(&self) -> Ident {
         let name = match self.sig.receiver().map(|receiver| &receiver.kind) {
             Some(ReceiverKind::Reference(_, _, Some(_))) => "Exclusive",
@@ -179,30 +212,54 @@ impl<'a> DeviceFn<'a> {
             quote!(impl #rt::Resolve)
         };
         let access = if self.receiver() == "Exclusive" { quote!(IndexMut) } else { quote!(Index) };
+        let taken = match self.sig.receiver() {
+            Some(_) => self.params[0].1.clone(),
+            None => parse_quote!(()),
+        };
         let output = match self.output() {
             Type::Never(_) => parse_quote!(()),
             output => output,
         };
         quote! {
-            fn #name #params(#(#inputs),*) -> #rt::Called<#output, #callee, #rt::op::#access> #bounds {
+            fn #name #params(#(#inputs),*) -> #rt::Called<#output, #callee, (#rt::op::#access, #rt::Probe<#taken>)> #bounds {
                 #rt::called::<#owner, #key, _, _, _>((#(#outer,)* #(#own,)* #(#anonymous,)*))
             }
         }
+    }
+
+    /// An expression for the type of the free function itself, as a `TypeId`.
+    pub fn identity(&self) -> TokenStream {
+        let rt = &self.options.rt;
+        let name = &self.sig.ident;
+        let generics = arguments(&self.sig.generics);
+        let types = self.params.iter().map(|param| without_lifetimes(&param.1));
+        // The call tells rustc the types of `impl Trait` parameters.
+        quote!({
+            let __function = #name::<#(#generics),*>;
+            let _ = || { #rt::never(); unsafe { __function(#(#rt::any::<#types>()),*); } };
+            #rt::type_of(&__function)
+        })
     }
 
     /// A block that builds the `Function`, or `None` if there is no definition.
     pub fn twin(&self, block: Option<&Block>, self_type: &TokenStream) -> Option<TokenStream> {
         let (rt, receiver) = (&self.options.rt, self.receiver());
         let body = match &self.builtin {
-            Some(builtin) => quote!(#rt::Body::Builtin(#builtin)),
+            Some(builtin) => {
+                let block = &builtin.block;
+                quote!(#rt::Body::Builtin(#block))
+            }
             None => body::lower(
                 self.options,
                 &self.params,
                 &self.output(),
-                self.traced_as.as_ref().or(block)?,
+                self.traced_as.as_ref().map(|traced| &traced.block).or(block)?,
                 self.track_caller,
+                self.options.twins_only || self.traced_as.is_some(),
             ),
         };
-        Some(quote!({ #rt::function::<#self_type>(#rt::Receiver::#receiver, #body) }))
+        let unsafety =
+            self.builtin.iter().chain(&self.traced_as).map(|block| vouched_for(block.unsafe_token));
+        Some(quote!({ #(#unsafety)* #rt::function::<#self_type>(#rt::Receiver::#receiver, #body) }))
     }
 }

@@ -46,7 +46,10 @@ pub fn derive(options: &Options, item: &DeriveInput) -> syn::Result<TokenStream>
             .push(quote!(#as_field::write_at::<__OWN>(self.#ident, __at.skip(const { #before }));));
         before.extend(quote!(+ #as_field::BYTES));
     }
+    let no_deref = crate::item::refuse_impl(name, &item.generics, "Deref");
     Ok(quote! {
+        #no_deref
+
         #[::vicugna::device]
         #[automatically_derived]
         unsafe impl #params #rt::SoaField for #name #arguments #bounds {

@@ -23,7 +23,9 @@ pub struct Task<'a, B: Backend> {
 
 #[doc(hidden)]
 impl<B: Backend> Task<'_, B> {
-    pub fn new<K: Kernel>() -> Self {
+    /// # Safety
+    /// The caller goes on to push an argument for each parameter of `K`, in order.
+    pub unsafe fn new<K: Kernel>() -> Self {
         // rustc compiles only the form that the constant chooses.
         let program = if B::IS_NATIVE {
             Program::Native(NativeKernel::of::<K>())

@@ -3,8 +3,7 @@
 use std::rc::Rc;
 
 use super::place::Place;
-use super::syntax::{Closure, Expr, HookId, Pat, ScopeId, Source};
-use super::value::{Code, Kind};
+use super::syntax::{Expr, HookId, Pat, ScopeId, Source};
 use super::{Body, Function, Hook, Receiver, Traced, Tracer, Value};
 
 const MAX_CALL_DEPTH: usize = 100;
@@ -19,7 +18,7 @@ pub(super) struct Frame {
 }
 
 impl Frame {
-    fn new(source: &'static Source, hooks: &Rc<[Hook]>) -> Self {
+    pub fn new(source: &'static Source, hooks: &Rc<[Hook]>) -> Self {
         let locals = vec![Place::Frozen(Value::ABSENT); source.slots];
         Self { source, hooks: hooks.clone(), locals, scopes: Vec::new() }
     }
@@ -44,7 +43,7 @@ impl Tracer {
         }
     }
 
-    fn enter(
+    pub(super) fn enter(
         &mut self,
         mut frame: Frame,
         params: &[Pat],
@@ -74,40 +73,5 @@ impl Tracer {
             Receiver::Shared => self.borrow(place),
             Receiver::Exclusive => self.borrow_mut(place),
         }
-    }
-
-    pub(super) fn closure(&mut self, frame: &Frame, closure: &'static Closure) -> Traced<Value> {
-        let captures = closure.captures.iter().map(|slot| {
-            let place = &frame.locals[*slot];
-            if closure.by_value { self.load(place) } else { self.borrow(place.clone()) }
-        });
-        let captures = captures.collect::<Traced<Vec<_>>>()?;
-        let code = Code { closure, source: frame.source, hooks: frame.hooks.clone() };
-        Ok(Value::node(Kind::Closure(code), captures))
-    }
-
-    /// Calls a closure once for each of `arguments`, and returns the results as an array.
-    pub fn map(&mut self, closure: &Value, arguments: &[Value]) -> Traced<Value> {
-        let closure = self.variable("closure", closure)?;
-        let results = arguments.chunks(1).map(|argument| self.invoke(closure.clone(), argument));
-        results.collect::<Traced<Vec<_>>>().map(Value::array)
-    }
-
-    pub(super) fn invoke(&mut self, callee: Place, arguments: &[Value]) -> Traced<Value> {
-        let mut callee = self.peel(callee)?;
-        let Some(Kind::Closure(Code { closure, source, hooks })) = self.kind(&callee) else {
-            return self.unexpected("a closure");
-        };
-        if closure.by_value {
-            // An `FnOnce` may change its captures although its variable is not `mut`.
-            callee = self.thaw(callee)?;
-        }
-        let mut frame = Frame::new(source, &hooks);
-        for (i, slot) in closure.captures.iter().enumerate() {
-            let capture = callee.child(i);
-            let referent = if closure.by_value { None } else { self.follow(&capture)? };
-            frame.locals[*slot] = referent.unwrap_or(capture);
-        }
-        self.enter(frame, closure.params, &closure.body, arguments)
     }
 }

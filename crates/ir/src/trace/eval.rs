@@ -15,7 +15,7 @@ impl Tracer {
                 let place = self.place(frame, expr)?;
                 self.load(&place)
             }
-            Expr::At(line, expr) => self.at(frame, *line, |tracer, frame| tracer.eval(frame, expr)),
+            Expr::At(line, inner) => self.at(frame, *line, inner, Self::eval),
             Expr::Constant(hook) => match &frame.hooks[*hook] {
                 Hook::Constant(value) => Ok(value.clone()),
                 _ => unreachable!("the hook of a constant"),
@@ -111,10 +111,10 @@ impl Tracer {
                 Ok(self.print(message, &values))
             }
             Expr::Shared(hook) => {
-                let Hook::Shared(ty, bytes) = frame.hooks[*hook] else {
+                let Hook::Shared(declaration, bytes) = frame.hooks[*hook] else {
                     unreachable!("the hook of a shared array")
                 };
-                Ok(self.shared((std::ptr::from_ref(frame.source).addr(), *hook, ty), bytes))
+                Ok(self.shared(declaration, bytes))
             }
         }
     }
@@ -122,9 +122,7 @@ impl Tracer {
     /// Evaluates `expr` as a place; any other expression gives a temporary.
     fn place(&mut self, frame: &mut Frame, expr: &Expr) -> Traced<Place> {
         match expr {
-            Expr::At(line, expr) => {
-                self.at(frame, *line, |tracer, frame| tracer.place(frame, expr))
-            }
+            Expr::At(line, inner) => self.at(frame, *line, inner, Self::place),
             Expr::Local(slot) => Ok(frame.locals[*slot].clone()),
             Expr::Field(base, name) => {
                 let base = self.place(frame, base)?;
@@ -153,13 +151,16 @@ impl Tracer {
         &mut self,
         frame: &mut Frame,
         line: u32,
-        body: impl FnOnce(&mut Self, &mut Frame) -> Traced<T>,
+        expr: &Expr,
+        evaluate: fn(&mut Self, &mut Frame, &Expr) -> Traced<T>,
     ) -> Traced<T> {
         let outer = self.location;
         if !frame.source.track_caller {
             self.location = Location { file: frame.source.file, line };
         }
-        let result = body(self, frame);
+        let outer_path = self.unrolling.enter(expr);
+        let result = evaluate(self, frame, expr);
+        self.unrolling.leave(outer_path);
         self.location = outer;
         result
     }
@@ -229,11 +230,11 @@ impl Tracer {
     }
 }
 
-fn callee(frame: &Frame, hook: HookId) -> Function {
+pub(super) fn callee(frame: &Frame, hook: HookId) -> Function {
     frame.callee(hook).expect("the hook of a call")
 }
 
-fn count(frame: &Frame, hook: HookId) -> usize {
+pub(super) fn count(frame: &Frame, hook: HookId) -> usize {
     match frame.hooks[hook] {
         Hook::Count(count) => count,
         _ => unreachable!("the hook of a length or a depth"),

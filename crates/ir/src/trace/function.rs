@@ -1,5 +1,6 @@
 //! What the tracer calls.
 
+use std::any::TypeId;
 use std::rc::Rc;
 
 use super::syntax::Source;
@@ -60,10 +61,12 @@ pub enum Hook {
     Type(Scalar),
     /// The length of an array, the number of `&` at the start of a type, or 0 or 1 for a `bool`.
     Count(usize),
-    /// The inclusive bounds of a pattern.
-    Range(i128, i128),
+    /// An integer literal in a pattern, which takes the type of what it is matched with.
+    Integer(i128),
+    /// A float literal in a pattern, in each type that it can take.
+    Float(f32, f64),
     /// The text of a `panic!` or a `print!`.
     Message(Message),
-    /// The name of a shared array's type, and its size in bytes.
-    Shared(&'static str, usize),
+    /// A type that is unique to a shared array, and the array's size in bytes.
+    Shared(TypeId, usize),
 }

@@ -10,9 +10,6 @@ use super::value::{Kind, Repr};
 use super::{Function, Traced, Tracer, Value};
 use crate::{BinaryOp, Constant, Operand, Scalar};
 
-/// A sequence of a known length up to this is unrolled, which keeps small matrices in registers.
-const MAX_UNROLLED: i128 = 32;
-
 /// An iterator over another, named after std's method.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[expect(missing_docs, reason = "named after std's methods")]
@@ -222,8 +219,10 @@ impl Tracer {
         };
         match (any.known(), last.known(), &sequence) {
             (Some(0), ..) => Ok(()),
-            (Some(_), Some(last), _) if last < MAX_UNROLLED => {
-                (0..=last as usize).try_for_each(|k| round_at(self, k.into()))
+            (Some(_), Some(last), _)
+                if self.unroll(last, |tracer, k| round_at(tracer, k.into()))? =>
+            {
+                Ok(())
             }
             // These two are the common loops, and need neither a division nor a wider counter.
             (.., &Sequence::Range(start, end, false)) => self.over_range(start, end, None, round),

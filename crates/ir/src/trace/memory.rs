@@ -1,5 +1,6 @@
 //! Values in buffers.
 
+use std::any::TypeId;
 use std::rc::Rc;
 
 use super::place::Place;
@@ -34,11 +35,8 @@ pub(super) fn shifted(address: Address, bytes: usize) -> Address {
     Address { offset: address.offset + bytes, ..address }
 }
 
-/// What makes a shared array the same as another: its function's source, its hook and its type.
-pub(super) type Declaration = (usize, usize, &'static str);
-
 impl Tracer {
-    pub(super) fn shared(&mut self, declaration: Declaration, bytes: usize) -> Value {
+    pub(super) fn shared(&mut self, declaration: TypeId, bytes: usize) -> Value {
         let id =
             self.declarations.iter().position(|known| *known == declaration).unwrap_or_else(|| {
                 self.declarations.push(declaration);

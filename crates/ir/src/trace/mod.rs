@@ -7,6 +7,7 @@
 
 mod arithmetic;
 mod call;
+mod closure;
 mod collective;
 mod eval;
 mod flow;
@@ -20,6 +21,7 @@ mod storage;
 pub mod syntax;
 mod tables;
 mod tracer;
+mod unroll;
 mod value;
 
 pub use function::{Body, Builtin, Function, Hook, Receiver};

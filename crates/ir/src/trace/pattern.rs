@@ -76,10 +76,15 @@ impl Tracer {
                     self.unary(UnaryOp::Not, is_some, Scalar::Bool)
                 }
             }
-            Pat::Range(hook) => {
-                let Hook::Range(first, last) = frame.hooks[*hook] else { unreachable!("a range") };
+            Pat::Compare(comparisons) => {
                 let value = self.load_operand(&place)?;
-                self.within(value, first, last)
+                let mut all_hold = true.into();
+                for &(op, bound) in *comparisons {
+                    let bound = self.bound(&frame.hooks[bound], self.type_of(value))?;
+                    let holds = self.unchecked(op, value, bound);
+                    all_hold = self.unchecked(BinaryOp::And, all_hold, holds);
+                }
+                all_hold
             }
             Pat::Or(cases) => cases.iter().try_fold(false.into(), |any, case| {
                 let this = self.test(frame, case, place.clone())?;
@@ -94,16 +99,15 @@ impl Tracer {
         Ok(matched)
     }
 
-    fn within(&mut self, value: Operand, first: i128, last: i128) -> Operand {
-        let ty = self.type_of(value);
-        let (min, max) = ty.range();
-        let bound = |bound: i128| Constant::integer(ty, bound.clamp(min, max)).into();
-        if first == last {
-            return self.unchecked(BinaryOp::Eq, value, bound(first));
+    /// A literal or a constant in a pattern that matches values of the type `ty`.
+    fn bound(&mut self, hook: &Hook, ty: Scalar) -> Traced<Operand> {
+        match *hook {
+            Hook::Constant(ref value) => self.operand(value),
+            Hook::Integer(value) => Ok(Constant::integer(ty, value).into()),
+            Hook::Float(single, _) if ty == Scalar::F32 => Ok(Constant::from(single).into()),
+            Hook::Float(_, double) => Ok(Constant::from(double).into()),
+            _ => unreachable!("the hook of a pattern"),
         }
-        let above = self.unchecked(BinaryOp::Ge, value, bound(first));
-        let below = self.unchecked(BinaryOp::Le, value, bound(last));
-        self.unchecked(BinaryOp::And, above, below)
     }
 
     /// Binds the variables of `pat`, by reference once the match has passed through one.

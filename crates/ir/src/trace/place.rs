@@ -1,5 +1,7 @@
 //! Places, and references to them. A reference is an alias that exists only while tracing.
 
+use std::rc::Rc;
+
 use super::memory::shifted;
 use super::storage::{Local, Shape};
 use super::value::{Kind, Repr, Step};
@@ -15,6 +17,8 @@ pub(super) enum Place {
     Memory(Address, Layout),
     /// One of some immutable values, by an index that is not known while tracing.
     OneOf(Vec<Value>, Operand),
+    /// A struct of which a closure owns some fields, and borrows the others.
+    Fields(Rc<[&'static str]>, Vec<Place>),
 }
 
 impl Place {
@@ -29,6 +33,7 @@ impl Place {
             Self::OneOf(all, index) => {
                 Self::OneOf(all.iter().map(|one| one.children()[child].clone()).collect(), *index)
             }
+            Self::Fields(_, fields) => fields[child].clone(),
             Self::Memory(..) => {
                 unreachable!("memory has no kind, so nothing asks for its children")
             }
@@ -39,7 +44,10 @@ impl Place {
 impl Tracer {
     pub(super) fn borrow(&mut self, place: Place) -> Traced<Value> {
         Ok(match place {
-            Place::Frozen(_) | Place::OneOf(..) => self.load(&place)?.reference(),
+            // A closure that borrows a whole struct captures it in one piece.
+            Place::Frozen(_) | Place::OneOf(..) | Place::Fields(..) => {
+                self.load(&place)?.reference()
+            }
             Place::Local(Local { cell, path, indices }) => {
                 Value::node(Kind::Local(cell, path), indices.into_iter().map(Value::scalar))
             }
@@ -88,6 +96,11 @@ impl Tracer {
             Place::Frozen(value) => Ok(value.clone()),
             Place::Local(local) => self.load_local(local),
             Place::OneOf(all, index) => self.gather(all, *index),
+            Place::Fields(names, fields) => {
+                let values: Vec<_> =
+                    fields.iter().map(|field| self.load(field)).collect::<Traced<_>>()?;
+                Ok(Value::node(Kind::Struct(names.clone()), values))
+            }
             Place::Memory(address, layout) => {
                 let address = Address { location: self.location, ..*address };
                 Ok(self.read(layout, 0, &|at, _| shifted(address, at)))
@@ -97,7 +110,7 @@ impl Tracer {
 
     pub(super) fn store(&mut self, place: &Place, value: &Value) -> Traced<()> {
         match place {
-            Place::Frozen(_) | Place::OneOf(..) => {
+            Place::Frozen(_) | Place::OneOf(..) | Place::Fields(..) => {
                 self.error("cannot assign to a temporary; give it a name")
             }
             Place::Local(local) => self.store_local(local, value),
@@ -130,6 +143,7 @@ impl Tracer {
         match place {
             Place::Frozen(Value(Repr::Node(kind, _))) => Some(kind.clone()),
             Place::OneOf(all, _) => self.kind(&Place::Frozen(all[0].clone())),
+            Place::Fields(names, _) => Some(Kind::Struct(names.clone())),
             Place::Local(local) => match self.shape(local) {
                 Shape::Node(kind, _) => Some(kind.clone()),
                 _ => None,
@@ -143,7 +157,7 @@ impl Tracer {
         match place {
             Place::Frozen(value) => value.0 == Repr::Absent,
             Place::Local(local) => matches!(self.shape(local), Shape::Unset),
-            Place::Memory(..) | Place::OneOf(..) => false,
+            Place::Memory(..) | Place::OneOf(..) | Place::Fields(..) => false,
         }
     }
 
@@ -253,7 +267,7 @@ impl Tracer {
                 let base = self.unchecked(BinaryOp::Add, address.base, bytes);
                 Ok(Place::Memory(Address { base, ..address }, (*element).clone()))
             }
-            Place::Memory(..) => self.unexpected("an array"),
+            Place::Memory(..) | Place::Fields(..) => self.unexpected("an array"),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! A device function as `#[device]` describes it: Rust's syntax, with names resolved and sugar gone.
 
+use crate::BinaryOp;
+
 /// The index of a [`Hook`](super::Hook) in the function's table.
 pub type HookId = usize;
 /// The number of a local variable.
@@ -31,10 +33,44 @@ pub struct Closure {
     pub by_value: bool,
     /// The outer variables that it uses.
     pub captures: &'static [Slot],
+    /// What it does with those that are mutable, unless it is a `move` closure.
+    pub uses: &'static [Use],
     /// The parameters.
     pub params: &'static [Pat],
     /// The body.
     pub body: Expr,
+}
+
+/// A closure's use of an outer variable, or of a field of it at any depth.
+#[derive(Debug)]
+pub struct Use {
+    /// The variable.
+    pub slot: Slot,
+    /// The fields that lead from it to the place.
+    pub fields: &'static [&'static str],
+    /// What is done with the place.
+    pub mode: Mode,
+    /// Tells whether the place's type is `Copy`.
+    pub is_copy: HookId,
+}
+
+/// What a closure does with a place.
+#[derive(Clone, Copy, Debug)]
+pub enum Mode {
+    /// Borrows it, or reads something inside it.
+    Borrow,
+    /// Assigns to it, or borrows it exclusively.
+    Assign,
+    /// Writes to an element of it, or to what it refers to.
+    Change,
+    /// Moves or copies it.
+    Move,
+    /// May move parts of it. The hook tells whether the place is assigned after the closure.
+    Match(HookId),
+    /// Calls this method on it.
+    Receiver(HookId),
+    /// Calls this method on an element of it, or on what it refers to.
+    HoldsReceiver(HookId),
 }
 
 /// An arm of a `match`: pattern, guard and body.
@@ -132,8 +168,8 @@ pub enum Pat {
     Option(Option<&'static Pat>),
     /// `&pattern`.
     Deref(&'static Pat),
-    /// An integer, a `bool` or a variant, between two inclusive bounds.
-    Range(HookId),
+    /// A number, a `bool` or a variant for which each comparison with a constant holds.
+    Compare(&'static [(BinaryOp, HookId)]),
     /// `a | b`, without bindings.
     Or(&'static [Pat]),
 }

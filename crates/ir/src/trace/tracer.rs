@@ -1,10 +1,11 @@
 //! The state of a trace, and the way into one.
 
+use std::any::TypeId;
 use std::collections::HashMap;
 
 use super::flow::Region;
-use super::memory::Declaration;
 use super::storage::Cell;
+use super::unroll::Unrolling;
 use super::value::{Kind, Repr};
 use super::{Function, Value};
 use crate::{
@@ -58,8 +59,9 @@ pub struct Tracer {
     pub(super) calls: usize,
     pub(super) location: Location,
     /// The declaration of each of the module's shared arrays.
-    pub(super) declarations: Vec<Declaration>,
+    pub(super) declarations: Vec<TypeId>,
     pub(super) checks_overflow: bool,
+    pub(super) unrolling: Unrolling,
     statements: usize,
 }
 
@@ -78,12 +80,21 @@ pub enum Overflow {
 /// Traces a kernel.
 pub fn trace(name: &str, entry: Entry, overflow: Overflow) -> Result<ValidModule, TraceError> {
     let internal = |message| TraceError { file: file!(), line: line!(), message };
-    let run = || {
-        let mut tracer =
-            Tracer { checks_overflow: overflow == Overflow::Fails, ..Tracer::default() };
+    let attempt = |unrolling| {
+        let checks_overflow = overflow == Overflow::Fails;
+        let mut tracer = Tracer { checks_overflow, unrolling, ..Tracer::default() };
         tracer.module.name = name.to_owned();
         let (function, arguments) = entry(&mut tracer);
-        if let Err(Stop::Error(error)) = tracer.call(&function, &arguments) {
+        let outcome = tracer.call(&function, &arguments);
+        (tracer, outcome)
+    };
+    let run = || {
+        let (mut tracer, mut outcome) = attempt(Unrolling::default());
+        // Only an unrolled loop can use another view or closure in each round.
+        if matches!(outcome, Err(Stop::Error(_))) && tracer.unrolling.has_kept_a_loop() {
+            (tracer, outcome) = attempt(Unrolling::without_budget());
+        }
+        if let Err(Stop::Error(error)) = outcome {
             return Err(*error);
         }
         prune(&mut tracer.module);
@@ -132,6 +143,7 @@ impl Tracer {
 
     pub(super) fn emit(&mut self, stmt: Stmt) {
         self.statements += 1;
+        self.unrolling.count(&stmt);
         self.module.body.push(stmt);
     }
 

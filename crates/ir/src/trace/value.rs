@@ -40,6 +40,8 @@ pub(super) enum Kind {
     Adaptor(Adaptor),
     /// The children are the captures.
     Closure(Code),
+    /// A capture by value, which is the child.
+    Owned,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

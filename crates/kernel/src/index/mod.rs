@@ -82,13 +82,13 @@ impl Elements<'_> {
 
     /// Whether this is a CPU's usual loop. As the answer never changes, rustc writes that loop apart,
     /// and can then vectorise it.
-    #[traced_as({ false })]
+    #[traced_as(unsafe { false })]
     fn is_plain(&self) -> bool {
         self.has_one_run
     }
 
     /// Whether this is a GPU's usual loop, which needs fewer registers when it is written apart.
-    #[traced_as({ self.run == 1 })]
+    #[traced_as(unsafe { self.run == 1 })]
     fn is_strided(&self) -> bool {
         false
     }
@@ -139,7 +139,7 @@ impl<A: Acc> LaneIndex<'_, A> {
     }
 
     /// The lanes that are active.
-    #[builtin(|_, _| Ok(vicugna_ir::trace::Value::scalar(true)))]
+    #[builtin(unsafe { |_, _| Ok(vicugna_ir::trace::Value::scalar(true)) })]
     pub fn active(self) -> A::Mask {
         use crate::Lanes;
         let lane = A::U32::load(

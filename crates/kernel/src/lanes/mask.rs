@@ -11,7 +11,7 @@ use crate::__private::builtin::{cast, identity};
 use crate::unroll::from_fn;
 
 /// A condition per lane; with one lane, a `bool`.
-#[device(sealed)]
+#[device(unsafe sealed)]
 pub trait Mask:
     Copy
     + Primitive
@@ -27,28 +27,28 @@ pub trait Mask:
     type U32: Lanes<Scalar = u32, Mask = Self>;
 
     /// The same in every lane.
-    #[builtin(identity)]
+    #[builtin(unsafe { identity })]
     fn uniform(value: bool) -> Self;
 
     /// Whether some lane holds. Use it to skip work that no lane needs.
-    #[builtin(identity)]
+    #[builtin(unsafe { identity })]
     fn any(self) -> bool;
 
     /// A bit for each lane that holds, from the lowest.
-    #[builtin(|t, a| cast(t, vicugna_ir::Scalar::U32, a))]
+    #[builtin(unsafe { |t, a| cast(t, vicugna_ir::Scalar::U32, a) })]
     fn bits(self) -> u32;
 
     /// Whether every lane holds.
-    #[builtin(identity)]
+    #[builtin(unsafe { identity })]
     fn all(self) -> bool {
         !(!self).any()
     }
 
     /// `a` in the lanes that hold, and `b` in the others.
-    #[builtin(|tracer, arguments| {
+    #[builtin(unsafe { |tracer, arguments| {
         let condition = tracer.operand(&arguments[0])?;
         tracer.select(condition, &arguments[1], &arguments[2])
-    })]
+    } })]
     fn select<V: Select<Self>>(self, a: V, b: V) -> V {
         V::blend(self, a, b)
     }
@@ -88,23 +88,28 @@ impl<M: IntegerMask> Mask for vicugna_simd::Mask<M> {
 }
 
 /// What a mask `M` can choose between: lanes, and arrays, pairs and records of them.
+///
+/// # Safety
+/// `blend` chooses each number by the mask, as its twin does.
 #[diagnostic::on_unimplemented(
     message = "this mask cannot select `{Self}`",
     note = "it selects lanes, and arrays, pairs and `#[derive(Record)]` structs of them"
 )]
-pub trait Select<M>: Copy {
+pub unsafe trait Select<M>: Copy {
     #[doc(hidden)]
     fn blend(mask: M, a: Self, b: Self) -> Self;
 }
 
-impl<T: crate::Number> Select<bool> for T {
+// SAFETY: `blend` chooses each number by the mask.
+unsafe impl<T: crate::Number> Select<bool> for T {
     #[inline(always)]
     fn blend(mask: bool, a: T, b: T) -> T {
         if mask { a } else { b }
     }
 }
 
-impl<M: Copy, V: Select<M>, const N: usize> Select<M> for [V; N] {
+// SAFETY: `blend` chooses each number by the mask.
+unsafe impl<M: Copy, V: Select<M>, const N: usize> Select<M> for [V; N] {
     #[inline(always)]
     fn blend(mask: M, a: Self, b: Self) -> Self {
         from_fn(
@@ -114,7 +119,8 @@ impl<M: Copy, V: Select<M>, const N: usize> Select<M> for [V; N] {
     }
 }
 
-impl<M: Copy, U: Select<M>, V: Select<M>> Select<M> for (U, V) {
+// SAFETY: `blend` chooses each number by the mask.
+unsafe impl<M: Copy, U: Select<M>, V: Select<M>> Select<M> for (U, V) {
     #[inline(always)]
     fn blend(mask: M, a: Self, b: Self) -> Self {
         (U::blend(mask, a.0, b.0), V::blend(mask, a.1, b.1))

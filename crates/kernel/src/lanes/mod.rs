@@ -18,7 +18,7 @@ use crate::__private::{Lift, Primitive, Value};
 use crate::Number;
 
 /// A number per lane. Comparisons give a [`Mask`], since lanes can disagree.
-#[device(sealed)]
+#[device(unsafe sealed)]
 pub trait Lanes:
     Copy
     + Primitive
@@ -40,29 +40,29 @@ pub trait Lanes:
     const LANES: usize;
 
     /// The same in every lane.
-    #[builtin(identity)]
+    #[builtin(unsafe { identity })]
     fn splat(value: Self::Scalar) -> Self;
 
     /// Where `self == other`.
-    #[builtin(|t, a| binary(t, BinaryOp::Eq, a))]
+    #[builtin(unsafe { |t, a| binary(t, BinaryOp::Eq, a) })]
     fn equals(self, other: Self) -> Self::Mask;
 
     /// Where `self < other`.
-    #[builtin(|t, a| binary(t, BinaryOp::Lt, a))]
+    #[builtin(unsafe { |t, a| binary(t, BinaryOp::Lt, a) })]
     fn less_than(self, other: Self) -> Self::Mask;
 
     /// Where `self <= other`.
-    #[builtin(|t, a| binary(t, BinaryOp::Le, a))]
+    #[builtin(unsafe { |t, a| binary(t, BinaryOp::Le, a) })]
     fn at_most(self, other: Self) -> Self::Mask;
 
     /// Where `self > other`.
-    #[builtin(|t, a| binary(t, BinaryOp::Gt, a))]
+    #[builtin(unsafe { |t, a| binary(t, BinaryOp::Gt, a) })]
     fn greater_than(self, other: Self) -> Self::Mask {
         other.less_than(self)
     }
 
     /// Where `self >= other`.
-    #[builtin(|t, a| binary(t, BinaryOp::Ge, a))]
+    #[builtin(unsafe { |t, a| binary(t, BinaryOp::Ge, a) })]
     fn at_least(self, other: Self) -> Self::Mask {
         other.at_most(self)
     }
@@ -78,7 +78,7 @@ pub trait Lanes:
 
 /// The largest of the lanes.
 #[device]
-#[builtin(identity)]
+#[builtin(unsafe { identity })]
 pub(crate) fn greatest<U: Lanes<Scalar = u32>>(lanes: U) -> u32 {
     let mut values = [0; crate::BATCH];
     lanes.store(&mut values);
@@ -168,14 +168,16 @@ macro_rules! vector {
             }
         }
 
-        impl<R: Register> Select<vicugna_simd::Mask<R::Mask>> for $ty<R> {
+        // SAFETY: `blend` chooses each number by the mask.
+        unsafe impl<R: Register> Select<vicugna_simd::Mask<R::Mask>> for $ty<R> {
             #[inline(always)]
             fn blend(mask: vicugna_simd::Mask<R::Mask>, a: Self, b: Self) -> Self {
                 Self::select(mask, a, b)
             }
         }
 
-        impl<R: Register<Scalar: Number>> Lift for $ty<R> {
+        // SAFETY: the twins of its methods expect just this shape.
+        unsafe impl<R: Register<Scalar: Number>> Lift for $ty<R> {
             fn lift(&self) -> Value {
                 self.lane(0).lift()
             }

@@ -10,7 +10,7 @@ use vicugna_simd::{FloatRegister, Floats, IntegerMask, Integers};
 use super::{Lanes, inherent};
 use crate::__private::Printable;
 use crate::__private::builtin::cast;
-use crate::__private::methods::FloatMethods;
+use crate::__private::methods::float::FloatMethods;
 use crate::{Acc, Number};
 
 /// Declares or implements the functions that [`Real`] shares with std's floats.
@@ -113,7 +113,7 @@ macro_rules! declare {
 ///
 /// assert_eq!([clamped_root(9.0f32), clamped_root(-1.0)], [3.0, 0.0]);
 /// ```
-#[device(sealed)]
+#[device(unsafe sealed)]
 pub trait Real: Lanes + FloatMethods + Div<Output = Self> + Neg<Output = Self> + DivAssign {
     /// A `u32` for each of these lanes.
     type U32: Lanes<Scalar = u32, Mask = Self::Mask>;
@@ -121,11 +121,11 @@ pub trait Real: Lanes + FloatMethods + Div<Output = Self> + Neg<Output = Self> +
     const MANTISSA_DIGITS: u32;
 
     /// `value`, rounded to this precision, in every lane.
-    #[builtin(|t, a| cast(t, Self::Scalar::TYPE, a))]
+    #[builtin(unsafe { |t, a| cast(t, Self::Scalar::TYPE, a) })]
     fn of(value: f64) -> Self;
 
     /// `self as u32`, lane by lane: towards zero, within the range, and 0 for NaN.
-    #[builtin(|t, a| cast(t, vicugna_ir::Scalar::U32, a))]
+    #[builtin(unsafe { |t, a| cast(t, vicugna_ir::Scalar::U32, a) })]
     fn to_u32(self) -> Self::U32;
 
     with_functions!(declare);
@@ -136,11 +136,11 @@ pub trait Real: Lanes + FloatMethods + Div<Output = Self> + Neg<Output = Self> +
     }
 
     /// The error function.
-    #[builtin(|t, a| t.math(MathFn::Erf, a))]
+    #[builtin(unsafe { |t, a| t.math(MathFn::Erf, a) })]
     fn erf(self) -> Self;
 
     /// `1 / sqrt(self)`.
-    #[builtin(|t, a| t.math(MathFn::Rsqrt, a))]
+    #[builtin(unsafe { |t, a| t.math(MathFn::Rsqrt, a) })]
     fn rsqrt(self) -> Self;
 
     with_formulas!(provide);

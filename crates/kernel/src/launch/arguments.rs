@@ -9,11 +9,15 @@ use vicugna_ir::{ParamKind, Scalar};
 use crate::Element;
 
 /// A type that a kernel can take as a parameter.
+///
+/// # Safety
+/// Its methods agree on the words that the host passes for `Self::Static`, and give the kernel no
+/// more access to memory than the host has granted.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot take `{Self}`",
     note = "parameters are numbers, `bool`, structs with `#[derive(Element)]`, and views such as `View<f32>`"
 )]
-pub trait Param {
+pub unsafe trait Param {
     /// `Self` with the lifetime of a thread.
     #[doc(hidden)]
     type For<'a>;
@@ -43,8 +47,9 @@ pub trait Param {
 #[derive(Debug)]
 pub struct ByValue<T>(T);
 
+// SAFETY: an element is one word for each scalar of its layout, and refers to no memory.
 #[diagnostic::do_not_recommend]
-impl<T: Element> Param for T {
+unsafe impl<T: Element> Param for T {
     type For<'a> = T;
     type Static = ByValue<T>;
 
@@ -70,7 +75,8 @@ fn declare_scalars(tracer: &mut Tracer, name: &str, layout: &Layout) -> Value {
     }
 }
 
-impl Param for bool {
+// SAFETY: it is one word, and refers to no memory.
+unsafe impl Param for bool {
     type For<'a> = bool;
     type Static = bool;
 
@@ -88,7 +94,8 @@ impl Param for bool {
 #[vicugna_macros::device]
 pub struct Both<'a, P: Param, Q: Param>(pub P::For<'a>, pub Q::For<'a>);
 
-impl<P: Param + 'static, Q: Param + 'static> Param for Both<'_, P, Q> {
+// SAFETY: each method takes the words of `P`, and then those of `Q`.
+unsafe impl<P: Param + 'static, Q: Param + 'static> Param for Both<'_, P, Q> {
     type For<'a> = Both<'a, P, Q>;
     type Static = Both<'static, P, Q>;
 

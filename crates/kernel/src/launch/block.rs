@@ -1,16 +1,16 @@
 //! A block on a CPU: its threads take turns on one thread of the operating system.
 //!
-//! They run one after another on the caller's stack, until one has to wait for the others. Only
+//! They run one after another on one stack, until one has to wait for the others. Only
 //! then do those become coroutines, so a kernel that never waits pays nothing.
 
 use std::any::TypeId;
 use std::cell::{Cell, RefCell};
-use std::ptr;
+use std::{io, ptr};
 
 use corosensei::{CoroutineResult, Yielder};
 
 use super::scheduler::{Scheduler, Wait, Worker};
-use super::stack::Stack;
+use super::stack::{Lease, Stack};
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -26,13 +26,16 @@ struct SharedMemory {
 
 impl SharedMemory {
     fn new(bytes: usize) -> Self {
-        let mut lines = vec![Line { _bytes: [0; 64] }; bytes.div_ceil(64)];
+        let mut lines = Vec::new();
+        let fits = lines.try_reserve_exact(bytes.div_ceil(64)).is_ok();
+        assert!(fits, "cannot allocate {bytes} bytes of shared memory");
+        lines.resize(bytes.div_ceil(64), Line { _bytes: [0; 64] });
         Self { address: lines.as_mut_ptr().expose_provenance() as u64, _lines: lines }
     }
 }
 
-/// A place in the source, and the type that it declares.
-type Declaration = (usize, TypeId);
+/// A type that is unique to one use of `shared!`, and the type that it declares.
+type Declaration = (TypeId, TypeId);
 type Coroutine = corosensei::Coroutine<(), Wait, (), Stack>;
 type Body<'a> = &'a dyn Fn(Member);
 
@@ -40,6 +43,8 @@ type Body<'a> = &'a dyn Fn(Member);
 pub struct Block {
     /// Dropped first, since a suspended thread refers to the rest. Worker `n` is at `n - 1`.
     coroutines: RefCell<Vec<Option<Coroutine>>>,
+    /// The stacks of the coroutines, once a thread has waited.
+    lease: RefCell<Option<Lease>>,
     threads: usize,
     started: Cell<usize>,
     /// Whether some thread has waited, so that the scheduler is in use.
@@ -55,6 +60,7 @@ impl Block {
     pub fn new(threads: usize, warp_size: usize, shared_bytes: usize) -> Self {
         Self {
             coroutines: RefCell::default(),
+            lease: RefCell::default(),
             threads,
             started: Cell::new(0),
             cooperates: Cell::new(false),
@@ -111,18 +117,36 @@ impl Block {
             let mut scheduler = self.scheduler.borrow_mut();
             match outcome {
                 Some(CoroutineResult::Yield(wait)) => scheduler.arrive(worker, wait),
-                _ => slot.take().into_iter().for_each(|done| done.into_stack().recycle()),
+                _ => {
+                    if let (Some(done), Some(lease)) = (slot.take(), &mut *self.lease.borrow_mut())
+                    {
+                        lease.give_back(done.into_stack());
+                    }
+                }
             }
             next = scheduler.next();
         }
     }
 
+    fn take_stack(&self, number: usize) -> io::Result<Stack> {
+        let mut lease = self.lease.borrow_mut();
+        let lease = match &mut *lease {
+            Some(lease) => lease,
+            none => {
+                // The first thread's frames lie between the `Body` of `run` and this variable.
+                let depth = self.body.get().addr().abs_diff(ptr::from_ref(&number).addr());
+                none.insert(Lease::new(self.threads - 1, depth)?)
+            }
+        };
+        lease.take(number)
+    }
+
     #[track_caller]
     fn spawn(&self, coroutines: &mut Vec<Option<Coroutine>>) -> Worker {
-        let stack = match Stack::take() {
+        let stack = match self.take_stack(coroutines.len()) {
             Ok(stack) => stack,
             Err(error) => panic!(
-                "no stack for a waiting thread ({error}); use smaller blocks or fewer workers"
+                "no stack for a waiting thread ({error}); use smaller blocks or smaller local arrays"
             ),
         };
         let (block, body) = (ptr::from_ref(self), self.body.get());

@@ -13,11 +13,16 @@ use vicugna_ir::trace::{Entry, Function, Overflow, TraceError, Tracer, Value};
 
 pub use arguments::{Arguments, Both, ByValue, Param, RawArguments};
 pub use native::{Blocks, NativeKernel};
+pub use stack::{local_array, trim_stacks};
 
 use crate::Acc;
 
 /// One instantiation of a `#[kernel]` function.
-pub trait Kernel: 'static {
+///
+/// # Safety
+/// [`Self::entry`] declares the parameters that [`Self::run`] takes, and gives a twin that does
+/// what it does. Backends trust the twin's bounds checks.
+pub unsafe trait Kernel: 'static {
     /// The function's name.
     const NAME: &'static str;
 

@@ -7,6 +7,7 @@ use vicugna_simd::{Isa, Job, Supported};
 use vicugna_workdiv::Grid;
 
 use super::block::{Block, Member};
+use super::stack::on_main_stack;
 use super::{Kernel, RawArguments};
 use crate::acc::{CpuThread, Thread};
 
@@ -42,11 +43,16 @@ impl NativeKernel {
     /// describe live host memory that nothing else writes, nor reads where the kernel may write.
     pub unsafe fn run(self, simd: Supported, blocks: Blocks<'_>) {
         let grid = blocks.grid;
-        let state =
-            Block::new(grid.threads.0.iter().product(), blocks.warp_size, grid.shared_bytes);
-        for block in blocks.range.clone() {
-            let block = grid.blocks.unflatten(block);
-            state.run(&|member| self.0(simd, &blocks, block, member));
+        let ran = on_main_stack(|| {
+            let threads = grid.threads.0.iter().product();
+            let state = Block::new(threads, blocks.warp_size, grid.shared_bytes);
+            for block in blocks.range.clone() {
+                let block = grid.blocks.unflatten(block);
+                state.run(&|member| self.0(simd, &blocks, block, member));
+            }
+        });
+        if let Err(error) = ran {
+            panic!("no stack for the kernel: {error}");
         }
     }
 }

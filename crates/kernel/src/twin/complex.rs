@@ -7,18 +7,20 @@ use vicugna_macros::device;
 use super::{Lift, Struct};
 use crate::Float;
 
-impl<T> Struct for Complex<T> {}
+// SAFETY: it is two public fields, with neither trait.
+unsafe impl<T> Struct for Complex<T> {}
 
-impl<T: Lift> Lift for Complex<T> {
+// SAFETY: the twins of its methods expect just this shape.
+unsafe impl<T: Lift> Lift for Complex<T> {
     fn lift(&self) -> Value {
         Value::structure([("re", self.re.lift()), ("im", self.im.lift())])
     }
 }
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 pub trait ComplexMethods<T: Float>: Sized {
     /// The same value, typed so that the other twins can name its fields.
-    #[builtin(super::builtin::identity)]
+    #[builtin(unsafe { super::builtin::identity })]
     fn __parts(&self) -> &Complex<T>;
 
     fn new(re: T, im: T) -> Complex<T> {
@@ -81,14 +83,14 @@ pub trait ComplexMethods<T: Float>: Sized {
 
 impl<T: Float> ComplexMethods<T> for Complex<T> {}
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 impl<T: Float> Neg for Complex<T> {
     fn neg(self) -> Self {
         Complex { re: -self.re, im: -self.im }
     }
 }
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 impl<T: Float> PartialEq for Complex<T> {
     fn eq(&self, other: &Self) -> bool {
         self.re == other.re && self.im == other.im
@@ -98,7 +100,7 @@ impl<T: Float> PartialEq for Complex<T> {
 /// An operator with a complex number on the left, and its assigning form.
 macro_rules! operators {
     ($($trait:ident, $assign:ident($a:ident, $b:ident: $right:ty) $body:block)*) => {$(
-        #[device(twins_only)]
+        #[device(unsafe twins_only)]
         impl<T: Float> $trait<$right> for Complex<T> {
             fn apply(self, $b: $right) -> Self {
                 let $a = self;
@@ -106,7 +108,7 @@ macro_rules! operators {
             }
         }
 
-        #[device(twins_only)]
+        #[device(unsafe twins_only)]
         impl<T: Float> $assign<$right> for Complex<T> {
             fn apply(&mut self, $b: $right) {
                 let $a = *self;
@@ -131,28 +133,28 @@ operators! {
 
 macro_rules! real_on_the_left {
     ($($ty:ty),*) => {$(
-        #[device(twins_only)]
+        #[device(unsafe twins_only)]
         impl Add<Complex<$ty>> for $ty {
             fn add(self, z: Complex<$ty>) -> Complex<$ty> {
                 Complex { re: self + z.re, im: z.im }
             }
         }
 
-        #[device(twins_only)]
+        #[device(unsafe twins_only)]
         impl Sub<Complex<$ty>> for $ty {
             fn sub(self, z: Complex<$ty>) -> Complex<$ty> {
                 Complex { re: self - z.re, im: 0.0 - z.im }
             }
         }
 
-        #[device(twins_only)]
+        #[device(unsafe twins_only)]
         impl Mul<Complex<$ty>> for $ty {
             fn mul(self, z: Complex<$ty>) -> Complex<$ty> {
                 z.scale(self)
             }
         }
 
-        #[device(twins_only)]
+        #[device(unsafe twins_only)]
         impl Div<Complex<$ty>> for $ty {
             fn div(self, z: Complex<$ty>) -> Complex<$ty> {
                 Complex { re: self * z.re / z.norm_sqr(), im: 0.0 - self * z.im / z.norm_sqr() }

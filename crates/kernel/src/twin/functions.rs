@@ -1,17 +1,19 @@
 //! Twins of std's free functions, in modules named as std's are.
 
+use super::{Probe, SameFunction};
+
 pub mod hint {
     use vicugna_macros::device;
 
-    #[device]
+    #[device(unsafe twins_only)]
     pub fn cold_path() {}
 }
 
 pub mod mem {
     use vicugna_macros::device;
 
-    #[device]
-    #[traced_as({
+    #[device(unsafe twins_only)]
+    #[traced_as(unsafe {
         let old = *place;
         *place = value;
         old
@@ -20,8 +22,8 @@ pub mod mem {
         std::mem::replace(place, value)
     }
 
-    #[device]
-    #[traced_as({ (*a, *b) = (*b, *a); })]
+    #[device(unsafe twins_only)]
+    #[traced_as(unsafe { (*a, *b) = (*b, *a); })]
     pub fn swap<T>(a: &mut T, b: &mut T) {
         std::mem::swap(a, b);
     }
@@ -31,8 +33,8 @@ pub mod array {
     use vicugna_ir::trace::Value;
     use vicugna_macros::device;
 
-    #[device]
-    #[builtin(|tracer, arguments| tracer.map(&arguments[0], &(0..N).map(Value::scalar).collect::<Vec<_>>()))]
+    #[device(unsafe twins_only)]
+    #[builtin(unsafe { |tracer, arguments| tracer.map(&arguments[0], &(0..N).map(Value::scalar).collect::<Vec<_>>()) })]
     pub fn from_fn<T, const N: usize, F: FnMut(usize) -> T>(element: F) -> [T; N] {
         std::array::from_fn(element)
     }
@@ -41,13 +43,24 @@ pub mod array {
 pub mod cmp {
     use vicugna_macros::device;
 
-    #[device]
+    #[device(unsafe twins_only)]
     pub fn min<T: Ord>(a: T, b: T) -> T {
         if b < a { b } else { a }
     }
 
-    #[device]
+    #[device(unsafe twins_only)]
     pub fn max<T: Ord>(a: T, b: T) -> T {
         if b < a { a } else { b }
     }
 }
+
+/// Gives the type that holds each twin a check that a call is of std's function.
+macro_rules! confirmations {
+    ($($holder:ty),*) => {$(
+        impl $holder {
+            pub fn __confirm<Std, F, G: SameFunction<Std>>(_: Std, _: Probe<F>, _: G) {}
+        }
+    )*};
+}
+
+confirmations!(hint::cold_path, mem::replace, mem::swap, array::from_fn, cmp::min, cmp::max);

@@ -9,11 +9,11 @@ use super::builtin::{convert, identity};
 use super::methods::{DefaultMethods, FromMethods};
 use super::{Lift, Op, Printable, free_function, op};
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 pub trait HalfMethods: Sized {
-    #[builtin(identity)]
+    #[builtin(unsafe { identity })]
     fn from_bits(bits: u16) -> Self;
-    #[builtin(identity)]
+    #[builtin(unsafe { identity })]
     fn to_bits(self) -> u16;
     fn from_f32(value: f32) -> Self;
     fn to_f32(self) -> f32;
@@ -31,16 +31,16 @@ pub trait HalfMethods: Sized {
     }
 }
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 impl HalfMethods for f16 {
-    #[builtin(|t, a| convert(t, UnaryOp::ToF16, Scalar::U16, a))]
+    #[builtin(unsafe { |t, a| convert(t, UnaryOp::ToF16, Scalar::U16, a) })]
     fn from_f32(value: f32) -> Self {}
 
-    #[builtin(|t, a| convert(t, UnaryOp::FromF16, Scalar::F32, a))]
+    #[builtin(unsafe { |t, a| convert(t, UnaryOp::FromF16, Scalar::F32, a) })]
     fn to_f32(self) -> f32 {}
 }
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 impl HalfMethods for bf16 {
     fn from_f32(value: f32) -> Self {
         let bits = value.to_bits();
@@ -57,14 +57,14 @@ impl HalfMethods for bf16 {
 macro_rules! half_operators {
     ($ty:ident: $($trait:ident, $assign:ident: $op:tt),*; $($compare:ident, $name:ident: $test:tt),*) => {
         $(
-            #[device(twins_only)]
+            #[device(unsafe twins_only)]
             impl $trait for $ty {
                 fn apply(self, other: Self) -> Self {
                     Self::from_f32(self.to_f32() $op other.to_f32())
                 }
             }
 
-            #[device(twins_only)]
+            #[device(unsafe twins_only)]
             impl $assign for $ty {
                 fn apply(&mut self, other: Self) {
                     *self = *self $op other;
@@ -73,10 +73,10 @@ macro_rules! half_operators {
         )*
 
         $(
-            impl Op<op::$compare, $ty> for $ty {
+            // SAFETY: the twin compares as `half` does.
+            unsafe impl Op<op::$compare, $ty> for $ty {
                 fn hook() -> Hook {
                     #[device]
-                    #[expect(dead_code, reason = "CPUs run the operator of `half`")]
                     fn $name(a: $ty, b: $ty) -> bool {
                         a.to_f32() $test b.to_f32()
                     }
@@ -94,23 +94,25 @@ macro_rules! halves {
             Eq, equal: ==, Lt, less: <, Le, at_most: <=, Gt, greater: >, Ge, at_least: >=
         }
 
-        #[device(twins_only)]
+        #[device(unsafe twins_only)]
         impl Neg for $ty {
             fn neg(self) -> Self {
                 Self::from_bits(self.to_bits() ^ 0x8000)
             }
         }
 
-        #[device(twins_only)]
-        impl FromMethods<$ty> for f32 {
+        #[device(unsafe twins_only)]
+        unsafe impl FromMethods<$ty> for f32 {
             fn from(value: $ty) -> f32 {
                 value.to_f32()
             }
         }
 
-        impl DefaultMethods for $ty {}
+        // SAFETY: the provided twin is the default that the host computes.
+        unsafe impl DefaultMethods for $ty {}
 
-        impl Lift for $ty {
+        // SAFETY: the twins of its methods expect just this shape.
+        unsafe impl Lift for $ty {
             fn lift(&self) -> Value {
                 self.to_bits().lift()
             }

@@ -8,11 +8,13 @@ use vicugna_ir::{Constant, Scalar};
 
 use crate::Number;
 
+/// # Safety
+/// The value has the shape that the tracer gives this type, and the same contents.
 #[diagnostic::on_unimplemented(
     message = "device code cannot use a constant of type `{Self}`",
     note = "a struct or an enum needs `#[device]`; to pass a function, wrap it in a closure"
 )]
-pub trait Lift {
+pub unsafe trait Lift {
     fn lift(&self) -> Value;
 }
 
@@ -21,13 +23,24 @@ pub trait Lift {
     message = "device code cannot match a constant of type `{Self}`",
     note = "an enum needs `#[device]`; compare other values in a guard"
 )]
-pub trait Discrete {
+pub trait Matchable: Lift {}
+
+impl<T: Discrete + Lift> Matchable for T {}
+impl Matchable for f32 {}
+impl Matchable for f64 {}
+
+/// An integer, a `bool` or an enum without fields.
+///
+/// # Safety
+/// Two values have one number only if they are the same.
+pub unsafe trait Discrete {
     fn number(&self) -> i128;
 }
 
 macro_rules! lift_numbers {
     ($($ty:ty),*) => {$(
-        impl Lift for $ty {
+        // SAFETY: the tracer holds a value of this type in just this shape.
+        unsafe impl Lift for $ty {
             fn lift(&self) -> Value {
                 Value::scalar(self.constant())
             }
@@ -37,7 +50,8 @@ macro_rules! lift_numbers {
 
 macro_rules! discrete {
     ($($ty:ty),*) => {$(
-        impl Discrete for $ty {
+        // SAFETY: the cast loses nothing.
+        unsafe impl Discrete for $ty {
             fn number(&self) -> i128 {
                 *self as i128
             }
@@ -46,7 +60,7 @@ macro_rules! discrete {
 }
 
 lift_numbers!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64);
-discrete!(bool, u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, i128);
+discrete!(bool, u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 
 /// A variant of an enum whose discriminants are `all`.
 pub fn variant(discriminant: i128, all: &[i128]) -> Value {
@@ -55,43 +69,50 @@ pub fn variant(discriminant: i128, all: &[i128]) -> Value {
     Value::scalar(Constant::integer(ty, discriminant))
 }
 
-impl Lift for bool {
+// SAFETY: the tracer holds a value of this type in just this shape.
+unsafe impl Lift for bool {
     fn lift(&self) -> Value {
         Value::scalar(*self)
     }
 }
 
-impl<T: Lift> Lift for Range<T> {
+// SAFETY: the tracer holds a value of this type in just this shape.
+unsafe impl<T: Lift> Lift for Range<T> {
     fn lift(&self) -> Value {
         Value::structure([("start", self.start.lift()), ("end", self.end.lift())])
     }
 }
 
-impl<T: ?Sized> Lift for PhantomData<T> {
+// SAFETY: the tracer holds a value of this type in just this shape.
+unsafe impl<T: ?Sized> Lift for PhantomData<T> {
     fn lift(&self) -> Value {
         Value::unit()
     }
 }
 
-impl<T: Lift + ?Sized> Lift for &T {
+// SAFETY: the tracer holds a value of this type in just this shape.
+unsafe impl<T: Lift + ?Sized> Lift for &T {
     fn lift(&self) -> Value {
         T::lift(self).reference()
     }
 }
 
-impl<T: Lift> Lift for [T] {
+// SAFETY: the tracer holds a value of this type in just this shape.
+unsafe impl<T: Lift> Lift for [T] {
     fn lift(&self) -> Value {
         Value::array(self.iter().map(T::lift))
     }
 }
 
-impl<T: Lift, const N: usize> Lift for [T; N] {
+// SAFETY: the tracer holds a value of this type in just this shape.
+unsafe impl<T: Lift, const N: usize> Lift for [T; N] {
     fn lift(&self) -> Value {
         self[..].lift()
     }
 }
 
-impl<T: Lift> Lift for Option<T> {
+// SAFETY: the tracer holds a value of this type in just this shape.
+unsafe impl<T: Lift> Lift for Option<T> {
     fn lift(&self) -> Value {
         Value::option(self.as_ref().map(T::lift))
     }
@@ -99,7 +120,8 @@ impl<T: Lift> Lift for Option<T> {
 
 macro_rules! lift_tuples {
     ($(($($field:tt: $ty:ident),*))*) => {$(
-        impl<$($ty: Lift),*> Lift for ($($ty,)*) {
+        // SAFETY: the tracer holds a value of this type in just this shape.
+        unsafe impl<$($ty: Lift),*> Lift for ($($ty,)*) {
             fn lift(&self) -> Value {
                 Value::structure([$((stringify!($field), self.$field.lift())),*])
             }

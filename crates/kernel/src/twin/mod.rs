@@ -3,6 +3,7 @@
 //! The crate `vicugna-macros` explains trees, witnesses, probes and hooks.
 #![allow(missing_docs)]
 
+mod agreement;
 pub mod builtin;
 mod complex;
 pub mod functions;
@@ -15,19 +16,20 @@ mod witness;
 
 pub use std::convert::identity;
 pub use std::marker::PhantomData;
-pub use std::rc::Rc;
 pub use std::result::Result;
 pub use std::vec::Vec;
 
+pub use agreement::*;
 pub use hooks::*;
 pub use lift::*;
 pub use operators::{Op, Primitive, Sequence, op, operands};
 pub use vicugna_ir::trace::{Body, Function, Hook, Layout, Receiver, Tracer, Value, syntax};
-pub use vicugna_ir::{Message, ValidModule};
+pub use vicugna_ir::{BinaryOp, Message, ValidModule};
 pub use witness::*;
 
+pub use crate::__no_own_methods as no_own_methods;
 pub use crate::acc::TracedThread;
-pub use crate::launch::{Arguments, Both, Kernel, Param};
+pub use crate::launch::{Arguments, Both, Kernel, Param, local_array};
 pub use crate::soa::{Column, Cursor, SOA_SCALARS, Soa, SoaField, soa_bytes};
 pub use crate::view::list::count_offset;
 pub use crate::view::shared::{declare_shared, shared_memory, shared_view};

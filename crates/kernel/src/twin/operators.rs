@@ -10,13 +10,16 @@ use super::Probe;
 use crate::sealed::Sealed;
 
 /// The twin of the operator `O`, with `R` on its right. A unary one has `Self` there.
+///
+/// # Safety
+/// The twin has the types of that operator, and does what it does.
 #[diagnostic::on_unimplemented(
     message = "device code cannot do this with `{Self}`",
     label = "this operator or loop has no device implementation",
     note = "put `#[device]` on the `impl` that provides it",
     note = "the number of an `ElementIndex` is `.get()`; to write at any number, take an `AtomicView`"
 )]
-pub trait Op<O, R: ?Sized> {
+pub unsafe trait Op<O, R: ?Sized> {
     fn hook() -> Hook;
 }
 
@@ -27,11 +30,12 @@ pub trait Op<O, R: ?Sized> {
 )]
 pub trait Primitive: Sealed {}
 
-pub trait ScalarOp {
+pub trait ScalarOp: Sealed {
     const BUILTIN: Builtin;
 }
 
-impl<O: ScalarOp, L: Primitive, R: Primitive> Op<O, R> for L {
+// SAFETY: the tracer does this operation on this type as Rust does.
+unsafe impl<O: ScalarOp, L: Primitive, R: Primitive> Op<O, R> for L {
     fn hook() -> Hook {
         Hook::Call(|| Function::builtin(O::BUILTIN))
     }
@@ -52,25 +56,29 @@ impl<P: Primitive> Primitive for &P {}
 
 macro_rules! indexing {
     ($($op:ident),*) => {$(
-        impl<T> Op<op::$op, usize> for [T] {
+        // SAFETY: the tracer does this operation on this type as Rust does.
+        unsafe impl<T> Op<op::$op, usize> for [T] {
             fn hook() -> Hook {
                 Hook::Native
             }
         }
 
-        impl<T, const N: usize> Op<op::$op, usize> for [T; N] {
+        // SAFETY: the tracer does this operation on this type as Rust does.
+        unsafe impl<T, const N: usize> Op<op::$op, usize> for [T; N] {
             fn hook() -> Hook {
                 Hook::Native
             }
         }
 
-        impl<T: Op<op::$op, I> + ?Sized, I> Op<op::$op, I> for &T {
+        // SAFETY: the tracer does this operation on this type as Rust does.
+        unsafe impl<T: Op<op::$op, I> + ?Sized, I> Op<op::$op, I> for &T {
             fn hook() -> Hook {
                 T::hook()
             }
         }
 
-        impl<T: Op<op::$op, I> + ?Sized, I> Op<op::$op, I> for &mut T {
+        // SAFETY: the tracer does this operation on this type as Rust does.
+        unsafe impl<T: Op<op::$op, I> + ?Sized, I> Op<op::$op, I> for &mut T {
             fn hook() -> Hook {
                 T::hook()
             }
@@ -81,16 +89,21 @@ macro_rules! indexing {
 indexing!(Index, IndexMut);
 
 /// An iterator, or what turns into one, whose items the tracer computes from their numbers.
+///
+/// # Safety
+/// The tracer holds it as a range, an array or one of its adaptors.
 #[diagnostic::on_unimplemented(
     message = "device code can adapt only ranges, arrays and a view's `iter()`, not `{Self}`"
 )]
-pub trait Sequence {}
+pub unsafe trait Sequence {}
 
 macro_rules! sequences {
     ($([$($params:tt)*] $ty:ty,)*) => {$(
-        impl<$($params)*> Sequence for $ty {}
+        // SAFETY: the twins of what makes these types give ranges, arrays and adaptors.
+        unsafe impl<$($params)*> Sequence for $ty {}
 
-        impl<$($params)*> Op<op::Next, Self> for $ty {
+        // SAFETY: the tracer does this operation on this type as Rust does.
+        unsafe impl<$($params)*> Op<op::Next, Self> for $ty {
             fn hook() -> Hook {
                 Hook::Native
             }
@@ -118,7 +131,8 @@ sequences! {
     [I: Sequence, J: Sequence] iter::Zip<I, J>,
 }
 
-impl<I: Op<op::Next, I> + Sequence, F> Op<op::Next, Self> for iter::Map<I, F> {
+// SAFETY: the tracer does this operation on this type as Rust does.
+unsafe impl<I: Op<op::Next, I> + Sequence, F> Op<op::Next, Self> for iter::Map<I, F> {
     fn hook() -> Hook {
         Hook::Native
     }
@@ -134,20 +148,20 @@ pub fn operands<L: ?Sized, R>(left: Probe<L>, right: Probe<R>) -> Operands<L, R>
 /// Rust evaluates the right side first only if it can see that both sides are primitive. So does
 /// method resolution here: it takes the `impl` for a reference only when the other does not apply.
 pub trait EvaluationOrder {
-    fn __evaluation_order(self) -> Hook;
+    fn __is_right_first(self) -> bool;
 }
 
-pub trait Concrete {}
+pub trait Concrete: Sealed {}
 
 impl<L: Concrete, R: Concrete> EvaluationOrder for Operands<L, R> {
-    fn __evaluation_order(self) -> Hook {
-        Hook::Count(1)
+    fn __is_right_first(self) -> bool {
+        true
     }
 }
 
 impl<L: ?Sized, R> EvaluationOrder for &Operands<L, R> {
-    fn __evaluation_order(self) -> Hook {
-        Hook::Count(0)
+    fn __is_right_first(self) -> bool {
+        false
     }
 }
 
@@ -172,6 +186,8 @@ pub mod op {
     macro_rules! scalar_ops {
         ($builtin:ident, $kind:ident: $($name:ident = $op:ident),*) => {$(
             pub enum $name {}
+
+            impl crate::sealed::Sealed for $name {}
 
             impl ScalarOp for $name {
                 const BUILTIN: Builtin = |tracer, arguments| $builtin(tracer, $kind::$op, arguments);

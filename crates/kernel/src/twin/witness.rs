@@ -3,9 +3,12 @@
 //! Results come wrapped in tuples. Taking the field stops rustc from passing an expected type
 //! inwards, where it would apply a coercion before the probe has seen the original type.
 
+use std::any::TypeId;
 use std::marker::PhantomData;
 
 use vicugna_ir::trace::Function;
+
+use crate::sealed::Sealed;
 
 /// Takes on the type of an expression.
 pub struct Probe<T: ?Sized>(PhantomData<*const T>);
@@ -33,6 +36,10 @@ pub fn any<T>() -> T {
     never()
 }
 
+pub fn any_of<T>(_: Probe<T>) -> T {
+    never()
+}
+
 pub fn see<T>(_: Probe<T>, value: T) -> (T,) {
     (value,)
 }
@@ -45,36 +52,56 @@ pub fn option<T>(option: Option<T>) -> Option<T> {
     option
 }
 
+/// # Safety
+/// The type implements neither `Drop` nor `Deref`.
 #[diagnostic::on_unimplemented(
     message = "device code cannot construct `{Self}`",
     label = "this is not a device struct",
     note = "put `#[device]` on its definition, above `#[derive]`"
 )]
-pub trait Struct {}
+pub unsafe trait Struct {}
 
 pub fn structure<T: Struct>(value: T) -> T {
     value
 }
 
 /// The twin of the function that `KEY` picks among those of `Self`, with the generics `G`.
-pub trait Twin<const KEY: u64, G> {
+///
+/// # Safety
+/// The twin has the types of that function, and does what it does.
+pub unsafe trait Twin<const KEY: u64, G> {
     fn function() -> Function;
+
+    /// The type of the function itself, if it is a free one.
+    fn identity() -> Option<TypeId> {
+        None
+    }
 }
 
 /// Names one [`Twin`].
 pub struct Callee<Owner: ?Sized, const KEY: u64, G>(PhantomData<(G, *const Owner)>);
 
-pub trait Resolve {
+impl<Owner: ?Sized, const KEY: u64, G> Sealed for Callee<Owner, KEY, G> {}
+
+pub trait Resolve: Sealed {
     fn function() -> Function;
+
+    fn identity() -> Option<TypeId> {
+        None
+    }
 }
 
 impl<Owner: Twin<KEY, G> + ?Sized, const KEY: u64, G> Resolve for Callee<Owner, KEY, G> {
     fn function() -> Function {
         Owner::function()
     }
+
+    fn identity() -> Option<TypeId> {
+        Owner::identity()
+    }
 }
 
-/// What a signature returns: the function's result, its callee, and how it indexes its receiver.
+/// What a signature returns: the function's result, its callee, and how it indexes and takes its receiver.
 pub struct Called<R, C, Access>(pub R, PhantomData<(C, Access)>);
 
 pub fn called<Owner: ?Sized, const KEY: u64, G, R, A>(_: G) -> Called<R, Callee<Owner, KEY, G>, A> {
@@ -85,21 +112,13 @@ pub fn call<R, C, A>(_: Probe<C>, called: Called<R, C, A>) -> Called<R, C, A> {
     called
 }
 
-pub fn method<R, C, A>(_: Probe<C>, _: Probe<A>, called: Called<R, C, A>) -> Called<R, C, A> {
-    called
-}
-
-#[diagnostic::on_unimplemented(
-    message = "the type has a method of its own with the same name as this one of a device trait",
-    label = "a call would mean the type's own method, which device code may not have",
-    note = "rename one of the two"
-)]
-pub trait SameMethod<F> {}
-
-impl<F> SameMethod<F> for F {}
-
-pub fn same_method<F, G: SameMethod<F>>(of_trait: F, _: G) -> F {
-    of_trait
+pub fn method<R, C, Indexing, Taken>(
+    _: Probe<C>,
+    _: Probe<Indexing>,
+    _: Probe<Taken>,
+    called: Called<R, C, (Indexing, Probe<Taken>)>,
+) -> (R,) {
+    (called.0,)
 }
 
 pub fn phantom<T: ?Sized>(_: &T) -> PhantomData<T> {
@@ -131,6 +150,8 @@ macro_rules! no_twins {
 }
 
 no_twins!(0() 1(A) 2(A B) 3(A B C) 4(A B C D) 5(A B C D E) 6(A B C D E F) 7(A B C D E F G) 8(A B C D E F G H));
+
+impl<T, const ARITY: usize> Sealed for NoTwin<T, ARITY> {}
 
 impl<T, const ARITY: usize> Resolve for NoTwin<T, ARITY> {
     fn function() -> Function {

@@ -91,10 +91,10 @@ impl AtomicInteger for usize {}
 #[device]
 impl Memory {
     /// The operation `AtomicOp::ALL[OP]`, with as many of the operands as it takes.
-    #[builtin(|tracer, arguments| {
+    #[builtin(unsafe { |tracer, arguments| {
         let op = AtomicOp::ALL[OP];
         tracer.atomic(op, T::TYPE, &arguments[..2 + op.arity()])
-    })]
+    } })]
     pub(super) unsafe fn atomic<T: Atomic, const OP: usize, const SHARED: bool>(
         self,
         offset: usize,
@@ -108,7 +108,7 @@ impl Memory {
         }
     }
 
-    #[traced_as({ *self.get::<T>(offset) })]
+    #[traced_as(unsafe { *self.get::<T>(offset) })]
     #[track_caller]
     pub(super) unsafe fn read<T: Element, const SHARED: bool>(self, offset: usize) -> T {
         // SAFETY: the caller's.
@@ -121,7 +121,7 @@ impl Memory {
         }
     }
 
-    #[traced_as({ *self.get_mut::<T>(offset) = value; })]
+    #[traced_as(unsafe { *self.get_mut::<T>(offset) = value; })]
     #[track_caller]
     pub(crate) unsafe fn write<T: Element, const SHARED: bool>(self, offset: usize, value: T) {
         // SAFETY: the caller's.

@@ -10,10 +10,10 @@ use crate::{Acc, BATCH, Element, LaneIndex, Reader, Record, Writer, batch_bytes}
 
 /// Fails unless `index < len`.
 #[device]
-#[builtin(|tracer, arguments| {
+#[builtin(unsafe { |tracer, arguments| {
     let (index, len) = (tracer.operand(&arguments[0])?, tracer.operand(&arguments[1])?);
     tracer.check_index(index, len).map(|()| Value::unit())
-})]
+} })]
 #[track_caller]
 pub fn check_index(index: usize, len: usize) {
     #[cold]
@@ -57,26 +57,26 @@ impl Memory {
         self.0.wrapping_add(offset).cast()
     }
 
-    #[builtin(element::<T>)]
+    #[builtin(unsafe { element::<T> })]
     pub unsafe fn get<'a, T: Element>(self, offset: usize) -> &'a T {
         // SAFETY: the caller's.
         unsafe { &*self.0.add(offset).cast() }
     }
 
-    #[builtin(element::<T>)]
+    #[builtin(unsafe { element::<T> })]
     pub unsafe fn get_mut<'a, T: Element>(self, offset: usize) -> &'a mut T {
         // SAFETY: the caller's.
         unsafe { &mut *self.0.add(offset).cast() }
     }
 
-    #[builtin(|tracer, arguments| tracer.prefetch(arguments))]
+    #[builtin(unsafe { |tracer, arguments| tracer.prefetch(arguments) })]
     fn prefetch(self, offset: usize) {
         vicugna_simd::prefetch(self.pointer(offset));
     }
 
     /// Asks a CPU for the batch after the one at `offset`, if there is one. Its own prefetcher
     /// falls behind a kernel that reads in bursts between long computations.
-    #[traced_as({})]
+    #[traced_as(unsafe {})]
     pub fn prefetch_batch<R: Record>(self, offset: usize) {
         for line in 0..batch_bytes::<R>() / 64 {
             self.prefetch(offset + batch_bytes::<R>() + 64 * line);
@@ -84,7 +84,7 @@ impl Memory {
     }
 
     /// Asks for a later slot of a jagged collection. On a GPU, the rows of a batch share the lines.
-    #[traced_as({
+    #[traced_as(unsafe {
         for part in 0..R::BYTES.div_ceil(128) {
             self.prefetch(offset + (BATCH + row) * R::BYTES + 128 * part);
         }
@@ -97,28 +97,28 @@ impl Memory {
     }
 
     /// Every lane from `row` of the batch at `offset`, active or not.
-    #[builtin(|tracer, arguments| tracer.read_row(arguments, &R::row_layout(), BATCH))]
+    #[builtin(unsafe { |tracer, arguments| tracer.read_row(arguments, &R::row_layout(), BATCH) })]
     pub unsafe fn load_all<R: Record, A: Acc>(self, offset: usize, row: usize) -> R::Lanes<A> {
         // SAFETY: the caller's.
         R::load::<A>(&mut unsafe { Reader::new::<R>(self.pointer(offset), row, A::LANES, None) })
     }
 
     /// One row of the batch at `offset`.
-    #[builtin(|tracer, arguments| tracer.read_row(arguments, &R::row_layout(), BATCH))]
+    #[builtin(unsafe { |tracer, arguments| tracer.read_row(arguments, &R::row_layout(), BATCH) })]
     pub unsafe fn load_row<R: Record>(self, offset: usize, row: usize) -> R {
         // SAFETY: the caller's.
         R::get(&mut unsafe { Reader::new::<R>(self.pointer(offset), row, 1, None) })
     }
 
     /// The counterpart of [`Self::load_row`].
-    #[builtin(|tracer, arguments| tracer.write_row(arguments, &R::row_layout(), BATCH))]
+    #[builtin(unsafe { |tracer, arguments| tracer.write_row(arguments, &R::row_layout(), BATCH) })]
     pub unsafe fn store_row<R: Record>(self, offset: usize, row: usize, value: R) {
         // SAFETY: the caller's.
         value.set(&mut unsafe { Writer::new::<R>(self.pointer(offset), row, 1, None) });
     }
 
     /// The active lanes from `row` of the batch at `offset`.
-    #[builtin(|tracer, arguments| tracer.read_row(arguments, &R::row_layout(), BATCH))]
+    #[builtin(unsafe { |tracer, arguments| tracer.read_row(arguments, &R::row_layout(), BATCH) })]
     pub unsafe fn load<R: Record, A: Acc>(
         self,
         offset: usize,
@@ -136,7 +136,7 @@ impl Memory {
     }
 
     /// The counterpart of [`Self::load`].
-    #[builtin(|tracer, arguments| tracer.write_row(arguments, &R::row_layout(), BATCH))]
+    #[builtin(unsafe { |tracer, arguments| tracer.write_row(arguments, &R::row_layout(), BATCH) })]
     pub unsafe fn store<R: Record, A: Acc>(
         self,
         offset: usize,

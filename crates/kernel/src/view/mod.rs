@@ -20,7 +20,8 @@ pub use soa::{AtomicSoaView, SoaView, SoaViewMut};
 /// Makes a view, whose fields are `memory`, `len` and `element`, a kernel parameter.
 macro_rules! view_param {
     ($($view:ident<$bound:ident>: $kind:ident),*) => {$(
-        impl<T: $bound> crate::launch::Param for $view<'_, T> {
+        // SAFETY: the host passes an address and a length, for a buffer with the access `$kind`.
+        unsafe impl<T: $bound> crate::launch::Param for $view<'_, T> {
             type For<'a> = $view<'a, T>;
             type Static = $view<'static, T>;
 

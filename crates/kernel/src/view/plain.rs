@@ -43,7 +43,7 @@ pub(super) fn offset<T>(index: usize, len: usize) -> usize {
 
 /// The iterator over `item(0)` to `item(len - 1)`, for the tracer.
 #[device]
-#[builtin(|tracer, arguments| tracer.adapt(Adaptor::Lookup, arguments))]
+#[builtin(unsafe { |tracer, arguments| tracer.adapt(Adaptor::Lookup, arguments) })]
 fn looked_up<'a, T: 'a, F: Fn(usize) -> &'a T>(_len: usize, _item: F) -> slice::Iter<'a, T> {
     unreachable!("only twins call it")
 }
@@ -51,7 +51,7 @@ fn looked_up<'a, T: 'a, F: Fn(usize) -> &'a T>(_len: usize, _item: F) -> slice::
 #[device]
 impl<T: Element> View<'_, T> {
     /// All elements, whichever thread owns them. It has the adaptors of an array's iterator.
-    #[traced_as({ looked_up(self.len, move |index: usize| &self[index]) })]
+    #[traced_as(unsafe { looked_up(self.len, move |index: usize| &self[index]) })]
     pub fn iter(&self) -> slice::Iter<'_, T> {
         let first = NonNull::new(self.memory.pointer(0)).unwrap_or(NonNull::dangling());
         // SAFETY: only a buffer of no bytes has no address, and nothing writes the buffer of a `View`.
@@ -116,7 +116,7 @@ impl<T: Element> IndexMut<ElementIndex<'_>> for ViewMut<'_, T> {
 impl<T: Number> View<'_, T> {
     /// An element for each lane, from `first` on. They must all exist.
     #[track_caller]
-    #[traced_as({ L::splat(self[first]) })]
+    #[traced_as(unsafe { L::splat(self[first]) })]
     pub fn lanes_from<L: Lanes<Scalar = T>>(&self, first: usize) -> L {
         check_index(first.saturating_add(L::LANES - 1), self.len);
         // SAFETY: the last of them is in bounds, and nothing writes the buffer of a `View`.
@@ -127,7 +127,7 @@ impl<T: Number> View<'_, T> {
 
     /// A [`Self::chunk`] for each lane, at that lane's index. Idle lanes need one in bounds too.
     #[track_caller]
-    #[traced_as({ self.chunk::<N>(greatest(indices) as usize).map(|value| L::splat(value)) })]
+    #[traced_as(unsafe { self.chunk::<N>(greatest(indices) as usize).map(|value| L::splat(value)) })]
     pub fn gather<L: Real<Scalar = T>, const N: usize>(&self, indices: L::U32) -> [L; N] {
         let (mut places, mut columns) = ([0; BATCH], [[T::default(); BATCH]; N]);
         indices.store(&mut places);

@@ -1,6 +1,6 @@
 //! Memory that the threads of a block share.
 
-use std::any::{TypeId, type_name};
+use std::any::TypeId;
 use std::marker::PhantomData;
 
 use vicugna_ir::trace::{Function, Hook, Value};
@@ -9,19 +9,19 @@ use vicugna_macros::device;
 
 use super::memory::{Memory, check_index};
 use super::plain::offset;
+use crate::__private::type_of;
 use crate::acc::Thread;
 use crate::{Acc, Atomic, AtomicInteger, Element, Number};
 
 /// Declares an array that the threads of a block share, as a [`Shared`]: `shared!(acc, [f32; 256])`.
 ///
-/// Each place in the source is one array, however often it is reached. Its contents are unspecified
+/// Each place in the source is one array for each instantiation, however often it is reached. Its contents are unspecified
 /// until the block writes them.
 #[macro_export]
 macro_rules! shared {
-    ($acc:expr, $array:ty) => {{
-        static PLACE: u8 = 0;
-        $crate::__private::declare_shared::<$array>($acc, &PLACE)
-    }};
+    ($acc:expr, $array:ty) => {
+        $crate::__private::declare_shared::<$array>($acc, || ())
+    };
 }
 
 /// An array in block-shared memory.
@@ -86,7 +86,7 @@ pub(crate) fn dynamic<T: Number>(thread: &Thread) -> Shared<'_, T> {
 }
 
 #[device]
-#[builtin(|t, _| Ok(Value::structure([("0", t.dynamic_shared()), ("1", t.position(Position::DynamicSharedBytes))])))]
+#[builtin(unsafe { |t, _| Ok(Value::structure([("0", t.dynamic_shared()), ("1", t.position(Position::DynamicSharedBytes))])) })]
 fn dynamic_memory(thread: &Thread) -> (Memory, usize) {
     let (address, bytes) = thread.member.dynamic_shared();
     (Memory::at_address(address), bytes)
@@ -95,9 +95,15 @@ fn dynamic_memory(thread: &Thread) -> (Memory, usize) {
 #[diagnostic::on_unimplemented(
     message = "`shared!` takes an array of elements, such as `[f32; 256]`, not `{Self}`"
 )]
-pub trait SharedArray: Element {
+pub trait SharedArray: Element + sealed::IsArray {
     type Item: Element;
     const LEN: usize;
+}
+
+mod sealed {
+    pub trait IsArray {}
+
+    impl<T, const N: usize> IsArray for [T; N] {}
 }
 
 impl<T: Element, const N: usize> SharedArray for [T; N] {
@@ -105,23 +111,18 @@ impl<T: Element, const N: usize> SharedArray for [T; N] {
     const LEN: usize = N;
 }
 
-/// What [`shared!`] calls. `place` is a static of that use of the macro.
+/// What [`shared!`] calls. The closure's type is unique to that use of the macro, and to the
+/// instantiation of the function around it.
 #[inline(always)]
-pub fn declare_shared<'a, S: SharedArray>(
-    acc: &'a impl Acc,
-    place: &'static u8,
-) -> Shared<'a, S::Item> {
+pub fn declare_shared<S: SharedArray>(acc: &impl Acc, place: impl Fn()) -> Shared<'_, S::Item> {
     let () = S::ALIGNED;
-    let address = acc
-        .thread()
-        .member
-        .shared((std::ptr::from_ref(place).addr(), TypeId::of::<S>()), size_of::<S>());
+    let address = acc.thread().member.shared((type_of(&place), TypeId::of::<S>()), size_of::<S>());
     Shared { memory: Memory::at_address(address), start: 0, len: S::LEN, element: PhantomData }
 }
 
 /// The memory of that array, for the tracer.
-pub fn shared_memory<S: SharedArray>() -> Hook {
-    Hook::Shared(type_name::<S>(), size_of::<S>())
+pub fn shared_memory<S: SharedArray>(place: impl Fn()) -> Hook {
+    Hook::Shared(type_of(&place), size_of::<S>())
 }
 
 /// The twin of [`declare_shared`], whose second argument is the memory.

@@ -1,10 +1,11 @@
 //! Calls and closures.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprCall, ExprClosure, ExprMethodCall, ExprPath, Ident, Pat};
 
+use super::agreement::without_arguments;
 use super::expr::{Access, is_option, tuple_tree};
 use super::{Lowered, Lowering, at, callee_name, split};
 use crate::signature::signature_name;
@@ -23,22 +24,32 @@ fn is_type(name: &Ident) -> bool {
     is_capitalised(name) || PRIMITIVES.iter().any(|primitive| name == primitive)
 }
 
+/// If `path` may be one of std's functions that have twins: what holds the twin, and the function.
+fn std_function(path: &syn::Path) -> Option<(TokenStream, TokenStream)> {
+    let mut names = path.segments.iter().rev().map(|segment| segment.ident.to_string());
+    let (name, module) = (names.next()?, names.next()?);
+    let generics = match (module.as_str(), name.as_str()) {
+        ("hint", "cold_path") => quote!(),
+        ("mem", "swap" | "replace") | ("cmp", "min" | "max") => quote!(::<u8>),
+        ("array", "from_fn") => quote!(::<u8, 0, fn(usize) -> u8>),
+        _ => return None,
+    };
+    let [module, name] = [module, name].map(|text| format_ident!("{text}"));
+    Some((quote!(__rt::functions::#module::#name), quote!(::core::#module::#name #generics)))
+}
+
 /// What holds the signature of a free function that has no twin of its own.
 pub fn fallback(path: &syn::Path, arity: usize) -> TokenStream {
-    const STD: [(&str, &str); 6] = [
-        ("hint", "cold_path"),
-        ("mem", "swap"),
-        ("mem", "replace"),
-        ("array", "from_fn"),
-        ("cmp", "min"),
-        ("cmp", "max"),
-    ];
-    match path.segments.iter().map(|segment| &segment.ident).collect::<Vec<_>>()[..] {
-        [.., module, name] if STD.iter().any(|std| module == std.0 && name == std.1) => {
-            quote!(__rt::functions::#module::#name)
-        }
-        _ => quote!(__rt::NoTwin<(), #arity>),
+    std_function(path).map_or(quote!(__rt::NoTwin<(), #arity>), |(holder, _)| holder)
+}
+
+/// The signature of a function of a type or a trait.
+fn associated_signature(function: &ExprPath) -> TokenStream {
+    let mut path = function.clone();
+    if let Some(last) = path.path.segments.last_mut() {
+        last.ident = signature_name(&last.ident);
     }
+    quote!(#path)
 }
 
 impl Lowering {
@@ -64,14 +75,16 @@ impl Lowering {
             Err(path) => path,
         };
         if is_option(&path.path, "Some") {
+            self.agreement.variant(&path.path, true);
             let witness = quote_spanned!(span=> __rt::option(#path(#(#witnesses),*)));
             return Lowered { witness, tree: quote!(__E::Option(Some(&#(#trees)*))) };
         }
         if path.path.segments.last().is_some_and(|last| is_capitalised(&last.ident)) {
-            // Braces, because only a constructor accepts them.
-            let members = (0..arguments.len()).map(syn::Index::from);
+            let probe = self.probe(span);
+            // Only a constructor is a pattern too.
+            self.agreement.add(quote_spanned!(span=> let #path(..) = __rt::any_of(#probe);));
             let witness =
-                quote_spanned!(span=> __rt::structure(#path { #(#members: #witnesses),* }));
+                quote_spanned!(span=> __rt::see(#probe, __rt::structure(#path(#(#witnesses),*))).0);
             return Lowered { witness, tree: tuple_tree(&trees) };
         }
         if path.path.segments.iter().any(|part| {
@@ -91,58 +104,99 @@ impl Lowering {
                 "device code has no I/O except `print!` and `println!`; pass data as arguments",
             );
         }
-        let (probe, signature) = (self.probe(span), self.signature_of(path, arguments.len()));
-        let hook = self.hook(quote_spanned!(span=> __rt::callee(#probe)));
+        let probe = self.probe(span);
+        let (signature, hook) = match path.path.segments.iter().rev().nth(1) {
+            _ if path.qself.is_some() => (associated_signature(path), quote!(callee(#probe))),
+            Some(owner) if is_type(&owner.ident) => {
+                let signature = self.std_trait_signature(path);
+                (
+                    signature.unwrap_or_else(|| associated_signature(path)),
+                    quote_spanned!(span=> callee(#probe)),
+                )
+            }
+            _ => self.free_function(path, &probe, arguments.len()),
+        };
+        let hook = self.hook(hook);
         Lowered {
             witness: quote_spanned!(span=> __rt::call(#probe, #signature(#(#witnesses),*)).0),
             tree: at(span, quote!(__E::Call(#hook, &[#(#trees),*]))),
         }
     }
 
-    fn signature_of(&mut self, function: &ExprPath, arity: usize) -> TokenStream {
-        let mut path = function.clone();
-        let mut segments = path.path.segments.iter_mut().rev();
-        let last = segments.next().expect("a path has a segment");
-        if function.qself.is_some() || segments.next().is_some_and(|parent| is_type(&parent.ident))
-        {
-            last.ident = signature_name(&last.ident);
-            let (last, mut owner) = (last.clone(), function.path.clone());
-            owner.segments.pop();
-            let twin =
-                operators::twin_trait(&Options { rt: quote!(__rt), ..Options::default() }, &owner);
-            return twin
-                .filter(|_| function.qself.is_none())
-                .map_or(quote!(#path), |twin| quote!(#twin::#last));
-        }
-        let (span, turbofish) = (last.ident.span(), std::mem::take(&mut last.arguments));
-        drop(segments);
-        let path = path.path;
-        let known = self
-            .callees
-            .iter()
-            .position(|(known, _)| quote!(#known).to_string() == quote!(#path).to_string());
+    /// The signature of a function such as `Default::default`, whose trait holds no twin itself.
+    fn std_trait_signature(&mut self, function: &ExprPath) -> Option<TokenStream> {
+        let mut owner = function.path.clone();
+        let mut method = owner.segments.pop()?;
+        let options = Options { rt: quote!(__rt), ..Options::default() };
+        let twin = operators::twin_trait(&options, &owner)?;
+        let plain = without_arguments(&function.path);
+        let name = &owner.segments.last()?.ident;
+        let real = match name.to_string().as_str() {
+            "Default" => quote!(<u8 as ::core::default::Default>::default),
+            _ => {
+                let method = &method.ident;
+                quote!(<u8 as ::core::convert::#name<u8>>::#method)
+            }
+        };
+        self.agreement.add(quote_spanned!(plain.span()=> __rt::same_function(#real, #plain);));
+        method.ident = signature_name(&method.ident);
+        Some(quote!(#twin::#method))
+    }
+
+    /// The signature of a free function, and the hook of a call whose callee `probe` sees.
+    fn free_function(
+        &mut self,
+        function: &ExprPath,
+        probe: &Ident,
+        arity: usize,
+    ) -> (TokenStream, TokenStream) {
+        let span = function.span();
+        let turbofish = function.path.segments.last().map(|last| &last.arguments);
+        let path = without_arguments(&function.path);
+        let text = quote!(#path).to_string();
+        let known = self.callees.iter().position(|(known, _)| quote!(#known).to_string() == text);
         let mut alias = callee_name(known.unwrap_or_else(|| {
-            self.callees.push((path, arity));
+            self.callees.push((path.clone(), arity));
             self.callees.len() - 1
         }));
         alias.set_span(alias.span().located_at(span));
-        quote_spanned!(span=> #alias::signature #turbofish)
+        let signature = quote_spanned!(span=> #alias::signature #turbofish);
+        if self.is_twin_only {
+            return (signature, quote_spanned!(span=> callee(#probe)));
+        }
+
+        // The twin is found by a type of the function's name. A local function can hide an imported
+        // one but not its type, so the function itself is called too, with the same arguments.
+        let [found, real] = [(); 2].map(|()| self.probe(span));
+        let arguments: Vec<_> = (0..arity).map(|i| format_ident!("__argument{i}")).collect();
+        let call = quote_spanned!(span=> __rt::see(#real, #function).0(#(#arguments),*));
+        let confirmation = std_function(&path)
+            .map(|(_, std)| quote_spanned!(span=> #alias::__confirm(#std, #real, #path);));
+        let result = quote_spanned!(span=> __rt::any_of(#found)(#(#arguments),*).0);
+        self.agreement.add(quote!({
+            #(let #arguments = __rt::any();)*
+            unsafe { [#result, #call] };
+            #confirmation
+        }));
+        let signature = quote_spanned!(span=> __rt::see(#found, #signature).0);
+        (signature, quote_spanned!(span=> free_callee(#probe, #real)))
     }
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Lowered {
         let span = call.method.span();
-        let (probe, access) = (self.probe(span), self.probe(span));
-        let Lowered { witness, tree } =
-            self.expr(&call.receiver, &Access::Receiver(access.clone()));
+        let [probe, indexing, taken] = [(); 3].map(|()| self.probe(span));
+        let callee = self.hook(quote_spanned!(span=> callee(#probe)));
+        let access = Access::Receiver { indexing: indexing.clone(), callee };
+        let (receiver, Lowered { witness, tree }) = self.probed_place(&call.receiver, &access);
+        self.agreement.method(&call.method, &receiver, &taken);
         let arguments = self.values(&call.args);
         let (witnesses, trees) = split(&arguments);
-        let (signature, turbofish) = (signature_name(&call.method), &call.turbofish);
-        let hook = self.hook(quote_spanned!(span=> __rt::callee(#probe)));
+        let signature = signature_name(&call.method);
+        let turbofish = &call.turbofish;
+        let call = quote_spanned!(span=> #witness.#signature #turbofish(#(#witnesses),*));
         Lowered {
-            witness: quote_spanned! {span=>
-                __rt::method(#probe, #access, #witness.#signature #turbofish(#(#witnesses),*)).0
-            },
-            tree: at(span, quote!(__E::Method(#hook, &#tree, &[#(#trees),*]))),
+            witness: quote_spanned!(span=> __rt::method(#probe, #indexing, #taken, #call).0),
+            tree: at(span, quote!(__E::Method(#callee, &#tree, &[#(#trees),*]))),
         }
     }
 
@@ -150,30 +204,24 @@ impl Lowering {
         if let Some(token) = &closure.asyncness {
             return self.refuse(token, "device code cannot be `async`");
         }
-        let (outer_slots, outer_uses) = (self.slots, self.uses.len());
-        let (params, Lowered { witness, tree }) = self.scoped(|cx| {
-            let params = closure.inputs.iter().map(|pat| match pat {
-                Pat::Type(syn::PatType { pat, ty, .. }) => {
-                    let Lowered { witness, tree } = cx.irrefutable(pat);
-                    Lowered { witness: quote!(#witness: #ty), tree }
-                }
-                pat => cx.irrefutable(pat),
+        let ((params, Lowered { witness, tree }), captures) =
+            self.capturing(closure.capture.is_some(), |cx| {
+                let params = closure.inputs.iter().map(|pat| match pat {
+                    Pat::Type(syn::PatType { pat, ty, .. }) => {
+                        let Lowered { witness, tree } = cx.irrefutable(pat);
+                        Lowered { witness: quote!(#witness: #ty), tree }
+                    }
+                    pat => cx.irrefutable(pat),
+                });
+                (params.collect::<Vec<_>>(), cx.returning(|cx| cx.value(&closure.body)))
             });
-            (params.collect::<Vec<_>>(), cx.returning(|cx| cx.value(&closure.body)))
-        });
-        let mut captures: Vec<_> =
-            self.uses[outer_uses..].iter().filter(|slot| **slot < outer_slots).collect();
-        captures.sort();
-        captures.dedup();
-
         let (witnesses, trees) = split(&params);
-        let (capture, output, by_value) =
-            (closure.capture, &closure.output, closure.capture.is_some());
+        let capture = closure.capture;
+        let output = &closure.output;
         Lowered {
             witness: quote!(#capture |#(#witnesses),*| #output { __rt::never(); #witness }),
             tree: quote!(__E::Closure(&__rt::syntax::Closure {
-                by_value: #by_value,
-                captures: &[#(#captures),*],
+                #captures
                 params: &[#(#trees),*],
                 body: #tree,
             })),

@@ -4,9 +4,12 @@ use proc_macro2::TokenStream;
 use quote::{quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{BinOp, Block, Expr, ExprBinary, ExprIf, ExprMatch, Label, Lifetime, Local, Pat, Stmt};
+use syn::{
+    BinOp, Block, Expr, ExprBinary, ExprIf, ExprMatch, Ident, Label, Lifetime, Local, Pat, Stmt,
+};
 
-use super::expr::operator;
+use super::expr::{Access, operator};
+use super::probes::GROUP_SIZE;
 use super::{Lowered, Lowering, Target, at, split, unit};
 
 impl Lowering {
@@ -29,7 +32,10 @@ impl Lowering {
             }
             Expr::While(syn::ExprWhile { label, cond, body, .. }) => self.scoped(|cx| {
                 let whole = cx.scope();
+                let name = label.as_ref().map(|label| label.name.clone());
+                cx.targets.push(Target { label: name, whole, round: None });
                 let conditions = cx.conditions(cond);
+                cx.targets.pop();
                 let Lowered { witness, tree } = cx.round(label, whole, body);
                 let leave = cx.exit(whole, &unit());
                 let (witnesses, trees) = split(&conditions);
@@ -84,11 +90,18 @@ impl Lowering {
         if self.exited.contains(&scope) { quote!(__E::Scope(#scope, &#tree)) } else { tree }
     }
 
-    fn find(&self, label: Option<&Lifetime>) -> Option<&Target> {
-        self.targets.iter().rfind(|target| match label {
-            Some(_) => target.label.as_ref() == label,
-            None => target.round.is_some(),
-        })
+    fn find(&mut self, label: Option<&Lifetime>) -> Option<&Target> {
+        let Some(label) = label else {
+            return self.targets.iter().rfind(|target| target.round.is_some());
+        };
+        // Labels have the hygiene of variables, as which they are resolved.
+        let as_variable = |label: &Lifetime| Ident::new("__label", label.ident.span());
+        let targets = self.targets.iter().enumerate().rev();
+        let declared = targets.filter_map(|(index, target)| {
+            target.label.as_ref().filter(|own| *own == label).map(|own| (as_variable(own), index))
+        });
+        let index = self.resolve(&as_variable(label), declared.collect())?;
+        self.targets.get(index)
     }
 
     fn leave(
@@ -145,8 +158,7 @@ impl Lowering {
     fn for_loop(&mut self, expr: &syn::ExprForLoop) -> Lowered {
         let (probe, Lowered { witness: iterator, tree: iterator_tree }) = self.probed(&expr.expr);
         let next = operator(expr.expr.span(), quote!(Next));
-        let hook =
-            self.hook(quote_spanned!(expr.expr.span()=> __rt::operator(#next, #probe, #probe)));
+        let hook = self.hook(quote_spanned!(expr.expr.span()=> operator(#next, #probe, #probe)));
         let Lowered { witness: pat, tree: pat_tree } = self.irrefutable(&expr.pat);
         let (label, whole) = (&expr.label, self.scope());
         let Lowered { witness, tree } = self.round(label, whole, &expr.body);
@@ -169,7 +181,8 @@ impl Lowering {
         }
         match condition {
             Expr::Let(test) => {
-                let Lowered { witness: value, tree: value_tree } = self.value(&test.expr);
+                let Lowered { witness: value, tree: value_tree } =
+                    self.expr(&test.expr, &Access::Match);
                 let Lowered { witness: pat, tree: pat_tree } = self.refutable(&test.pat);
                 let tree = quote!(__E::Matches(&#pat_tree, &#value_tree));
                 vec![Lowered { witness: quote!(let #pat = #value), tree }]
@@ -209,7 +222,7 @@ impl Lowering {
         let Lowered { witness: left, tree: left_tree } = self.value(&expr.left);
         let Lowered { witness: right, tree: right_tree } = self.value(&expr.right);
         let (op, is_or) = (expr.op, matches!(expr.op, BinOp::Or(_)));
-        let hook = self.hook(quote!(__rt::lift(__rt::Probe::new(), &#is_or)));
+        let hook = self.hook(quote!(lift(__rt::Probe::new(), &#is_or)));
         let settled = quote!(__E::Constant(#hook));
         let sides =
             if is_or { quote!(&#settled, &#right_tree) } else { quote!(&#right_tree, &#settled) };
@@ -217,7 +230,7 @@ impl Lowering {
     }
 
     fn match_arms(&mut self, expr: &ExprMatch) -> Lowered {
-        let Lowered { witness, tree } = self.value(&expr.expr);
+        let Lowered { witness, tree } = self.expr(&expr.expr, &Access::Match);
         let arms: Vec<_> = expr.arms.iter().map(|arm| self.scoped(|cx| cx.arm(arm))).collect();
         let (witnesses, trees) = split(&arms);
         let tree = at(expr.span(), quote!(__E::Match(&#tree, &[#(#trees),*])));
@@ -243,8 +256,18 @@ impl Lowering {
 
     pub(super) fn block(&mut self, block: &Block) -> Lowered {
         let last = block.stmts.len().wrapping_sub(1);
-        let mut stmts: Vec<_> = self.scoped(|cx| {
-            block.stmts.iter().enumerate().map(|(i, stmt)| cx.stmt(stmt, i == last)).collect()
+        let start = self.probes.position();
+        let mut stmts: Vec<Lowered> = Vec::new();
+        self.scoped(|cx| {
+            let mut first_ungrouped = 0;
+            for (i, stmt) in block.stmts.iter().enumerate() {
+                stmts.push(cx.stmt(stmt, i == last));
+                if let Some(probes) = cx.probes.group(start, GROUP_SIZE) {
+                    let witness = &mut stmts[first_ungrouped].witness;
+                    *witness = quote!(#probes #witness);
+                    first_ungrouped = i + 1;
+                }
+            }
         });
         if let Some(Stmt::Expr(_, Some(_))) = block.stmts.last() {
             stmts.push(Lowered { witness: quote!(), tree: unit() });
@@ -274,16 +297,21 @@ impl Lowering {
             pat => (pat, quote!()),
         };
         let Some(init) = &local.init else {
-            let Pat::Ident(syn::PatIdent { ident, subpat: None, by_ref: None, .. }) = pat else {
+            let Pat::Ident(syn::PatIdent { ident, mutability, subpat: None, by_ref: None, .. }) =
+                pat
+            else {
                 return self.refuse(pat, "declare one variable at a time, or give it a value");
             };
-            let (slot, name) = (self.declare(ident), ident.unraw().to_string());
+            let (slot, name) =
+                (self.declare(ident, mutability.is_some()), ident.unraw().to_string());
             return Lowered {
                 witness: quote!(let #pat #ty;),
                 tree: quote!(__E::Declare(#slot, #name)),
             };
         };
-        let Lowered { witness: value, tree: value_tree } = self.value(&init.expr);
+        let is_whole = matches!(pat, Pat::Ident(syn::PatIdent { subpat: None, .. }));
+        let access = if is_whole { Access::Value } else { Access::Match };
+        let Lowered { witness: value, tree: value_tree } = self.expr(&init.expr, &access);
         let Some((_, otherwise)) = &init.diverge else {
             let Lowered { witness, tree } = self.irrefutable(pat);
             let tree = at(local.span(), quote!(__E::Let(&#tree, &#value_tree)));

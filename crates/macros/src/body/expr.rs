@@ -5,16 +5,50 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, ExprStruct, ExprUnary, Ident, Lit, RangeLimits, UnOp};
 
+use super::probes::GROUP_SIZE;
 use super::{Lowered, Lowering, at, field_name, split};
 use crate::operators;
 
-/// Whether a place is read or written, which chooses between `Index` and `IndexMut`.
+/// What is done with a place. It chooses between `Index` and `IndexMut`, and how a closure captures.
 #[derive(Clone)]
 pub enum Access {
+    /// It is moved or copied.
+    Value,
+    /// A pattern or a struct update may move parts of it.
+    Match,
+    /// It is borrowed.
     Read,
+    /// It is assigned, or borrowed exclusively.
     Write,
-    /// As the method that this probe has seen takes `self`.
-    Receiver(Ident),
+    /// It is the receiver of a method.
+    Receiver {
+        /// A probe whose type is the operator with which the method would index.
+        indexing: Ident,
+        /// The method's hook.
+        callee: usize,
+    },
+    /// This is done with an element of it, or with what it refers to.
+    Inside(Box<Access>),
+}
+
+impl Access {
+    /// What is done with the innermost place.
+    fn innermost(&self) -> &Self {
+        if let Self::Inside(inner) = self { inner } else { self }
+    }
+
+    /// The access to the array or the reference through which this one goes.
+    fn of_base(&self) -> Self {
+        Self::Inside(Box::new(self.innermost().clone()))
+    }
+}
+
+/// Whether a block around `expr` leaves its type and the inference of its parts as they are.
+fn can_be_a_block(expr: &Expr) -> bool {
+    matches!(
+        expr,
+        Expr::Binary(_) | Expr::Call(_) | Expr::MethodCall(_) | Expr::If(_) | Expr::Match(_)
+    )
 }
 
 /// Whether `expr` is a literal, whose type a cast around it decides.
@@ -36,14 +70,49 @@ pub fn is_option(path: &syn::Path, variant: &str) -> bool {
 
 impl Lowering {
     pub(super) fn value(&mut self, expr: &Expr) -> Lowered {
-        self.expr(expr, &Access::Read)
+        self.expr(expr, &Access::Value)
     }
 
     pub(super) fn values<'a>(&mut self, exprs: impl IntoIterator<Item = &'a Expr>) -> Vec<Lowered> {
-        exprs.into_iter().map(|expr| self.value(expr)).collect()
+        let start = self.probes.position();
+        let lower = |expr| {
+            // The rest of a long list gets a group for each element.
+            let is_long = self.probes.position() - start >= GROUP_SIZE;
+            self.grouped(expr, &Access::Value, if is_long { 1 } else { GROUP_SIZE })
+        };
+        exprs.into_iter().map(lower).collect()
     }
 
     pub(super) fn expr(&mut self, expr: &Expr, access: &Access) -> Lowered {
+        self.grouped(expr, access, GROUP_SIZE)
+    }
+
+    /// Lowers `expr`, with a group for its probes if it has `least` of them.
+    fn grouped(&mut self, expr: &Expr, access: &Access, least: usize) -> Lowered {
+        let start = self.probes.position();
+        let Lowered { mut witness, tree } = self.noted(expr, access);
+        if can_be_a_block(expr)
+            && let Some(probes) = self.probes.group(start, least)
+        {
+            witness = quote_spanned!(expr.span()=> ({ #probes #witness }));
+        }
+        Lowered { witness, tree }
+    }
+
+    /// Lowers `expr`, and notes its use if it is a mutable place.
+    fn noted(&mut self, expr: &Expr, access: &Access) -> Lowered {
+        let place = if self.is_inside_place { None } else { self.mutable_place(expr) };
+        let Some(place) = place else { return self.bare(expr, access) };
+        self.is_inside_place = true;
+        let Lowered { mut witness, tree } = self.bare(expr, access);
+        self.is_inside_place = false;
+        if let Some(probe) = self.note_use(expr, place, access) {
+            witness = quote_spanned!(expr.span()=> (*__rt::place(#probe, &#witness).0));
+        }
+        Lowered { witness, tree }
+    }
+
+    fn bare(&mut self, expr: &Expr, access: &Access) -> Lowered {
         let Lowered { witness, tree } = match expr {
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
                 return self.expr(expr, access);
@@ -76,13 +145,13 @@ impl Lowering {
                 let mutability = reference.mutability;
                 Lowered { witness: quote!(&#mutability #witness), tree: quote!(__E::#node(&#tree)) }
             }
-            Expr::Unary(unary) => self.unary(unary),
+            Expr::Unary(unary) => self.unary(unary, access),
             Expr::Binary(binary) => self.binary(binary),
             Expr::Assign(assign) => self.assign(assign),
             Expr::Cast(cast) => {
                 let (probe, ty) = (self.probe(expr.span()), &cast.ty);
                 let Lowered { witness, tree } = self.value(&cast.expr);
-                let hook = self.hook(quote_spanned!(ty.span()=> __rt::cast(#probe)));
+                let hook = self.hook(quote_spanned!(ty.span()=> cast(#probe)));
                 Lowered {
                     witness: quote!(__rt::see(#probe, #witness as #ty).0),
                     tree: quote!(__E::Cast(#hook, &#tree)),
@@ -104,7 +173,7 @@ impl Lowering {
             Expr::Repeat(repeat) => {
                 let (probe, len) = (self.probe(expr.span()), &repeat.len);
                 let Lowered { witness, tree } = self.value(&repeat.expr);
-                let hook = self.hook(quote!(__rt::length(#probe)));
+                let hook = self.hook(quote!(length(#probe)));
                 Lowered {
                     witness: quote!(__rt::see(#probe, [#witness; #len]).0),
                     tree: quote!(__E::Repeat(&#tree, #hook)),
@@ -123,21 +192,13 @@ impl Lowering {
 
     fn constant(&mut self, expr: &impl ToTokens) -> Lowered {
         let probe = self.probe(expr.span());
-        let hook = self.hook(quote_spanned!(expr.span()=> __rt::lift(#probe, &(#expr))));
+        let hook = self.hook(quote_spanned!(expr.span()=> lift(#probe, &(#expr))));
         Lowered { witness: quote!(__rt::see(#probe, #expr).0), tree: quote!(__E::Constant(#hook)) }
-    }
-
-    /// The variable that `path` names, if it names one.
-    pub(super) fn local(&mut self, path: &syn::ExprPath) -> Option<Lowered> {
-        let name = path.path.get_ident().filter(|_| path.qself.is_none())?;
-        let name = if name == "self" { syn::parse_quote!(__self) } else { name.clone() };
-        let slot = self.lookup(&name)?;
-        self.uses.push(slot);
-        Some(Lowered { witness: quote!(#name), tree: quote!(__E::Local(#slot)) })
     }
 
     fn path(&mut self, path: &syn::ExprPath) -> Lowered {
         if is_option(&path.path, "None") {
+            self.agreement.variant(&path.path, false);
             let witness = quote_spanned!(path.span()=> __rt::option(#path));
             return Lowered { witness, tree: quote!(__E::Option(None)) };
         }
@@ -153,7 +214,7 @@ impl Lowering {
     }
 
     /// The same for an expression that must not be moved.
-    fn probed_place(&mut self, expr: &Expr, access: &Access) -> (Ident, Lowered) {
+    pub(super) fn probed_place(&mut self, expr: &Expr, access: &Access) -> (Ident, Lowered) {
         let probe = self.probe(expr.span());
         let Lowered { witness, tree } = self.expr(expr, access);
         let witness = quote_spanned!(expr.span()=> (*__rt::place(#probe, &#witness).0));
@@ -162,24 +223,25 @@ impl Lowering {
 
     fn index(&mut self, expr: &syn::ExprIndex, access: &Access) -> Lowered {
         let (base_probe, Lowered { witness: base, tree: base_tree }) =
-            self.probed_place(&expr.expr, access);
+            self.probed_place(&expr.expr, &access.of_base());
         let (index_probe, Lowered { witness: index, tree: index_tree }) = self.probed(&expr.index);
-        let op = match access {
-            Access::Read => operator(expr.span(), quote!(Index)),
+        let op = match access.innermost() {
             Access::Write => operator(expr.span(), quote!(IndexMut)),
-            Access::Receiver(probe) => quote!(#probe),
+            Access::Receiver { indexing, .. } => quote!(#indexing),
+            _ => operator(expr.span(), quote!(Index)),
         };
         let hook =
-            self.hook(quote_spanned!(expr.span()=> __rt::operator(#op, #base_probe, #index_probe)));
+            self.hook(quote_spanned!(expr.span()=> operator(#op, #base_probe, #index_probe)));
         let tree = at(expr.span(), quote!(__E::Index(#hook, &#base_tree, &#index_tree)));
         Lowered { witness: quote!(#base[#index]), tree }
     }
 
-    fn unary(&mut self, expr: &ExprUnary) -> Lowered {
+    fn unary(&mut self, expr: &ExprUnary, access: &Access) -> Lowered {
         let op = expr.op;
         if let UnOp::Deref(_) = op {
-            let (probe, Lowered { witness, tree }) = self.probed_place(&expr.expr, &Access::Read);
-            let hook = self.hook(quote_spanned!(expr.span()=> __rt::deref(#probe)));
+            let (probe, Lowered { witness, tree }) =
+                self.probed_place(&expr.expr, &access.of_base());
+            let hook = self.hook(quote_spanned!(expr.span()=> deref(#probe)));
             return Lowered {
                 witness: quote!(#op #witness),
                 tree: quote!(__E::Deref(#hook, &#tree)),
@@ -188,7 +250,7 @@ impl Lowering {
         let (probe, Lowered { witness, tree }) = self.probed(&expr.expr);
         let name =
             operator(expr.span(), if let UnOp::Neg(_) = op { quote!(Neg) } else { quote!(Not) });
-        let hook = self.hook(quote_spanned!(op.span()=> __rt::operator(#name, #probe, #probe)));
+        let hook = self.hook(quote_spanned!(op.span()=> operator(#name, #probe, #probe)));
         let tree = at(expr.span(), quote!(__E::Call(#hook, &[#tree])));
         Lowered { witness: quote!(#op #witness), tree }
     }
@@ -212,12 +274,13 @@ impl Lowering {
         };
         let name = operator(expr.span(), quote!(#name));
         let hook =
-            self.hook(quote_spanned!(op.span()=> __rt::operator(#name, #left_probe, #right_probe)));
+            self.hook(quote_spanned!(op.span()=> operator(#name, #left_probe, #right_probe)));
         let ((a, b), (x, y)) = ((left.witness, right.witness), (left.tree, right.tree));
         let tree = match op {
             _ if assigns => {
-                let order = self
-                    .hook(quote!(__rt::operands(#left_probe, #right_probe).__evaluation_order()));
+                let order = self.hook(
+                    quote!(flag(__rt::operands(#left_probe, #right_probe).__is_right_first())),
+                );
                 quote!(__E::Compound(#hook, #order, &#x, &#y))
             }
             BinOp::Ne(_) => self.not(quote!(__E::Call(#hook, &[#x, #y]))),
@@ -227,7 +290,7 @@ impl Lowering {
     }
 
     fn not(&mut self, tree: TokenStream) -> TokenStream {
-        let hook = self.hook(quote!(<bool as __rt::Op<__rt::op::Not, bool>>::hook()));
+        let hook = self.hook(quote!(not()));
         quote!(__E::Call(#hook, &[#tree]))
     }
 
@@ -261,7 +324,8 @@ impl Lowering {
         let (witnesses, trees) = split(&values);
         let members = expr.fields.iter().map(|field| &field.member);
         let names = members.clone().map(field_name);
-        let (base, base_tree) = match expr.rest.as_ref().map(|base| self.value(base)) {
+        let (base, base_tree) = match expr.rest.as_ref().map(|base| self.expr(base, &Access::Match))
+        {
             Some(Lowered { witness, tree }) => (quote!(..#witness), quote!(Some(&#tree))),
             None => (quote!(), quote!(None)),
         };

@@ -5,25 +5,33 @@ use quote::{quote, quote_spanned};
 use syn::parse::ParseStream;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprLit, Lit, LitStr, Macro, Token, Type, parse_quote, parse_quote_spanned};
 
+use super::agreement::same_macro;
 use super::{Lowered, Lowering, at, unit};
 
 impl Lowering {
     pub(super) fn macro_call(&mut self, call: &Macro) -> Lowered {
-        self.known_macro(call).unwrap_or_else(|error| {
-            self.errors.push(error);
-            Lowered::default()
-        })
+        match self.known_macro(call) {
+            Ok(lowered) => {
+                self.agreement.add(same_macro(&quote!(__rt), &call.path));
+                lowered
+            }
+            Err(error) => {
+                self.errors.push(error);
+                Lowered::default()
+            }
+        }
     }
 
     fn known_macro(&mut self, call: &Macro) -> syn::Result<Lowered> {
         let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
         let (span, tokens) = (call.span(), &call.tokens);
-        let arguments = || {
-            call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
-                .map(Vec::from_iter)
-        };
+        let arguments = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
+        let mut arguments = arguments.map(Vec::from_iter);
+        arguments.iter_mut().flatten().for_each(|argument| self.visit_expr_mut(argument));
+        let arguments = || arguments.clone();
         let mut panic =
             |bare: &str, prefix: &str| Ok(self.panic(span, quote!(#bare), prefix, &arguments()?));
         match name.as_str() {
@@ -40,7 +48,7 @@ impl Lowering {
             "debug_assert" | "debug_assert_eq" | "debug_assert_ne" => {
                 let name = syn::Ident::new(&name["debug_".len()..], span);
                 Ok(self.value(
-                    &parse_quote_spanned!(span=> if cfg!(debug_assertions) { #name!(#tokens); }),
+                    &parse_quote_spanned!(span=> if ::core::cfg!(debug_assertions) { ::core::#name!(#tokens); }),
                 ))
             }
             "print" | "println" => {
@@ -63,9 +71,11 @@ impl Lowering {
                 let (value, _, pattern) = call.parse_body_with(parts)?;
                 let mut pattern: Vec<_> = pattern.into_iter().collect();
                 pattern.pop_if(|last| last.to_string() == ",");
-                Ok(self.value(&syn::parse2(
+                let mut test = syn::parse2(
                     quote_spanned!(span=> match #value { #(#pattern)* => true, _ => false }),
-                )?))
+                )?;
+                self.visit_expr_mut(&mut test);
+                Ok(self.value(&test))
             }
             "cfg" | "line" => Ok(self.value(&parse_quote!(const { #call }))),
             "shared" => self.shared(call),
@@ -86,10 +96,10 @@ impl Lowering {
         };
         let (acc, _, ty) = call.parse_body_with(parts)?;
         let Lowered { witness, tree } = self.value(&acc);
-        let memory = self.hook(quote!(__rt::shared_memory::<#ty>()));
-        let view = self.hook(quote!(__rt::shared_view::<#ty>()));
+        let memory = self.hook(quote!(push(__rt::shared_memory::<#ty>(|| ()))));
+        let view = self.hook(quote!(push(__rt::shared_view::<#ty>())));
         Ok(Lowered {
-            witness: quote!(__rt::declare_shared::<#ty>(#witness, __rt::any())),
+            witness: quote!(__rt::declare_shared::<#ty>(#witness, || ())),
             tree: quote!(__E::Call(#view, &[#tree, __E::Shared(#memory)])),
         })
     }
@@ -130,8 +140,8 @@ impl Lowering {
         );
         let text = LitStr::new(&text, message.first().map_or(span, Spanned::span));
         Ok(self.value(&parse_quote_spanned! {span=>
-            match (#left, #right) {
-                (__left, __right) => assert!(__left #op __right, #text, #(#values,)* __left = __left, __right = __right),
+            match (&(#left), &(#right)) {
+                (__left, __right) => ::core::assert!(*__left #op *__right, #text, #(#values,)* __left = __left, __right = __right),
             }
         }))
     }

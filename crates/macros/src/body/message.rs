@@ -5,6 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, Ident, Lit, LitStr, parse_quote};
 
+use super::expr::Access;
 use super::{Lowered, Lowering};
 
 /// As `vicugna_ir::MAX_MESSAGE_VALUES`.
@@ -64,7 +65,8 @@ impl Lowering {
                 return self.refuse(other, "a message in device code starts with a string literal");
             }
             [] => {
-                let hook = self.hook(quote!(__rt::Hook::Message(__rt::Message::Fixed(#bare))));
+                let hook =
+                    self.hook(quote!(push(__rt::Hook::Message(__rt::Message::Fixed(#bare)))));
                 return Lowered { witness: quote!(), tree: quote!(#hook, &[]) };
             }
         };
@@ -76,9 +78,9 @@ impl Lowering {
                 passed.extend(quote!(, #name #value));
                 continue;
             }
-            let (probe, Lowered { witness: seen, tree }) = self.probed(&value);
+            let (probe, Lowered { witness: seen, tree }) = self.probed_place(&value, &Access::Read);
             let (index, decode) = (trees.len(), format_ident!("__decode{}", trees.len()));
-            witness.extend(quote!(#seen;));
+            witness.extend(quote!(&#seen;));
             trees.push(tree);
             decoders.extend(quote_spanned!(value.span()=> let #decode = __rt::decoder(#probe);));
             passed.extend(quote!(, #name #decode(__words[#index])));
@@ -91,7 +93,7 @@ impl Lowering {
         }
         let format = LitStr::new(&[start, &format.value(), end].concat(), format.span());
         let hook = self.hook(
-            quote!({ #decoders __rt::message(move |__words| ::std::format!(#format #passed)) }),
+            quote!(push({ #decoders __rt::message(move |__words| ::std::format!(#format #passed)) })),
         );
         Lowered { witness, tree: quote!(#hook, &[#(#trees),*]) }
     }

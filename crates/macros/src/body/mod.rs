@@ -1,11 +1,14 @@
 //! Lowers a function's body to its tree, witness and hooks.
 
+pub mod agreement;
 mod call;
+mod capture;
 mod control;
 mod expr;
 mod macros;
 mod message;
 mod pattern;
+mod probes;
 
 use std::fmt::Display;
 
@@ -17,6 +20,9 @@ use syn::{Block, Error, Ident, Item, Lifetime, Member, Pat, Stmt, Type};
 
 use crate::Options;
 use crate::generics::without_lifetimes;
+use agreement::Agreement;
+use capture::{Local, Locals, Place, Use, Watch};
+use probes::Probes;
 
 /// The name by which the tracer knows a field.
 pub fn field_name(member: &Member) -> String {
@@ -33,9 +39,10 @@ pub fn lower(
     output: &Type,
     block: &Block,
     track_caller: bool,
+    is_twin_only: bool,
 ) -> TokenStream {
     let rt = &options.rt;
-    let mut cx = Lowering::default();
+    let mut cx = Lowering { is_twin_only, ..Lowering::default() };
     // Hooks stand outside the witness, and must see the same items.
     let mut block = block.clone();
     let items: Vec<_> = block.stmts.extract_if(.., |stmt| is_plain_item(stmt)).collect();
@@ -43,8 +50,10 @@ pub fn lower(
 
     let patterns: Vec<_> = params.iter().map(|param| cx.irrefutable(&param.0)).collect();
     let (bindings, trees) = split(&patterns);
+    cx.check_items(&items);
     let types = params.iter().map(|param| without_lifetimes(&param.1));
     let Lowered { witness, tree } = cx.returning(|cx| cx.block(&block));
+    cx.close_watches();
     if let Some(error) = cx.errors.into_iter().reduce(|mut all, next| {
         all.combine(next);
         all
@@ -54,8 +63,9 @@ pub fn lower(
     }
 
     let output = without_lifetimes(output);
-    let Lowering { probes, hooks, callees, slots, .. } = cx;
-    let probes = (0..probes).map(probe_name);
+    let Lowering { probes, hooks, callees, slots, agreement, .. } = cx;
+    let (before, after) = (probes.before(), probes.after());
+    let agreement = (!is_twin_only).then(|| agreement.finish());
     let aliases: Vec<_> = (0..callees.len()).map(callee_name).collect();
     let fallbacks = callees.iter().map(|(path, arity)| call::fallback(path, *arity));
     let paths = callees.iter().map(|callee| &callee.0);
@@ -73,23 +83,23 @@ pub fn lower(
         #(type #aliases = #fallbacks;)*
         {
             #(use #paths as #aliases;)*
-            #(let #probes = __rt::Probe::new();)*
+            #before
             let _ = || -> #output {
                 __rt::never();
                 #(let #bindings: #types = __rt::any();)*
                 #witness
             };
-            __rt::Body::Source(&__SOURCE, __rt::Rc::from([#(#hooks),*]))
+            #after
+            #agreement
+            let mut __hooks = __rt::Hooks::default();
+            #(__hooks.#hooks;)*
+            __hooks.finish(&__SOURCE)
         }
     })
 }
 
 fn is_plain_item(stmt: &Stmt) -> bool {
     matches!(stmt, Stmt::Item(Item::Const(_) | Item::Static(_) | Item::Use(_) | Item::Type(_)))
-}
-
-fn probe_name(index: usize) -> Ident {
-    format_ident!("__probe{index}")
 }
 
 fn callee_name(index: usize) -> Ident {
@@ -130,16 +140,30 @@ struct Target {
 
 #[derive(Default)]
 struct Lowering {
+    /// Whether CPUs run other code, so that the body may call what exists only as a twin.
+    is_twin_only: bool,
     errors: Vec<Error>,
-    probes: usize,
+    probes: Probes,
+    agreement: Agreement,
+    /// Each is a call of a method of `Hooks`.
     hooks: Vec<TokenStream>,
     /// The free functions that are called, and their numbers of arguments.
     callees: Vec<(syn::Path, usize)>,
-    /// The variables in scope and their slots, innermost last.
-    locals: Vec<(Ident, usize)>,
+    locals: Locals,
     slots: usize,
-    /// Every use of a variable so far.
-    uses: Vec<usize>,
+    /// The slot of every variable that has been named so far.
+    mentions: Vec<usize>,
+    /// Every use so far of a mutable place inside a closure that it is declared outside of.
+    uses: Vec<Use>,
+    /// Every mutable place that has been assigned or borrowed exclusively so far.
+    assignments: Vec<Place>,
+    /// Those of the closures that are being lowered, and of those that are done.
+    open_watches: Vec<Watch>,
+    watches: Vec<Watch>,
+    /// Earlier slots are outside the innermost closure.
+    first_slot_of_closure: usize,
+    /// Whether the expression is the base of a field of a place whose use has been noted.
+    is_inside_place: bool,
     scopes: usize,
     targets: Vec<Target>,
     /// The scope that `return` leaves.
@@ -156,10 +180,7 @@ impl Lowering {
 
     /// A new probe. Errors about its type point at `span`.
     fn probe(&mut self, span: Span) -> Ident {
-        let mut name = probe_name(self.probes);
-        self.probes += 1;
-        name.set_span(name.span().located_at(span));
-        name
+        self.probes.add(span)
     }
 
     fn hook(&mut self, hook: TokenStream) -> usize {
@@ -172,20 +193,34 @@ impl Lowering {
         self.slots - 1
     }
 
-    fn declare(&mut self, name: &Ident) -> usize {
+    fn declare(&mut self, name: &Ident, is_mutable: bool) -> usize {
         let slot = self.slot();
-        self.locals.push((name.clone(), slot));
+        self.locals.push(Local { name: name.clone(), slot, is_mutable });
         slot
     }
 
-    fn lookup(&self, name: &Ident) -> Option<usize> {
-        // In the output of `macro_rules!`, two variables of one name can differ in hygiene alone.
-        let hygiene = |name: &Ident| format!("{:?}", name.span().located_at(Span::call_site()));
-        let named = || self.locals.iter().rev().filter(|local| local.0.unraw() == name.unraw());
-        named()
-            .find(|local| hygiene(&local.0) == hygiene(name))
-            .or_else(|| named().next())
-            .map(|local| local.1)
+    /// Checks that no item of the body hides a parameter, as the items are moved out of the witness.
+    fn check_items(&mut self, items: &[Stmt]) {
+        let parameters: Vec<_> = self.locals.names().cloned().collect();
+        let mut imports = Vec::new();
+        for item in items {
+            match item {
+                Stmt::Item(Item::Use(import)) => imports.push(import),
+                Stmt::Item(
+                    Item::Const(syn::ItemConst { ident, .. })
+                    | Item::Static(syn::ItemStatic { ident, .. }),
+                ) if parameters.contains(ident) => {
+                    self.refuse(ident, "this hides a parameter; rename one of the two");
+                }
+                _ => {}
+            }
+        }
+        if !imports.is_empty() {
+            self.agreement.add(quote!({
+                #(let #parameters = __rt::Declaration::<0>;)*
+                { #(#imports)* #(let __rt::Declaration::<0> = #parameters;)* }
+            }));
+        }
     }
 
     /// Runs `lower`, and then forgets the variables that it declared.

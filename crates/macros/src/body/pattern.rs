@@ -4,11 +4,34 @@ use proc_macro2::TokenStream;
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Lit, Pat, PatIdent, RangeLimits};
+use syn::{Expr, ExprLit, Lit, Pat, PatIdent, RangeLimits};
 
 use super::call::is_capitalised;
 use super::expr::is_option;
 use super::{Lowered, Lowering, field_name, split};
+
+/// The hook of a literal or a constant in a pattern. A literal takes the type of what it matches.
+fn bound_hook(bound: &Expr, is_negated: bool) -> TokenStream {
+    let sign = is_negated.then(|| quote!(-));
+    let float = |digits: &str| {
+        let single = digits.parse().map_or(0, f32::to_bits);
+        let double = digits.parse().map_or(0, f64::to_bits);
+        quote!(float(#sign f32::from_bits(#single), #sign f64::from_bits(#double)))
+    };
+    match bound {
+        Expr::Group(group) => bound_hook(&group.expr, is_negated),
+        Expr::Unary(unary) => bound_hook(&unary.expr, !is_negated),
+        Expr::Lit(ExprLit { lit: Lit::Float(literal), .. }) => float(literal.base10_digits()),
+        Expr::Lit(ExprLit { lit: Lit::Int(literal), .. }) if literal.suffix().starts_with('f') => {
+            float(literal.base10_digits())
+        }
+        Expr::Lit(ExprLit { lit: Lit::Int(literal), .. }) => {
+            let value: i128 = literal.base10_parse().unwrap_or(0);
+            quote!(integer(#sign #value))
+        }
+        constant => quote_spanned!(constant.span()=> pattern(&(#constant))),
+    }
+}
 
 impl Lowering {
     /// A pattern that always matches, so that every name in it is a variable.
@@ -30,40 +53,36 @@ impl Lowering {
     }
 
     fn pattern(&mut self, pat: &Pat, refutable: bool) -> Lowered {
-        let none = || Lowered {
-            witness: quote!(::core::option::Option::None),
-            tree: quote!(__P::Option(None)),
-        };
         match pat {
             Pat::Wild(_) => Lowered { witness: quote!(_), tree: quote!(__P::Any) },
             Pat::Paren(inner) => self.pattern(&inner.pat, refutable),
-            Pat::Ident(name) if name.ident == "None" => none(),
-            Pat::Path(path) if is_option(&path.path, "None") => none(),
+            Pat::Ident(name) if name.ident == "None" => self.none(&name.ident.clone().into()),
+            Pat::Path(path) if is_option(&path.path, "None") => self.none(&path.path),
             Pat::Ident(name)
                 if refutable && name.subpat.is_none() && is_capitalised(&name.ident) =>
             {
-                self.equal_to(pat, pat)
+                self.equal_to(pat, &syn::parse_quote!(#pat))
             }
             Pat::Ident(name) => self.variable(name),
-            Pat::Lit(lit) if matches!(lit.lit, Lit::Int(_) | Lit::Bool(_) | Lit::Byte(_)) => {
-                self.equal_to(pat, quote!(#pat as i128))
+            Pat::Lit(lit)
+                if matches!(lit.lit, Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Byte(_)) =>
+            {
+                self.equal_to(pat, &Expr::Lit(lit.clone()))
             }
-            Pat::Path(_) => self.equal_to(pat, pat),
+            Pat::Path(path) => self.equal_to(pat, &Expr::Path(path.clone())),
             Pat::Range(range) => {
-                let bound = |bound: &Option<Box<syn::Expr>>, open| match bound {
-                    Some(bound) => {
-                        quote_spanned!(bound.span()=> __rt::Discrete::number(&(#bound as i128)))
-                    }
-                    None => open,
-                };
-                let (first, last) =
-                    (bound(&range.start, quote!(i128::MIN)), bound(&range.end, quote!(i128::MAX)));
-                let excluded = i128::from(matches!(range.limits, RangeLimits::HalfOpen(_)));
-                let hook = self.hook(quote!(__rt::Hook::Range(#first, #last - #excluded)));
-                Lowered { witness: quote!((#pat)), tree: quote!(__P::Range(#hook)) }
+                let mut tests = Vec::new();
+                tests.extend(
+                    range.start.as_ref().map(|start| self.comparison_with(quote!(Ge), start)),
+                );
+                let is_closed = matches!(range.limits, RangeLimits::Closed(_));
+                let below = if is_closed { quote!(Le) } else { quote!(Lt) };
+                tests.extend(range.end.as_ref().map(|end| self.comparison_with(below, end)));
+                Lowered { witness: quote!((#pat)), tree: quote!(__P::Compare(&[#(#tests),*])) }
             }
             Pat::Tuple(tuple) => self.positional(quote!(), tuple.elems.iter().collect(), refutable),
             Pat::TupleStruct(tuple) if is_option(&tuple.path, "Some") && tuple.elems.len() == 1 => {
+                self.agreement.variant(&tuple.path, true);
                 let Lowered { witness, tree } = self.pattern(&tuple.elems[0], refutable);
                 let witness = quote!(::core::option::Option::Some(#witness));
                 Lowered { witness, tree: quote!(__P::Option(Some(&#tree))) }
@@ -125,7 +144,7 @@ impl Lowering {
                 "device code has no `ref` bindings; borrow the matched value with `&`",
             );
         }
-        let (slot, name) = (self.declare(ident), ident.unraw().to_string());
+        let (slot, name) = (self.declare(ident, mutability.is_some()), ident.unraw().to_string());
         let node = if mutability.is_some() { quote!(BindMut) } else { quote!(Bind) };
         let tree = quote!(__P::#node(#slot, #name));
         match pat.subpat.as_ref().map(|(_, inner)| self.refutable(inner)) {
@@ -138,9 +157,20 @@ impl Lowering {
         }
     }
 
-    fn equal_to(&mut self, pat: &Pat, value: impl ToTokens) -> Lowered {
-        let hook = self.hook(quote_spanned!(pat.span()=> __rt::equal_to(&(#value))));
-        Lowered { witness: quote!(#pat), tree: quote!(__P::Range(#hook)) }
+    fn none(&mut self, path: &syn::Path) -> Lowered {
+        self.agreement.variant(path, false);
+        Lowered { witness: quote!(::core::option::Option::None), tree: quote!(__P::Option(None)) }
+    }
+
+    fn equal_to(&mut self, pat: &Pat, value: &Expr) -> Lowered {
+        let test = self.comparison_with(quote!(Eq), value);
+        Lowered { witness: quote!(#pat), tree: quote!(__P::Compare(&[#test])) }
+    }
+
+    /// The operator `op` and the hook of its right side, which is a literal or a constant.
+    fn comparison_with(&mut self, op: TokenStream, bound: &Expr) -> TokenStream {
+        let hook = self.hook(bound_hook(bound, false));
+        quote!((__rt::BinaryOp::#op, #hook))
     }
 
     /// A tuple, or the tuple struct at `path`. It may end in `..`.

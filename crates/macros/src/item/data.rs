@@ -3,9 +3,13 @@
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Error, Fields, Generics, ItemEnum, ItemStruct, Path, Token, parse_quote};
+use syn::{
+    Attribute, Error, Fields, Generics, Ident, ItemEnum, ItemStruct, Path, Token, parse_quote,
+};
 
+use super::shadowing;
 use crate::Options;
+use crate::body::agreement::same_macro;
 use crate::body::field_name;
 use crate::signature::generated;
 
@@ -16,33 +20,59 @@ pub fn structure(options: &Options, item: &ItemStruct) -> syn::Result<TokenStrea
     let names = members.iter().map(field_name);
     let lift_bounds = with_fields(item, &quote!(#rt::Lift)).where_clause;
     let derived = derived_twins(options, item)?;
+    let refusals =
+        [refuse_impl(name, &item.generics, "Drop"), refuse_impl(name, &item.generics, "Deref")];
     Ok(quote! {
         #item
         #derived
 
         #generated
-        impl #params #rt::Struct for #name #arguments #bounds {}
+        unsafe impl #params #rt::Struct for #name #arguments #bounds {}
 
-        // The tracer would see neither of these run.
-        #generated
-        const _: () = {
-            trait ADeviceStructCannotImplementDrop {}
-            impl<T: ::core::ops::Drop> ADeviceStructCannotImplementDrop for T {}
-            impl #params ADeviceStructCannotImplementDrop for #name #arguments #bounds {}
-
-            trait ADeviceStructCannotImplementDeref {}
-            impl<T: ::core::ops::Deref> ADeviceStructCannotImplementDeref for T {}
-            impl #params ADeviceStructCannotImplementDeref for #name #arguments #bounds {}
-        };
+        #(#refusals)*
 
         #generated
-        impl #params #rt::Lift for #name #arguments #lift_bounds {
+        unsafe impl #params #rt::Lift for #name #arguments #lift_bounds {
             #[inline]
             fn lift(&self) -> #rt::Value {
                 #rt::Value::structure([#((#names, #rt::Lift::lift(&self.#members))),*])
             }
         }
     })
+}
+
+/// An item that conflicts with the type's `impl` of a trait of `core::ops` that the tracer would
+/// not see run.
+pub fn refuse_impl(name: &Ident, generics: &Generics, refused: &str) -> TokenStream {
+    let generated = generated();
+    let (params, arguments, bounds) = generics.split_for_impl();
+    let advice = format_ident!("ATypeOfDeviceCodeCannotImplement{refused}");
+    let refused = format_ident!("{refused}");
+    quote!(#generated const _: () = {
+        trait #advice {}
+        impl<T: ::core::ops::#refused> #advice for T {}
+        impl #params #advice for #name #arguments #bounds {}
+    };)
+}
+
+/// The twin of a derived `Default`, with a check that the type has no `default` of its own.
+fn derived_default(options: &Options, name: &Ident, mut generics: Generics) -> TokenStream {
+    let rt = &options.rt;
+    let generated = generated();
+    generics.make_where_clause().predicates.push(parse_quote!(Self: ::core::default::Default));
+    let (params, arguments, bounds) = generics.split_for_impl();
+    let ty = parse_quote!(#name #arguments);
+    let std = quote!(::core::default::Default);
+    let check = shadowing::check_std(options, &generics, &ty, &ty, &std, "default");
+    quote!(#generated unsafe impl #params #rt::methods::DefaultMethods for #ty #bounds {} #check)
+}
+
+/// Checks that the derived comparisons are std's, whose meaning their twins assume.
+fn std_derives(options: &Options, attrs: &[Attribute]) -> TokenStream {
+    let generated = generated();
+    let paths = ["PartialEq", "PartialOrd"].into_iter().filter_map(|name| derive(attrs, name));
+    let checks = paths.map(|path| same_macro(&options.rt, &path));
+    quote!(#generated const _: () = { #(#checks)* };)
 }
 
 /// The struct's generics, with a bound on each field.
@@ -57,7 +87,7 @@ fn with_fields(item: &ItemStruct, bound: &TokenStream) -> Generics {
 
 /// The twins of a derived `PartialEq` and `Default`.
 fn derived_twins(options: &Options, item: &ItemStruct) -> syn::Result<TokenStream> {
-    let (rt, name, mut twins) = (&options.rt, &item.ident, TokenStream::new());
+    let (rt, name, mut twins) = (&options.rt, &item.ident, std_derives(options, &item.attrs));
     if derives(&item.attrs, "PartialEq") {
         let (generics, members) =
             (with_fields(item, &quote!(::core::cmp::PartialEq)), item.fields.members());
@@ -75,12 +105,8 @@ fn derived_twins(options: &Options, item: &ItemStruct) -> syn::Result<TokenStrea
         )?);
     }
     if derives(&item.attrs, "Default") {
-        let mut generics = with_fields(item, &quote!(#rt::methods::DefaultMethods));
-        generics.make_where_clause().predicates.push(parse_quote!(Self: Default));
-        let (params, arguments, bounds) = generics.split_for_impl();
-        twins.extend(
-            quote!(impl #params #rt::methods::DefaultMethods for #name #arguments #bounds {}),
-        );
+        let generics = with_fields(item, &quote!(#rt::methods::DefaultMethods));
+        twins.extend(derived_default(options, name, generics));
     }
     Ok(twins)
 }
@@ -104,19 +130,20 @@ pub fn enumeration(options: &Options, item: &ItemEnum) -> syn::Result<TokenStrea
         .flat_map(|ops| ops.1)
         .map(|op| format_ident!("{op}"));
     let default = derives(&item.attrs, "Default")
-        .then(|| quote!(impl #rt::methods::DefaultMethods for #name {}));
+        .then(|| derived_default(options, name, Generics::default()));
+    let checks = [std_derives(options, &item.attrs), refuse_impl(name, &item.generics, "Deref")];
     Ok(quote! {
         #item
 
         #generated
-        impl #rt::Discrete for #name {
+        unsafe impl #rt::Discrete for #name {
             fn number(&self) -> i128 {
                 match *self { #(Self::#variants => Self::#variants as i128,)* }
             }
         }
 
         #generated
-        impl #rt::Lift for #name {
+        unsafe impl #rt::Lift for #name {
             fn lift(&self) -> #rt::Value {
                 #rt::variant(#rt::Discrete::number(self), &[#(Self::#variants as i128),*])
             }
@@ -135,7 +162,7 @@ pub fn enumeration(options: &Options, item: &ItemEnum) -> syn::Result<TokenStrea
 
         #(
             #generated
-            impl #rt::Op<#rt::op::#ops, Self> for #name {
+            unsafe impl #rt::Op<#rt::op::#ops, Self> for #name {
                 fn hook() -> #rt::Hook {
                     <i64 as #rt::Op<#rt::op::#ops, i64>>::hook()
                 }
@@ -143,12 +170,18 @@ pub fn enumeration(options: &Options, item: &ItemEnum) -> syn::Result<TokenStrea
         )*
 
         #default
+        #(#checks)*
     })
 }
 
 fn derives(attrs: &[Attribute], name: &str) -> bool {
+    derive(attrs, name).is_some()
+}
+
+/// The path of the derive with this name.
+fn derive(attrs: &[Attribute], name: &str) -> Option<Path> {
     let lists = attrs.iter().filter(|attr| attr.path().is_ident("derive"));
     let lists = lists
         .flat_map(|attr| attr.parse_args_with(Punctuated::<Path, Token![,]>::parse_terminated));
-    lists.flatten().any(|path| path.segments.last().is_some_and(|last| last.ident == name))
+    lists.flatten().find(|path| path.segments.last().is_some_and(|last| last.ident == name))
 }

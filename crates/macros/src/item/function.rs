@@ -87,7 +87,8 @@ impl Owner<'_> {
     ) -> TokenStream {
         let (rt, ty, cfg, generated) = (&self.options.rt, &self.ty, &function.cfg, generated());
         // A type's methods may be spread over several blocks, so only their names tell them apart.
-        let key = if name == "signature" {
+        let is_free = name == "signature";
+        let key = if is_free {
             0
         } else {
             BuildHasherDefault::<DefaultHasher>::new().hash_one(name.to_string())
@@ -95,6 +96,13 @@ impl Owner<'_> {
         let signature = function.signature(name, &quote!(Self), key, &[]);
         let twin_trait = function.twin_trait(key, &[]);
         let twin = function.twin(Some(block), &quote!(Self));
+        // The twin of a function of std stands beside another function.
+        let identity =
+            (is_free && !self.options.twins_only).then(|| function.identity()).map(|identity| {
+                quote!(#[inline] fn identity() -> ::core::option::Option<::core::any::TypeId> {
+                    ::core::option::Option::Some(#identity)
+                })
+            });
         let (params, _, bounds) = self.generics.split_for_impl();
         let all = merged(&self.generics, &function.generics);
         let (all_params, _, all_bounds) = all.split_for_impl();
@@ -105,8 +113,9 @@ impl Owner<'_> {
             }
 
             #cfg #generated
-            impl #all_params #twin_trait for #ty #all_bounds {
+            unsafe impl #all_params #twin_trait for #ty #all_bounds {
                 #[inline] fn function() -> #rt::Function #twin
+                #identity
             }
         }
     }

@@ -61,7 +61,7 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
 
             struct __Instance #params(#(#markers),*) #bounds;
 
-            impl #params #rt::Kernel for __Instance #own #bounds {
+            unsafe impl #params #rt::Kernel for __Instance #own #bounds {
                 const NAME: &'static str = #label;
 
                 #inline
@@ -83,7 +83,7 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
                 /// The kernel with its arguments, ready for a queue.
                 #[inline]
                 #vis fn task<'__task, #generic_params>(#(#names: #kinds::Host<'__task, __B>),*) -> #rt::Task<'__task, __B> #bounds {
-                    let mut __task = #rt::Task::new::<__Instance #own>();
+                    let mut __task = unsafe { #rt::Task::new::<__Instance #own>() };
                     #(#kinds::pass(#names, &mut __task);)*
                     __task
                 }

@@ -11,6 +11,7 @@ use proc_macro2::TokenStream;
 use syn::{Error, Item};
 
 use crate::Options;
+pub use data::refuse_impl;
 
 pub fn device(options: &Options, item: Item) -> syn::Result<TokenStream> {
     if options.fast_math {

@@ -1,12 +1,14 @@
 //! Implementations of std's traits, which cannot hold twins themselves.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{Error, ImplItem, ItemImpl, Path, TypePath, parse_quote};
 
+use super::shadowing;
 use crate::generics::{mirrored, substitute};
-use crate::operators::twin_trait;
+use crate::operators::{operand, twin_trait};
 use crate::signature::{DeviceFn, generated};
 use crate::{Options, kept};
 
@@ -14,14 +16,43 @@ use crate::{Options, kept};
 pub fn conversion(options: &Options, mut item: ItemImpl, path: &Path) -> syn::Result<TokenStream> {
     let mut twin = item.clone();
     twin.trait_ = twin_trait(options, path).map(|path| (parse_quote!(#path), Default::default()));
-    let twin =
-        super::traits::implementation(&Options { twins_only: true, ..options.clone() }, twin)?;
+    twin.unsafety = Some(Default::default());
+    let twin = super::traits::twins_of_methods(options, twin)?;
+    let checks = conversion_checks(options, &item, path);
     for member in &mut item.items {
         if let ImplItem::Fn(method) = member {
             kept::keep(options, &mut method.attrs, &mut method.block);
         }
     }
-    Ok(quote!(#item #twin))
+    Ok(quote!(#item #twin #checks))
+}
+
+/// Checks that the trait is std's, and that no method of a type hides the trait's.
+fn conversion_checks(options: &Options, item: &ItemImpl, path: &Path) -> TokenStream {
+    let ty = &*item.self_ty;
+    let check = |subject, path, method| {
+        shadowing::check_std(options, &item.generics, ty, subject, &path, method)
+    };
+    let last = path.segments.last().expect("a path has a segment");
+    match (last.ident.to_string().as_str(), operand(path)) {
+        ("From", Some(source)) => {
+            let from = check(ty, quote!(::core::convert::From<#source>), "from");
+            let into = check(source, quote!(::core::convert::Into<#ty>), "into");
+            quote!(#from #into)
+        }
+        ("Into", Some(target)) => check(ty, quote!(::core::convert::Into<#target>), "into"),
+        _ => check(ty, quote!(::core::default::Default), "default"),
+    }
+}
+
+/// The path of std's trait with the name and the arguments of the one at `path`.
+fn in_std(path: &Path) -> TokenStream {
+    let last = path.segments.last().expect("a path has a segment");
+    match last.ident.to_string().as_str() {
+        "Iterator" => quote!(::core::iter::#last),
+        "PartialEq" => quote!(::core::cmp::#last),
+        _ => quote!(::core::ops::#last),
+    }
 }
 
 /// An `impl` of an operator, beside which goes one of `op`.
@@ -57,14 +88,26 @@ pub fn operator(
     let twin = function.twin(Some(&qualified.block), &quote!(Self));
     let generics = mirrored(options, &item.generics);
     let (params, _, bounds) = generics.split_for_impl();
-    let kept = (!options.twins_only).then_some(&item);
+    let name = &qualified.sig.ident;
+    let std = in_std(path);
+    let is_std = (!options.twins_only)
+        .then(|| quote_spanned!(path.span()=> #rt::same_function(<Self as #std>::#name, <Self as #path>::#name);));
+    let kept = (!options.twins_only).then(|| {
+        let mut item = item.clone();
+        let check = (last == "Iterator").then(|| {
+            let arguments = shadowing::switch(options, &mut item, path);
+            quote!(#rt::no_own_methods! { [count fold for_each product sum] #arguments })
+        });
+        quote!(#item #check)
+    });
     Ok(quote! {
         #kept
 
         #generated
-        impl #params #op for #ty #bounds {
+        unsafe impl #params #op for #ty #bounds {
             #[inline]
             fn hook() -> #rt::Hook {
+                #is_std
                 #rt::Hook::Call(|| #twin)
             }
         }

@@ -12,9 +12,11 @@ use crate::signature::{DeviceFn, generated, signature_name};
 use crate::{Options, kept};
 
 /// A required constant, without which an unmarked `impl` could override a method but not its twin.
-fn proof() -> TokenStream {
+/// Only `unsafe` code can make its value.
+fn proof(options: &Options) -> TokenStream {
+    let rt = &options.rt;
     let generated = generated();
-    quote!(#generated const THIS_IMPL_NEEDS_THE_DEVICE_ATTRIBUTE: ())
+    quote!(#generated const THIS_IMPL_NEEDS_THE_DEVICE_ATTRIBUTE: #rt::Marked<Self>)
 }
 
 /// A constant that lets an `impl` mark a method `#[host]`, since no twin mirrors its body.
@@ -35,12 +37,11 @@ fn twin_fn(
     function: &DeviceFn,
     name: &Ident,
     block: Option<&Block>,
-    check: Option<TokenStream>,
 ) -> TokenStream {
     let (rt, cfg, generated, name) = (&options.rt, &function.cfg, generated(), twin_name(name));
     let (params, _, bounds) = function.generics.split_for_impl();
     let (inline, body) = match function.twin(block, &quote!(Self)) {
-        Some(twin) => (quote!(#[inline]), quote!({ #check #twin })),
+        Some(twin) => (quote!(#[inline]), twin),
         None => (quote!(), quote!(;)),
     };
     quote!(#cfg #generated #inline fn #name #params() -> #rt::Function #bounds #body)
@@ -60,7 +61,12 @@ pub fn definition(options: &Options, mut item: ItemTrait) -> syn::Result<TokenSt
     router_generics.params.push(parse_quote!(__Self: ?Sized + #name #trait_arguments));
 
     let (mut added, mut routes) = (Vec::new(), Vec::new());
-    let mut provided = Vec::new();
+    let mut methods = Vec::new();
+    let is_users = !options.twins_only && !options.sealed;
+    // Evaluating the constant refuses one that only panics.
+    let proven = is_users.then(
+        || quote!(let _ = <Self as #name #trait_arguments>::THIS_IMPL_NEEDS_THE_DEVICE_ATTRIBUTE;),
+    );
     for (key, member) in (0..).zip(&mut item.items) {
         if let TraitItem::Type(ty) = member {
             let (ident, arguments) = (&ty.ident, ty.generics.split_for_impl().1);
@@ -74,14 +80,8 @@ pub fn definition(options: &Options, mut item: ItemTrait) -> syn::Result<TokenSt
         let (ident, cfg) = (&method.sig.ident, &function.cfg);
         let signature = function.signature(&signature_name(ident), &quote!(#router), key, &outer);
         added.push(quote!(#cfg #generated #[inline] #signature));
-        added.push(twin_fn(options, &function, ident, method.default.as_ref(), None));
-        if method.default.is_some()
-            && !function.is_builtin()
-            && function.generics.params.is_empty()
-            && function.generics.where_clause.is_none()
-        {
-            provided.push((cfg.clone(), ident.clone()));
-        }
+        added.push(twin_fn(options, &function, ident, method.default.as_ref()));
+        methods.push(ident.clone());
 
         let all = merged(&router_generics, &function.generics);
         let (params, _, bounds) = all.split_for_impl();
@@ -89,9 +89,10 @@ pub fn definition(options: &Options, mut item: ItemTrait) -> syn::Result<TokenSt
         let own = arguments(&function.generics);
         let route = quote! {
             #cfg #generated
-            impl #params #twin_trait for #router #bounds {
+            unsafe impl #params #twin_trait for #router #bounds {
                 #[inline]
                 fn function() -> #rt::Function {
+                    #proven
                     <Self as #name #trait_arguments>::#twin::<#(#own),*>()
                 }
             }
@@ -101,10 +102,10 @@ pub fn definition(options: &Options, mut item: ItemTrait) -> syn::Result<TokenSt
             kept::keep(options, &mut method.attrs, block);
         }
     }
-    let checks = (!options.twins_only && !options.sealed).then(|| {
-        let proof = proof();
-        added.push(quote!(#proof; #generated fn __check_provided_methods() {}));
-        shadowing::provided_checks(options, &item, &provided)
+    let checks = is_users.then(|| {
+        let proof = proof(options);
+        added.push(quote!(#proof;));
+        shadowing::checking_macro(options, &item, &methods)
     });
     if options.twins_only {
         item.items.retain(|member| !matches!(member, TraitItem::Fn(_)));
@@ -116,6 +117,11 @@ pub fn definition(options: &Options, mut item: ItemTrait) -> syn::Result<TokenSt
 
 pub fn implementation(options: &Options, mut item: ItemImpl) -> syn::Result<TokenStream> {
     let path = item.trait_.as_ref().map(|(path, _)| path.clone()).expect("the impl of a trait");
+    if let Some(call) = item.items.iter().find(|member| matches!(member, ImplItem::Macro(_))) {
+        let message = "methods that a macro writes here would get no twins; \
+                       let the macro write the whole `impl`, with `#[device]`";
+        return Err(Error::new_spanned(call, message));
+    }
     if let Some(op) = mirrors(options, &path, &quote!(Self)).first() {
         return std_traits::operator(options, item, &path, op);
     }
@@ -133,24 +139,38 @@ pub fn implementation(options: &Options, mut item: ItemImpl) -> syn::Result<Toke
             "a blanket `impl` could be hidden by any type's own methods; write a generic function";
         return Err(Error::new_spanned(&item.self_ty, message));
     }
+    if !is_users {
+        return twins_of_methods(options, item);
+    }
+    let rt = &options.rt;
+    let proof = proof(options);
+    let twins = twins(options, &mut item)?;
+    item.items.push(ImplItem::Verbatim(quote!(#twins #proof = unsafe { #rt::Marked::new() };)));
+    let check = shadowing::check(options, &mut item, &path);
+    Ok(quote!(#item #check))
+}
+
+/// `item` with the twins of its methods in their place.
+pub fn twins_of_methods(options: &Options, mut item: ItemImpl) -> syn::Result<TokenStream> {
+    let twins = twins(options, &mut item)?;
+    item.items.retain(|member| !matches!(member, ImplItem::Fn(_)));
+    item.items.push(ImplItem::Verbatim(twins));
+    let generated = generated();
+    Ok(quote!(#generated #item))
+}
+
+/// Prepares the methods of `item` for CPUs, and returns their twins.
+fn twins(options: &Options, item: &mut ItemImpl) -> syn::Result<TokenStream> {
     item.generics = mirrored(options, &item.generics);
-    let mut added = Vec::new();
+    let mut twins = TokenStream::new();
     for member in &mut item.items {
         let ImplItem::Fn(method) = member else { continue };
         let Some(function) = DeviceFn::parse(options, &mut method.attrs, &method.sig)? else {
-            added.push(host_permit(&method.sig));
+            twins.extend(host_permit(&method.sig));
             continue;
         };
-        let check = is_users.then(|| shadowing::check(options, &path, &method.sig, &function));
-        added.push(twin_fn(options, &function, &method.sig.ident, Some(&method.block), check));
+        twins.extend(twin_fn(options, &function, &method.sig.ident, Some(&method.block)));
         kept::keep(options, &mut method.attrs, &mut method.block);
     }
-    if is_users {
-        let (proof, provided) = (proof(), shadowing::check_provided(&path));
-        added.push(quote!(#proof = (); #provided));
-    } else {
-        item.items.retain(|member| !matches!(member, ImplItem::Fn(_)));
-    }
-    item.items.extend(added.into_iter().map(ImplItem::Verbatim));
-    Ok(item.into_token_stream())
+    Ok(twins)
 }

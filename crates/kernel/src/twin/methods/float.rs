@@ -55,10 +55,10 @@ macro_rules! float_methods {
         $($method:ident($($name:ident),*) = $function:ident;)*
     ) => {
         /// The methods that floats share with [`Real`].
-        #[device(twins_only)]
+        #[device(unsafe twins_only)]
         pub trait FloatMethods: Lanes {
             $(
-                #[builtin(|t, a| t.math(MathFn::$function, a))]
+                #[builtin(unsafe { |t, a| t.math(MathFn::$function, a) })]
                 fn $method(self $(, $name: Self)*) -> Self;
             )*
 
@@ -69,10 +69,10 @@ macro_rules! float_methods {
                 }
             )*
 
-            #[builtin(|t, a| binary(t, BinaryOp::Min, a))]
+            #[builtin(unsafe { |t, a| binary(t, BinaryOp::Min, a) })]
             fn min(self, other: Self) -> Self;
 
-            #[builtin(|t, a| binary(t, BinaryOp::Max, a))]
+            #[builtin(unsafe { |t, a| binary(t, BinaryOp::Max, a) })]
             fn max(self, other: Self) -> Self;
 
             fn sin_cos(self) -> (Self, Self) {
@@ -107,14 +107,14 @@ where
 }
 
 /// The methods that lanes lack.
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 pub trait ScalarFloatMethods: Float + std::ops::Rem<Output = Self> {
     type Bits: Number;
 
-    #[builtin(|t, a| convert(t, UnaryOp::Bitcast, Self::Bits::TYPE, a))]
+    #[builtin(unsafe { |t, a| convert(t, UnaryOp::Bitcast, Self::Bits::TYPE, a) })]
     fn to_bits(self) -> Self::Bits;
 
-    #[builtin(|t, a| convert(t, UnaryOp::Bitcast, Self::TYPE, a))]
+    #[builtin(unsafe { |t, a| convert(t, UnaryOp::Bitcast, Self::TYPE, a) })]
     fn from_bits(bits: Self::Bits) -> Self;
 
     #[track_caller]

@@ -1,5 +1,4 @@
-//! The methods of integers. A witness may name one that a type lacks, but then the function that
-//! CPUs run does not compile.
+//! The methods of integers.
 
 use std::fmt::Debug;
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Not, Rem, Shl, Shr, Sub};
@@ -12,7 +11,7 @@ use crate::__private::builtin::{binary, cast, unary, wrapping};
 use crate::Number;
 
 /// What the twins are written in. Witnesses do not import it, so its names collide with nothing.
-#[device(sealed)]
+#[device(unsafe sealed)]
 pub trait Integer:
     Number
     + Printable<Plain = Self>
@@ -37,43 +36,68 @@ pub trait Integer:
     const WIDTH: u32;
 }
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 trait Internal: Number {
-    #[builtin(|t, a| cast(t, T::TYPE, a))]
+    #[builtin(unsafe { |t, a| cast(t, T::TYPE, a) })]
     fn cast<T: Number>(self) -> T;
-    #[builtin(|t, a| unary(t, UnaryOp::Neg, a))]
+    #[builtin(unsafe { |t, a| unary(t, UnaryOp::Neg, a) })]
     fn negated(self) -> Self;
-    #[builtin(|t, a| wrapping(t, BinaryOp::AddOverflows, a))]
+    #[builtin(unsafe { |t, a| wrapping(t, BinaryOp::AddOverflows, a) })]
     fn add_overflows(self, other: Self) -> bool;
-    #[builtin(|t, a| wrapping(t, BinaryOp::SubOverflows, a))]
+    #[builtin(unsafe { |t, a| wrapping(t, BinaryOp::SubOverflows, a) })]
     fn sub_overflows(self, other: Self) -> bool;
-    #[builtin(|t, a| wrapping(t, BinaryOp::MulOverflows, a))]
+    #[builtin(unsafe { |t, a| wrapping(t, BinaryOp::MulOverflows, a) })]
     fn mul_overflows(self, other: Self) -> bool;
 }
 
 impl<T: Number> Internal for T {}
 
-#[device(twins_only)]
+/// The methods of signed integers, for all integers.
+#[device(unsafe twins_only)]
+trait Signs: IntegerMethods {
+    fn is_below_zero(self) -> bool {
+        Self::LEAST < Self::ZERO && self < Self::ZERO
+    }
+
+    fn size(self) -> Self {
+        if self.is_below_zero() { self.wrapping_neg() } else { self }
+    }
+
+    fn sign(self) -> Self {
+        if self.is_below_zero() { !Self::ZERO } else { self.min(Self::ONE) }
+    }
+}
+
+impl<T: IntegerMethods> Signs for T {}
+
+// Where std has no such method, a call can only mean that of a trait without a twin.
+#[diagnostic::on_unimplemented(message = "device code has this method only for signed integers")]
+pub trait Signed {}
+
+#[diagnostic::on_unimplemented(message = "device code has this method only for unsigned integers")]
+pub trait Unsigned {}
+
+#[device(unsafe twins_only)]
 pub trait IntegerMethods: Integer {
-    #[builtin(|t, a| binary(t, BinaryOp::Min, a))]
+    #[builtin(unsafe { |t, a| binary(t, BinaryOp::Min, a) })]
     fn min(self, other: Self) -> Self;
-    #[builtin(|t, a| binary(t, BinaryOp::Max, a))]
+    #[builtin(unsafe { |t, a| binary(t, BinaryOp::Max, a) })]
     fn max(self, other: Self) -> Self;
-    #[builtin(|t, a| wrapping(t, BinaryOp::Add, a))]
+    #[builtin(unsafe { |t, a| wrapping(t, BinaryOp::Add, a) })]
     fn wrapping_add(self, other: Self) -> Self;
-    #[builtin(|t, a| wrapping(t, BinaryOp::Sub, a))]
+    #[builtin(unsafe { |t, a| wrapping(t, BinaryOp::Sub, a) })]
     fn wrapping_sub(self, other: Self) -> Self;
-    #[builtin(|t, a| wrapping(t, BinaryOp::Mul, a))]
+    #[builtin(unsafe { |t, a| wrapping(t, BinaryOp::Mul, a) })]
     fn wrapping_mul(self, other: Self) -> Self;
-    #[builtin(|t, a| wrapping(t, BinaryOp::Shl, a))]
+    #[builtin(unsafe { |t, a| wrapping(t, BinaryOp::Shl, a) })]
     fn wrapping_shl(self, count: u32) -> Self;
-    #[builtin(|t, a| wrapping(t, BinaryOp::Shr, a))]
+    #[builtin(unsafe { |t, a| wrapping(t, BinaryOp::Shr, a) })]
     fn wrapping_shr(self, count: u32) -> Self;
-    #[builtin(|t, a| unary(t, UnaryOp::CountOnes, a))]
+    #[builtin(unsafe { |t, a| unary(t, UnaryOp::CountOnes, a) })]
     fn count_ones(self) -> u32;
-    #[builtin(|t, a| unary(t, UnaryOp::LeadingZeros, a))]
+    #[builtin(unsafe { |t, a| unary(t, UnaryOp::LeadingZeros, a) })]
     fn leading_zeros(self) -> u32;
-    #[builtin(|t, a| unary(t, UnaryOp::ReverseBits, a))]
+    #[builtin(unsafe { |t, a| unary(t, UnaryOp::ReverseBits, a) })]
     fn reverse_bits(self) -> Self;
 
     fn count_zeros(self) -> u32 {
@@ -148,47 +172,66 @@ pub trait IntegerMethods: Integer {
     }
 
     fn saturating_add(self, other: Self) -> Self {
-        let end = if other.is_negative() { Self::LEAST } else { Self::MOST };
+        let end = if other.is_below_zero() { Self::LEAST } else { Self::MOST };
         if self.add_overflows(other) { end } else { self.wrapping_add(other) }
     }
 
     fn saturating_sub(self, other: Self) -> Self {
-        let end = if other.is_negative() { Self::MOST } else { Self::LEAST };
+        let end = if other.is_below_zero() { Self::MOST } else { Self::LEAST };
         if self.sub_overflows(other) { end } else { self.wrapping_sub(other) }
     }
 
     fn saturating_mul(self, other: Self) -> Self {
-        let end = if self.is_negative() == other.is_negative() { Self::MOST } else { Self::LEAST };
+        let end =
+            if self.is_below_zero() == other.is_below_zero() { Self::MOST } else { Self::LEAST };
         if self.mul_overflows(other) { end } else { self.wrapping_mul(other) }
     }
 
-    fn is_negative(self) -> bool {
-        Self::LEAST < Self::ZERO && self < Self::ZERO
+    fn is_negative(self) -> bool
+    where
+        Self: Signed,
+    {
+        self.is_below_zero()
     }
 
-    fn is_positive(self) -> bool {
+    fn is_positive(self) -> bool
+    where
+        Self: Signed,
+    {
         self > Self::ZERO
     }
 
     #[track_caller]
-    fn abs(self) -> Self {
-        if self.is_negative() { self.negated() } else { self }
+    fn abs(self) -> Self
+    where
+        Self: Signed,
+    {
+        if self.is_below_zero() { self.negated() } else { self }
     }
 
-    fn wrapping_abs(self) -> Self {
-        if self.is_negative() { self.wrapping_neg() } else { self }
+    fn wrapping_abs(self) -> Self
+    where
+        Self: Signed,
+    {
+        self.size()
     }
 
-    fn unsigned_abs(self) -> Self::Unsigned {
-        self.wrapping_abs().cast()
+    fn unsigned_abs(self) -> Self::Unsigned
+    where
+        Self: Signed,
+    {
+        self.size().cast()
     }
 
     fn abs_diff(self, other: Self) -> Self::Unsigned {
         self.max(other).wrapping_sub(self.min(other)).cast()
     }
 
-    fn signum(self) -> Self {
-        if self.is_negative() { !Self::ZERO } else { self.min(Self::ONE) }
+    fn signum(self) -> Self
+    where
+        Self: Signed,
+    {
+        self.sign()
     }
 
     #[track_caller]
@@ -215,36 +258,51 @@ pub trait IntegerMethods: Integer {
     #[track_caller]
     fn rem_euclid(self, divisor: Self) -> Self {
         let rest = self % divisor;
-        if rest.is_negative() { rest.wrapping_add(divisor.wrapping_abs()) } else { rest }
+        if rest.is_below_zero() { rest.wrapping_add(divisor.size()) } else { rest }
     }
 
     #[track_caller]
     fn div_euclid(self, divisor: Self) -> Self {
         let quotient = self / divisor;
-        if (self % divisor).is_negative() { quotient - divisor.signum() } else { quotient }
+        if (self % divisor).is_below_zero() { quotient - divisor.sign() } else { quotient }
     }
 
     #[track_caller]
-    fn div_ceil(self, divisor: Self) -> Self {
+    fn div_ceil(self, divisor: Self) -> Self
+    where
+        Self: Unsigned,
+    {
         self / divisor + (self % divisor).min(Self::ONE)
     }
 
     #[track_caller]
-    fn next_multiple_of(self, step: Self) -> Self {
+    fn next_multiple_of(self, step: Self) -> Self
+    where
+        Self: Unsigned,
+    {
         let rest = self % step;
         if rest == Self::ZERO { self } else { self + (step - rest) }
     }
 
-    fn is_multiple_of(self, step: Self) -> bool {
+    fn is_multiple_of(self, step: Self) -> bool
+    where
+        Self: Unsigned,
+    {
         if step == Self::ZERO { self == Self::ZERO } else { self % step == Self::ZERO }
     }
 
-    fn is_power_of_two(self) -> bool {
+    fn is_power_of_two(self) -> bool
+    where
+        Self: Unsigned,
+    {
         self.count_ones() == 1
     }
 
     #[track_caller]
-    fn next_power_of_two(self) -> Self {
+    fn next_power_of_two(self) -> Self
+    where
+        Self: Unsigned,
+    {
         if self <= Self::ONE {
             Self::ONE
         } else {
@@ -260,7 +318,9 @@ pub trait IntegerMethods: Integer {
 }
 
 macro_rules! integers {
-    ($($ty:ident: $unsigned:ty),*) => {$(
+    ($kind:ident; $($ty:ident: $unsigned:ty),*) => {$(
+        impl $kind for $ty {}
+
         impl Integer for $ty {
             type Unsigned = $unsigned;
             const ZERO: $ty = 0;
@@ -274,4 +334,5 @@ macro_rules! integers {
     )*};
 }
 
-integers!(u8: u8, u16: u16, u32: u32, u64: u64, usize: usize, i8: u8, i16: u16, i32: u32, i64: u64, isize: usize);
+integers!(Unsigned; u8: u8, u16: u16, u32: u32, u64: u64, usize: usize);
+integers!(Signed; i8: u8, i16: u16, i32: u32, i64: u64, isize: usize);

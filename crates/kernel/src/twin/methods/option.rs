@@ -2,10 +2,10 @@
 
 use vicugna_macros::device;
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 pub trait OptionMethods<T>: Sized {
     /// The same value, typed so that the other twins can match it.
-    #[builtin(crate::__private::builtin::identity)]
+    #[builtin(unsafe { crate::__private::builtin::identity })]
     fn __as_option(self) -> Option<T>;
 
     fn is_some(&self) -> bool {
@@ -64,13 +64,13 @@ pub trait OptionMethods<T>: Sized {
 
 impl<T> OptionMethods<T> for Option<T> {}
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 pub trait BoolMethods: Sized {
     fn then<T, F: FnOnce() -> T>(self, value: F) -> Option<T>;
     fn then_some<T>(self, value: T) -> Option<T>;
 }
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 impl BoolMethods for bool {
     fn then<T, F: FnOnce() -> T>(self, value: F) -> Option<T> {
         if self { Some(value()) } else { None }
@@ -81,7 +81,7 @@ impl BoolMethods for bool {
     }
 }
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 impl<T: PartialEq> PartialEq for Option<T> {
     fn eq(&self, other: &Self) -> bool {
         match (*self, *other) {
@@ -93,7 +93,7 @@ impl<T: PartialEq> PartialEq for Option<T> {
 
 macro_rules! tuple_equality {
     ($(($($field:tt: $ty:ident),*))*) => {$(
-        #[device(twins_only)]
+        #[device(unsafe twins_only)]
         impl<$($ty: PartialEq),*> PartialEq for ($($ty,)*) {
             fn eq(&self, other: &Self) -> bool {
                 $(self.$field == other.$field)&&*

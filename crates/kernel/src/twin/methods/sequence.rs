@@ -7,16 +7,16 @@ use vicugna_ir::trace::{Adaptor, Value};
 use vicugna_macros::device;
 
 use crate::__private::builtin::{cast, identity};
-use crate::__private::{Op, Sequence, op};
+use crate::__private::{Op, Primitive, Sequence, op};
 use crate::Number;
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 pub trait SliceMethods<T> {
-    #[builtin(|t, a| t.array_len(&a[0]).map(Value::scalar))]
+    #[builtin(unsafe { |t, a| t.array_len(&a[0]).map(Value::scalar) })]
     fn len(&self) -> usize;
-    #[builtin(|t, a| t.adapt(Adaptor::Iter, a))]
+    #[builtin(unsafe { |t, a| t.adapt(Adaptor::Iter, a) })]
     fn iter(&self) -> slice::Iter<'_, T>;
-    #[builtin(|t, a| t.adapt(Adaptor::Iter, a))]
+    #[builtin(unsafe { |t, a| t.adapt(Adaptor::Iter, a) })]
     fn iter_mut(&mut self) -> slice::IterMut<'_, T>;
     fn is_empty(&self) -> bool;
     fn swap(&mut self, a: usize, b: usize);
@@ -25,7 +25,7 @@ pub trait SliceMethods<T> {
         T: Copy;
 }
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 impl<T> SliceMethods<T> for [T] {
     fn is_empty(&self) -> bool {
         self.len() == 0
@@ -46,33 +46,33 @@ impl<T> SliceMethods<T> for [T] {
     }
 }
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 pub trait ArrayMethods<T, const N: usize>: Sized {
-    #[builtin(identity)]
+    #[builtin(unsafe { identity })]
     fn into_iter(self) -> std::array::IntoIter<T, N>;
 
-    #[builtin(|tracer, arguments| {
+    #[builtin(unsafe { |tracer, arguments| {
         let elements = tracer.elements(&arguments[0])?;
         tracer.map(&arguments[1], &elements)
-    })]
+    } })]
     fn map<F: FnMut(T) -> U, U>(self, map: F) -> [U; N];
 }
 
 impl<T, const N: usize> ArrayMethods<T, N> for [T; N] {}
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 impl<T: PartialEq, const N: usize> PartialEq for [T; N] {
     fn eq(&self, other: &Self) -> bool {
         (0..N).fold(true, |equal, i| equal && self[i] == other[i])
     }
 }
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 pub trait RangeMethods<T> {
     fn contains(&self, value: &T) -> bool;
 }
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 impl<T: PartialOrd> RangeMethods<T> for Range<T> {
     fn contains(&self, value: &T) -> bool {
         self.start <= *value && *value < self.end
@@ -85,52 +85,58 @@ struct Inclusive<T> {
     last: T,
 }
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 trait Bounds<T> {
-    #[builtin(identity)]
+    #[builtin(unsafe { identity })]
     fn bounds(&self) -> &Inclusive<T>;
 }
 
 impl<T> Bounds<T> for RangeInclusive<T> {}
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 impl<T: PartialOrd> RangeMethods<T> for RangeInclusive<T> {
     fn contains(&self, value: &T) -> bool {
         self.bounds().start <= *value && *value <= self.bounds().last
     }
 }
 
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 pub trait SequenceMethods: Iterator + Sequence + Sized {
-    #[builtin(|t, a| t.adapt(Adaptor::Copied, a))]
+    #[builtin(unsafe { |t, a| t.adapt(Adaptor::Copied, a) })]
     fn copied(self) -> iter::Copied<Self>;
-    #[builtin(|t, a| t.adapt(Adaptor::Enumerate, a))]
+    #[builtin(unsafe { |t, a| t.adapt(Adaptor::Enumerate, a) })]
     fn enumerate(self) -> iter::Enumerate<Self>;
-    #[builtin(|t, a| t.adapt(Adaptor::Rev, a))]
+    #[builtin(unsafe { |t, a| t.adapt(Adaptor::Rev, a) })]
     fn rev(self) -> iter::Rev<Self>;
-    #[builtin(|t, a| t.adapt(Adaptor::Skip, a))]
+    #[builtin(unsafe { |t, a| t.adapt(Adaptor::Skip, a) })]
     fn skip(self, count: usize) -> iter::Skip<Self>;
-    #[builtin(|t, a| t.adapt(Adaptor::StepBy, a))]
+    #[builtin(unsafe { |t, a| t.adapt(Adaptor::StepBy, a) })]
     fn step_by(self, step: usize) -> iter::StepBy<Self>;
-    #[builtin(|t, a| t.adapt(Adaptor::Take, a))]
+    #[builtin(unsafe { |t, a| t.adapt(Adaptor::Take, a) })]
     fn take(self, count: usize) -> iter::Take<Self>;
-    #[builtin(|t, a| t.adapt(Adaptor::Zip, a))]
+    #[builtin(unsafe { |t, a| t.adapt(Adaptor::Zip, a) })]
     fn zip<U: IntoIterator + Sequence>(self, other: U) -> iter::Zip<Self, U::IntoIter>;
-    #[builtin(|t, a| t.adapt(Adaptor::Map, a))]
+    #[builtin(unsafe { |t, a| t.adapt(Adaptor::Map, a) })]
     fn map<B, F: FnMut(Self::Item) -> B>(self, map: F) -> iter::Map<Self, F>;
 }
 
 impl<I: Iterator + Sequence + Op<op::Next, I>> SequenceMethods for I {}
 
 /// What consumes any iterator that a `for` loop can.
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 pub trait IteratorMethods: Iterator + Sized {
-    fn sum<S: Number + Add<Self::Item, Output = S>>(self) -> S {
+    fn sum<S: Number + Add<Self::Item, Output = S>>(self) -> S
+    where
+        Self::Item: Primitive,
+    {
         // std's float sums start at −0.0, which is the identity.
         self.fold(constant::<S>(-0.0), |sum, item| sum + item)
     }
 
-    fn product<S: Number + Mul<Self::Item, Output = S>>(self) -> S {
+    fn product<S: Number + Mul<Self::Item, Output = S>>(self) -> S
+    where
+        Self::Item: Primitive,
+    {
         self.fold(constant::<S>(1.0), |product, item| product * item)
     }
 
@@ -160,17 +166,17 @@ pub trait IteratorMethods: Iterator + Sized {
 pub trait NeedsLoop {}
 
 /// What a newcomer tries, and why it fails. A sequence keeps no position, as these would need.
-#[device(twins_only)]
+#[device(unsafe twins_only)]
 pub trait RefusedMethods: Iterator + Sized {
-    #[builtin(identity)]
+    #[builtin(unsafe { identity })]
     fn any<F: FnMut(Self::Item) -> bool + NeedsLoop>(self, test: F) -> bool;
-    #[builtin(identity)]
+    #[builtin(unsafe { identity })]
     fn all<F: FnMut(Self::Item) -> bool + NeedsLoop>(self, test: F) -> bool;
-    #[builtin(identity)]
+    #[builtin(unsafe { identity })]
     fn find<F: FnMut(&Self::Item) -> bool + NeedsLoop>(self, test: F) -> Option<Self::Item>;
-    #[builtin(identity)]
+    #[builtin(unsafe { identity })]
     fn position<F: FnMut(Self::Item) -> bool + NeedsLoop>(self, test: F) -> Option<usize>;
-    #[builtin(identity)]
+    #[builtin(unsafe { identity })]
     fn filter<F: FnMut(&Self::Item) -> bool + NeedsLoop>(self, test: F) -> Self;
 }
 
@@ -179,7 +185,7 @@ impl<I: Iterator + Op<op::Next, I>> RefusedMethods for I {}
 impl<I: Iterator + Op<op::Next, I>> IteratorMethods for I {}
 
 #[device]
-#[builtin(|t, a| cast(t, T::TYPE, a))]
+#[builtin(unsafe { |t, a| cast(t, T::TYPE, a) })]
 fn constant<T: Number>(value: f64) -> T {
     T::from_word(vicugna_ir::Constant::float(T::TYPE, value).bits())
 }

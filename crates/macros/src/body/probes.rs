@@ -1,0 +1,73 @@
+//! Probes, and where they are declared.
+//!
+//! rustc revisits every type that it has not yet inferred after each expression. A long function
+//! that declared all its probes at the top would take quadratic time. So probes are declared in
+//! groups, just before the code that uses them, and one probe at the top carries each group's types.
+
+use proc_macro2::{Span, TokenStream};
+use quote::{format_ident, quote};
+use syn::Ident;
+
+/// So many probes are worth a group.
+pub const GROUP_SIZE: usize = 64;
+
+#[derive(Default)]
+pub struct Probes {
+    count: usize,
+    /// The numbers of those that are in no group, in order.
+    loose: Vec<usize>,
+    /// The declaration of each group's members.
+    groups: Vec<TokenStream>,
+}
+
+fn name(number: usize) -> Ident {
+    format_ident!("__probe{number}")
+}
+
+impl Probes {
+    /// A new probe. Errors about its type point at `span`.
+    pub fn add(&mut self, span: Span) -> Ident {
+        let mut name = name(self.count);
+        name.set_span(name.span().located_at(span));
+        self.loose.push(self.count);
+        self.count += 1;
+        name
+    }
+
+    /// A position from which [`Self::group`] can take the probes that follow.
+    pub fn position(&self) -> usize {
+        self.loose.len()
+    }
+
+    /// Makes a group of the probes since `position`, if there are `least` of them. Returns the
+    /// statements that declare them.
+    pub fn group(&mut self, position: usize, least: usize) -> Option<TokenStream> {
+        if self.loose.len() - position < least {
+            return None;
+        }
+        let members: Vec<_> = self.loose.drain(position..).map(name).collect();
+        let group = group_name(self.groups.len());
+        let declaration = quote! {
+            #(let #members = __rt::Probe::new();)*
+            __rt::see(#group, (#(#members,)*));
+        };
+        self.groups.push(declaration.clone());
+        Some(declaration)
+    }
+
+    /// The statements that come before the witness.
+    pub fn before(&self) -> TokenStream {
+        let loose = self.loose.iter().copied().map(name);
+        let names = loose.chain((0..self.groups.len()).map(group_name));
+        quote!(#(let #names = __rt::Probe::new();)*)
+    }
+
+    /// The statements that bring the groups' members into scope again after it.
+    pub fn after(&self) -> TokenStream {
+        self.groups.iter().cloned().collect()
+    }
+}
+
+fn group_name(number: usize) -> Ident {
+    format_ident!("__group{number}")
+}
