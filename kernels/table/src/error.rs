@@ -13,7 +13,7 @@ pub enum Error {
     /// The system could not open or read the file.
     #[error("cannot read {}: {cause}; check the path and its permissions", path.display())]
     Read {
-        /// The path as given.
+        /// The path as given, or the name of a standard stream.
         path: PathBuf,
         /// What the system reported.
         cause: io::Error,
@@ -21,7 +21,7 @@ pub enum Error {
     /// The system could not create, write or replace the file.
     #[error("cannot write {}: {cause}; check the path, its permissions and the free space", path.display())]
     Write {
-        /// The path as given.
+        /// The path as given, or the name of a standard stream.
         path: PathBuf,
         /// What the system reported.
         cause: io::Error,
@@ -39,7 +39,7 @@ pub enum Error {
 /// A position in a table.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Place {
-    /// The path as given.
+    /// The path as given, or the name of a standard stream.
     pub path: PathBuf,
     /// The physical line, from 1.
     pub line: u64,
@@ -62,11 +62,12 @@ impl fmt::Display for Place {
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Problem {
-    /// The bytes are not UTF-8 text.
+    /// The file has no header, and holds zero bytes as binary files do.
     #[error(
-        "not UTF-8 text (UTF-16, Latin-1, compressed or a workbook?); save it as \"CSV UTF-8\""
+        "not text (a workbook, compressed but not named .gz, or UTF-16 with no byte-order mark?); \
+         unpack it, or save it as \"CSV UTF-8\""
     )]
-    NotUtf8,
+    NotText,
     /// A line or row is past [`MAX_ROW_BYTES`].
     #[error("the row is longer than the limit of {MAX_ROW_BYTES} bytes; put one row on each line")]
     TooLong,
@@ -74,7 +75,7 @@ pub enum Problem {
     #[error(
         "the file is empty or has no header in its first {MAX_HEADER_LINE} lines and \
          {MAX_ROW_BYTES} bytes; start it with the column names, \
-         separated by commas, semicolons or tabs: {0}"
+         separated by commas, semicolons, tabs or spaces: {0}"
     )]
     NoHeader(String),
     /// The line most like a header lacks wanted columns.

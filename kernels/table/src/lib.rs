@@ -6,12 +6,13 @@
 //!
 //! | Topic | Accepted | Refused |
 //! |---|---|---|
-//! | Text | UTF-8, with or without a byte-order mark; LF, CRLF or CR; gzipped if the name ends in `.gz` | Other encodings |
-//! | Delimiter | The header's: comma, semicolon or tab | Any other |
+//! | Path | `-` for standard input or output; gzipped if the name ends in `.gz` | |
+//! | Text | UTF-8; UTF-16 with a byte-order mark; LF, CRLF or CR; any bytes in comments and unused columns | UTF-16 with no mark |
+//! | Delimiter | The header's: comma, semicolon, tab, or else runs of spaces and tabs | Any other |
 //! | Header | Any order and letter case; space or `-` for `_`; extra columns; a leading `#`; titles above | A wanted column missing or repeated; data above |
-//! | Rows | Padding and quotes; blank rows, rows of only delimiters and `#` comments are skipped | Too few or too many fields; a full row that starts with `#` |
-//! | Decimal mark | Point or comma (quoted in a comma-separated file) | Thousands separators; `1,234` if any value has a point or none like `0,5` confirms it; `1.234` likewise, though a comma-separated file confirms it |
-//! | Floats | Finite values, rounded to the nearest | NaN, infinity, overflow |
+//! | Rows | Padding and quotes; blank rows, rows of only delimiters and `#` comments are skipped | Too few or too many fields; a full row that starts with `#`; a stray quote |
+//! | Decimal mark | Point or comma (quoted in a comma-separated file) | Thousands separators; `1,234` if any value has a point or none like `0,5` confirms it; `1.234` likewise, unless commas or blanks separate the columns |
+//! | Floats | Finite values, rounded to the nearest; an exponent with `E` or Fortran's `D` | NaN, infinity, overflow |
 //! | Integers | `12`, `+12`, `12.0`, `1.20e1` | `12.5`; `1e3`, which may have been rounded |
 //!
 //! The limits are [`MAX_ROW_BYTES`] and [`MAX_HEADER_LINE`].
@@ -23,12 +24,16 @@ mod fields;
 mod header;
 mod lines;
 mod number;
+mod path;
 mod reader;
+mod source;
 mod target;
 mod writer;
 
 pub use error::{Error, Place, Problem};
+pub use path::{input_name, is_standard_input, is_standard_output};
 pub use reader::{Reader, Row};
+pub use source::open_text;
 pub use writer::Writer;
 
 /// The most bytes in one line, in one row whose quoted fields span lines, or above the header.

@@ -4,12 +4,15 @@
 //! at once, so that the reader can stream. That reading stands only if no value has the other mark,
 //! and by the end of the file a value that cannot be grouped, such as `0,125`, has had the same one.
 
-use std::borrow::Cow;
 use std::num::IntErrorKind::{NegOverflow, PosOverflow};
 use std::str::FromStr;
 
 use crate::Problem;
 use crate::error::excerpt;
+use crate::fields::Delimiter;
+
+/// The letters that start an exponent. Fortran writes `D` for double precision.
+const EXPONENT: [char; 4] = ['e', 'E', 'd', 'D'];
 
 /// A field's line and its position in the row.
 pub(crate) type Cell = (u64, usize);
@@ -25,7 +28,8 @@ struct Evidence {
 
 #[derive(Debug, Default)]
 pub(crate) struct Numbers {
-    /// In a comma-separated file, `1.234` needs no confirmation.
+    /// Whether `1.234` needs no confirmation. Spreadsheets that group digits with points separate
+    /// columns by semicolons or tabs.
     point_is_usual: bool,
     point: Evidence,
     comma: Evidence,
@@ -34,11 +38,13 @@ pub(crate) struct Numbers {
 }
 
 impl Numbers {
-    pub fn new(delimiter: u8) -> Self {
-        Self { point_is_usual: delimiter == b',', ..Self::default() }
+    pub fn new(delimiter: Delimiter) -> Self {
+        let point_is_usual = matches!(delimiter, Delimiter::Comma | Delimiter::Blanks);
+        Self { point_is_usual, ..Self::default() }
     }
 
     /// Parses straight to `T`, since going through f64 would round an f32 twice.
+    #[inline]
     pub fn float<T>(&mut self, text: &str, cell: Cell) -> Result<T, Problem>
     where
         T: FromStr + Copy + Into<f64>,
@@ -57,7 +63,9 @@ impl Numbers {
                 false => Problem::NotFinite(excerpt(text)),
             });
         }
-        self.note_mark(text, comma, cell)?;
+        if !self.is_known_use(text, comma) {
+            self.note_mark(text, comma, cell)?;
+        }
         Ok(value)
     }
 
@@ -91,14 +99,20 @@ impl Numbers {
 
     fn respell(&mut self, text: &str) -> &str {
         self.respelled.clear();
-        self.respelled.extend(text.chars().map(|c| match c {
-            ',' => '.',
-            '\u{2212}' => '-',
-            c => c,
-        }));
+        self.respelled.extend(text.chars().map(as_rust_spells));
         &self.respelled
     }
 
+    /// Whether an earlier value has shown all that `text` can show about its mark.
+    #[inline]
+    fn is_known_use(&self, text: &str, comma: bool) -> bool {
+        let same = if comma { &self.comma } else { &self.point };
+        let first = if may_be_grouped(text) { &same.doubtful } else { &same.decimal };
+        first.is_some() || !(comma || text.bytes().any(|byte| byte == b'.'))
+    }
+
+    /// Records the first value that uses its mark in this way.
+    #[cold]
     fn note_mark(&mut self, text: &str, comma: bool, cell: Cell) -> Result<(), Problem> {
         let (same, other) = match comma {
             true => (&mut self.comma, &self.point),
@@ -106,9 +120,6 @@ impl Numbers {
         };
         let doubtful = may_be_grouped(text);
         let first = if doubtful { &mut same.doubtful } else { &mut same.decimal };
-        if first.is_some() || !(comma || text.contains('.')) {
-            return Ok(());
-        }
         let conflict = other.doubtful.as_ref().or(other.decimal.as_ref().filter(|_| doubtful));
         if let Some((earlier, (line, _))) = conflict {
             let (value, earlier) = (excerpt(text), earlier.clone());
@@ -119,17 +130,28 @@ impl Numbers {
     }
 }
 
+/// A character of a number, as Rust spells it.
+fn as_rust_spells(character: char) -> char {
+    match character {
+        ',' => '.',
+        '\u{2212}' => '-',
+        'd' | 'D' => 'e',
+        other => other,
+    }
+}
+
 /// Whether a valid number could also be an integer with a thousands separator.
+#[inline]
 fn may_be_grouped(text: &str) -> bool {
     let [head @ .., b'.' | b',', _, _, _] = text.as_bytes() else { return false };
     let mut digits = head.iter().filter(|byte| byte.is_ascii_digit());
-    matches!(digits.next(), Some(b'1'..=b'9')) && digits.count() < 3 && !text.contains(['e', 'E'])
+    matches!(digits.next(), Some(b'1'..=b'9')) && digits.count() < 3 && !text.contains(EXPONENT)
 }
 
 /// Whether a valid number has every digit down to the units, and only zeros after them. A
 /// spreadsheet saves a long id as `2.38698E+11`, which is a different id.
 fn spells_an_integer(text: &str) -> bool {
-    let (mantissa, exponent) = text.split_once(['e', 'E']).unwrap_or((text, "0"));
+    let (mantissa, exponent) = text.split_once(EXPONENT).unwrap_or((text, "0"));
     let fraction = mantissa.split_once(['.', ',']).map_or("", |(_, fraction)| fraction);
     let after_units = exponent.parse().ok().and_then(|shift: usize| fraction.get(shift..));
     after_units.is_some_and(|digits| digits.bytes().all(|b| b == b'0'))
@@ -137,6 +159,9 @@ fn spells_an_integer(text: &str) -> bool {
 
 /// Whether a field is a number with either decimal mark.
 pub(crate) fn looks_numeric(text: &str) -> bool {
-    let text = if text.contains(',') { Cow::Owned(text.replace(',', ".")) } else { text.into() };
-    text.parse::<f64>().is_ok()
+    // With no mark and no sign, a word like `3d4` is more likely a label than a Fortran number.
+    if !text.contains(['.', ',', '+', '-']) {
+        return text.parse::<f64>().is_ok();
+    }
+    text.chars().map(as_rust_spells).collect::<String>().parse::<f64>().is_ok()
 }

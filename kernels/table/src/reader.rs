@@ -5,9 +5,9 @@ use std::fmt::Display;
 use std::path::Path;
 
 use crate::error::excerpt;
-use crate::fields::{End, Fields, comment};
+use crate::fields::{Delimiter, End, Fields};
 use crate::header::{Header, same_name};
-use crate::lines::Lines;
+use crate::lines::{Line, Lines};
 use crate::number::{Cell, Numbers, looks_numeric};
 use crate::{Error, MAX_ROW_BYTES, Problem};
 
@@ -31,19 +31,21 @@ pub struct Reader {
     lines: Lines,
     header: Header,
     numbers: RefCell<Numbers>,
-    text: String,
+    /// The line that was read last.
+    line: Line,
     fields: Fields,
-    /// The line on which the current row starts.
-    line: u64,
+    /// The number of the line on which the current row starts.
+    row_start: u64,
 }
 
 impl Reader {
-    /// Opens `path` and finds the header that names all of `columns`.
+    /// Opens `path`, or standard input for `-`, and finds the header that names all of `columns`.
     pub fn open(path: &Path, columns: &[&str]) -> Result<Reader, Error> {
         let mut lines = Lines::open(path)?;
         let header = Header::find(&mut lines, columns)?;
         let numbers = RefCell::new(Numbers::new(header.delimiter));
-        Ok(Self { lines, header, numbers, text: String::new(), fields: Fields::default(), line: 0 })
+        let fields = Fields::new(header.delimiter);
+        Ok(Self { lines, header, numbers, line: Line::default(), fields, row_start: 0 })
     }
 
     /// The next row that holds data, or `None` at the end.
@@ -51,15 +53,10 @@ impl Reader {
     /// Read up to `None` before using the values: only the end of the file can show that nothing
     /// settles the meaning of a number like `1,234`.
     pub fn next_row(&mut self) -> Result<Option<Row<'_>>, Error> {
-        loop {
-            self.text.clear();
-            if !self.lines.append_to(&mut self.text)? {
-                let unsettled = self.numbers.get_mut().unsettled();
-                return unsettled.map_or(Ok(None), |(cell, problem)| Err(self.at(cell, problem)));
-            }
-            self.line = self.lines.number;
-            let end = self.fields.split(&self.text, self.header.delimiter);
-            if comment(&self.text).is_some() {
+        while self.lines.read(&mut self.line)? {
+            self.row_start = self.line.number;
+            let end = self.fields.split(&self.line.text);
+            if self.header.delimiter.comment(&self.line.text).is_some() {
                 self.check_comment()?;
                 continue;
             }
@@ -71,13 +68,31 @@ impl Reader {
                 return Ok(Some(Row { reader: self }));
             }
         }
+        match self.numbers.get_mut().unsettled() {
+            Some((cell, problem)) => Err(self.at(cell, problem)),
+            None => Ok(None),
+        }
     }
 
-    /// A row may start with `#N/A` or `#12`, and must not vanish as a comment.
-    fn check_comment(&self) -> Result<(), Error> {
-        let named = self.header.named;
-        if self.fields.len() >= named && (named == 1 || !self.fields.is_empty_from(1)) {
-            return Err(self.at((self.line, 0), Problem::CommentOrRow));
+    /// Refuses a comment that may be part of the table, such as a row that starts with `#N/A`.
+    fn check_comment(&mut self) -> Result<(), Error> {
+        let header = &self.header;
+        let fields = &mut self.fields;
+        let has_blanks = header.delimiter == Delimiter::Blanks;
+        let may_be_row = if has_blanks {
+            // Any sentence has blanks, so the number of fields alone says little.
+            let has_numbers = 2 * header.numbers_in(fields) >= header.positions.len();
+            // A lone `#` cannot be the value of a wanted column.
+            let is_lone_mark = fields.get(0) == "#" && header.positions.contains(&0);
+            fields.len() == header.named && has_numbers && !is_lone_mark
+        } else {
+            fields.len() >= header.named && (header.named == 1 || !fields.is_empty_from(1))
+        };
+        if may_be_row {
+            return Err(self.in_row(0, Problem::CommentOrRow));
+        }
+        if has_blanks && header.is_reordered_in(&self.line, fields) {
+            return Err(Problem::RepeatedHeader.on_line(&self.lines.path, self.row_start));
         }
         Ok(())
     }
@@ -85,35 +100,46 @@ impl Reader {
     /// Reads the rest of a row that has line breaks inside quotes.
     fn close_quotes(&mut self, mut end: End) -> Result<(), Error> {
         let delimiter = self.header.delimiter;
-        let mut bytes = self.text.len();
+        let mut bytes = self.line.text.len() as u64;
         while end != End::Complete {
-            self.text.clear();
-            let more = end == End::InQuotes && self.lines.append_to(&mut self.text)?;
-            bytes += self.text.len() + 1;
-            if !more || bytes > MAX_ROW_BYTES {
-                return Err(self.at((self.line, self.fields.len()), Problem::Quote));
+            let previous = self.line.number;
+            // Blank-separated files have one row on each line.
+            let may_continue = end == End::InQuotes && delimiter != Delimiter::Blanks;
+            let continues = may_continue && self.lines.read(&mut self.line)?;
+            let line_breaks = self.line.number - previous;
+            bytes += self.line.text.len() as u64 + line_breaks;
+            if !continues || bytes > MAX_ROW_BYTES as u64 {
+                return Err(self.in_row(self.fields.len(), Problem::Quote));
             }
-            end = self.fields.resume(&self.text, delimiter);
+            end = self.fields.resume(line_breaks as usize - 1, &self.line.text);
         }
         // Two stray quotes, such as ditto marks, make one valid field of the rows between them.
         let holds_a_row = |field: &str| {
             field.contains('\n')
-                && field.matches(char::from(delimiter)).count() + 1 >= self.header.named
+                && field.matches(char::from(delimiter.byte())).count() + 1 >= self.header.named
         };
         match self.fields.untrimmed().position(holds_a_row) {
-            Some(position) => Err(self.at((self.line, position), Problem::Quote)),
+            Some(position) => Err(self.in_row(position, Problem::Quote)),
             None => Ok(()),
         }
     }
 
     /// Refuses a row whose fields may not be under their names.
     fn check_length(&self) -> Result<(), Error> {
-        let Self { header, fields, line, .. } = self;
-        let (found, expected) = (fields.len(), header.names.len());
-        let commas = header.delimiter == b',';
+        let Self { header, fields, .. } = self;
+        let found = fields.len();
+        let expected = header.names.len();
+        let commas = header.delimiter == Delimiter::Comma;
         let wrong_count = |position, advice| {
-            Err(self.at((*line, position), Problem::FieldCount { found, expected, advice }))
+            Err(self.in_row(position, Problem::FieldCount { found, expected, advice }))
         };
+        if header.delimiter == Delimiter::Blanks && found != expected {
+            // Nothing shows which field is missing or split, so the error names no column.
+            let advice = "blanks separate the columns, so fill every empty cell, \
+                          and quote names and text that hold a blank";
+            let problem = Problem::FieldCount { found, expected, advice };
+            return Err(problem.on_line(&self.lines.path, self.row_start));
+        }
         if found < header.named {
             return wrong_count(found, "complete or delete it, and use the header's delimiter");
         }
@@ -132,9 +158,14 @@ impl Reader {
         // A header's trailing comma leaves room for the same shift.
         let unnamed = fields.get(header.named);
         if commas && !unnamed.is_empty() && looks_numeric(unnamed) {
-            return Err(self.at((*line, header.named), Problem::Unnamed(excerpt(unnamed))));
+            return Err(self.in_row(header.named, Problem::Unnamed(excerpt(unnamed))));
         }
         Ok(())
+    }
+
+    /// An error in the field at `position` of the current row.
+    fn in_row(&self, position: usize, problem: Problem) -> Error {
+        self.at((self.row_start, position), problem)
     }
 
     fn at(&self, (line, position): Cell, problem: Problem) -> Error {
@@ -165,14 +196,15 @@ impl<'a> Row<'a> {
         self.parse(i, Numbers::integer)
     }
 
-    /// Column `i` without quotes or padding.
+    /// Column `i` without quotes or padding. Bytes that are not valid text appear as U+FFFD.
+    #[inline]
     pub fn text(&self, i: usize) -> &'a str {
         self.reader.fields.get(self.reader.header.positions[i])
     }
 
     /// The physical line on which the row starts, from 1.
     pub fn line(&self) -> u64 {
-        self.reader.line
+        self.reader.row_start
     }
 
     /// An error in column `i` of this row, for the caller's own checks.
@@ -190,7 +222,8 @@ impl<'a> Row<'a> {
         i: usize,
         parser: impl FnOnce(&mut Numbers, &str, Cell) -> Result<T, Problem>,
     ) -> Result<T, Error> {
-        let (text, cell) = (self.text(i), self.cell(i));
+        let text = self.text(i);
+        let cell = self.cell(i);
         parser(&mut self.reader.numbers.borrow_mut(), text, cell).map_err(|problem| {
             let is_name = same_name(text, &self.reader.header.names[cell.1]);
             self.reader.at(cell, if is_name { Problem::RepeatedHeader } else { problem })

@@ -1,86 +1,109 @@
-//! Where written bytes go: a temporary file that later takes the target's name, or a stream.
+//! Where written bytes go: a file that is replaced at the end, or a stream.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::{self, ErrorKind, Seek, Write};
 use std::path::{Path, PathBuf};
 
-use tempfile::TempPath;
+use atomic_write_file::AtomicWriteFile;
+use flate2::Compression;
+use flate2::write::GzEncoder;
 
-/// Linux's own limit on a chain of symbolic links.
-const MAX_LINKS: usize = 40;
+use crate::path::{descriptor, folder_of, follow_links, is_gzipped, is_standard_output};
 
+/// A target, with the compression that its name asks for.
 #[derive(Debug)]
-pub(crate) enum Target {
-    /// Dropping `temporary` deletes it.
-    Replace {
-        file: File,
-        temporary: TempPath,
-        destination: PathBuf,
-    },
-    Direct(File),
-    /// Opening `/dev/stdout` anew would give it an offset of its own in a redirected file, and what
-    /// the program prints would overwrite the table.
-    Stdout(io::Stdout),
+pub(crate) enum Output {
+    Plain(Target),
+    Gzipped(Box<GzEncoder<Target>>),
 }
 
-impl Target {
+impl Output {
     pub fn open(path: &Path) -> io::Result<Self> {
-        let direct = || File::options().append(true).open(path).map(Self::Direct);
-        // `canonicalize` would fail on a link to a new file, and see through `/dev/stdout`.
-        let mut destination = std::path::absolute(path)?;
-        for _ in 0..MAX_LINKS {
-            let folder = folder_of(&destination).canonicalize()?;
-            if folder == Path::new("/dev/fd") || folder.starts_with("/proc") {
-                let own = Path::new("/dev/fd").canonicalize().is_ok_and(|own| own == folder);
-                let stdout = own && destination.ends_with("1");
-                return if stdout { Ok(Self::Stdout(io::stdout())) } else { direct() };
-            }
-            match fs::read_link(&destination) {
-                Ok(link) => destination = folder.join(link),
-                Err(_) => break,
-            }
-        }
-        match fs::metadata(path) {
-            Ok(old) if !old.is_file() => direct(),
-            // A rename needs no permission on the file, and would defeat its protection.
-            Ok(old) if old.permissions().readonly() => {
-                Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"))
-            }
-            Ok(old) => Self::beside(destination, Some(old.permissions())),
-            Err(error) if error.kind() == io::ErrorKind::NotFound => {
-                Self::beside(destination, None)
-            }
-            Err(error) => Err(error),
-        }
+        let target = Target::open(path)?;
+        Ok(match is_gzipped(path) {
+            true => Self::Gzipped(Box::new(GzEncoder::new(target, Compression::default()))),
+            false => Self::Plain(target),
+        })
     }
 
-    fn beside(destination: PathBuf, permissions: Option<fs::Permissions>) -> io::Result<Self> {
-        // `create_new` follows the umask, where `tempfile`'s own files are private.
-        let (file, temporary) = tempfile::Builder::new()
-            .prefix(".vicugna-")
-            .suffix(".part")
-            .make_in(folder_of(&destination), |path| File::create_new(path))?
-            .into_parts();
-        if let Some(permissions) = permissions {
-            file.set_permissions(permissions)?;
+    /// Completes the output, and puts a file in its place.
+    pub fn finish(self) -> io::Result<()> {
+        match self {
+            Self::Plain(target) => target.commit(),
+            Self::Gzipped(encoder) => encoder.finish()?.commit(),
         }
-        Ok(Self::Replace { file, temporary, destination })
-    }
-
-    /// Gives the written file its name.
-    pub fn commit(self) -> io::Result<()> {
-        if let Self::Replace { file, temporary, destination } = self {
-            // Otherwise a crash could leave the name on a file whose data never reached the disk.
-            file.sync_all()?;
-            drop(file);
-            temporary.persist(destination)?;
-        }
-        Ok(())
     }
 
     fn stream(&mut self) -> &mut dyn Write {
         match self {
-            Self::Replace { file, .. } | Self::Direct(file) => file,
+            Self::Plain(target) => target,
+            Self::Gzipped(encoder) => encoder,
+        }
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.stream().write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.stream().flush()
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum Target {
+    /// A regular file. `draft` has no name, so the system deletes it however the process ends.
+    Replace { draft: File, destination: PathBuf },
+    /// A device, a pipe or an open file descriptor.
+    Direct(File),
+    /// The process's own handle. Opening `/dev/stdout` anew would give a second offset in a
+    /// redirected file.
+    Stdout(io::Stdout),
+}
+
+impl Target {
+    fn open(path: &Path) -> io::Result<Self> {
+        if is_standard_output(path) {
+            return Ok(Self::Stdout(io::stdout()));
+        }
+        let destination = follow_links(path);
+        match fs::metadata(path) {
+            Ok(old) if !old.is_file() || descriptor(&destination).is_some() => {
+                File::options().append(true).open(path).map(Self::Direct)
+            }
+            // A rename needs no permission on the file, and would defeat its protection.
+            Ok(old) if old.permissions().readonly() => {
+                Err(io::Error::new(ErrorKind::PermissionDenied, "the file is read-only"))
+            }
+            Err(error) if error.kind() != ErrorKind::NotFound => Err(error),
+            _ if path.to_string_lossy().ends_with(std::path::is_separator) => {
+                Err(ErrorKind::IsADirectory.into())
+            }
+            _ => {
+                let destination = std::path::absolute(destination)?;
+                let draft = tempfile::tempfile_in(folder_of(&destination))?;
+                Ok(Self::Replace { draft, destination })
+            }
+        }
+    }
+
+    fn commit(mut self) -> io::Result<()> {
+        self.flush()?;
+        let Self::Replace { mut draft, destination } = self else { return Ok(()) };
+        // An `AtomicWriteFile` has a hidden name on some file systems, such as NFS. So it exists
+        // only for this copy, and not for the whole run.
+        let mut file = AtomicWriteFile::open(destination)?;
+        draft.rewind()?;
+        io::copy(&mut draft, file.as_file_mut())?;
+        drop(draft);
+        file.commit()
+    }
+
+    fn stream(&mut self) -> &mut dyn Write {
+        match self {
+            Self::Replace { draft: file, .. } | Self::Direct(file) => file,
             Self::Stdout(stdout) => stdout,
         }
     }
@@ -94,8 +117,4 @@ impl Write for Target {
     fn flush(&mut self) -> io::Result<()> {
         self.stream().flush()
     }
-}
-
-fn folder_of(absolute: &Path) -> &Path {
-    absolute.parent().unwrap_or(absolute)
 }

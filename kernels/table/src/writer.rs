@@ -4,13 +4,15 @@ use std::fmt::{Display, Write};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::target::Target;
+use crate::path::output_name;
+use crate::target::Output;
 use crate::{Error, Problem};
 
 /// Writes comma-separated UTF-8, and replaces an existing file only in [`finish`](Self::finish).
 ///
-/// Dropped unfinished, it leaves the folder as it was. A replaced file keeps its permissions, and a
-/// symbolic link keeps pointing at it. Devices and pipes are written directly.
+/// If it is dropped unfinished, or the process is killed, the folder stays as it was. A replaced
+/// file keeps its permissions, and a symbolic link keeps pointing at it. Devices and pipes are
+/// written directly. `-` is standard output, and a name that ends in `.gz` is gzipped.
 ///
 /// ```
 /// # let folder = tempfile::tempdir()?;
@@ -27,7 +29,7 @@ use crate::{Error, Problem};
 #[must_use = "the table is discarded unless `finish` is called"]
 pub struct Writer {
     path: PathBuf,
-    output: csv::Writer<Target>,
+    output: csv::Writer<Output>,
     text: String,
     columns: usize,
     /// The fields so far in the current row.
@@ -39,15 +41,16 @@ pub struct Writer {
 impl Writer {
     /// Starts a table with the header `columns`.
     pub fn create(path: &Path, columns: &[&str]) -> Result<Writer, Error> {
+        let name = output_name(path);
         let target =
-            Target::open(path).map_err(|cause| Error::Write { path: path.into(), cause })?;
+            Output::open(path).map_err(|cause| Error::Write { path: name.into(), cause })?;
         // Declaring the comment mark gets it quoted, so that such a row reads back as data.
         let output = csv::WriterBuilder::new()
             .comment(Some(b'#'))
             .buffer_capacity(1 << 16)
             .from_writer(target);
         let mut writer = Self {
-            path: path.into(),
+            path: name.into(),
             output,
             text: String::new(),
             columns: columns.len(),
@@ -91,7 +94,7 @@ impl Writer {
             return Err(Problem::Incomplete.on_line(&self.path, self.line));
         }
         let target = self.output.into_inner().map_err(|error| error.into_error());
-        target.and_then(Target::commit).map_err(|cause| Error::Write { path: self.path, cause })
+        target.and_then(Output::finish).map_err(|cause| Error::Write { path: self.path, cause })
     }
 
     fn fail(&mut self, cause: io::Error) -> Error {

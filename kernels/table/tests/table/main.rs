@@ -1,5 +1,6 @@
 //! Tests of the public interface, on real files.
 
+mod blanks;
 mod properties;
 mod read;
 mod write;

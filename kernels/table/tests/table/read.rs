@@ -2,12 +2,12 @@ use vicugna_table::{MAX_HEADER_LINE, MAX_ROW_BYTES, Reader};
 
 use crate::rows;
 
-fn hits(content: impl AsRef<[u8]>) -> Result<Vec<(i64, f32)>, String> {
+pub fn hits(content: impl AsRef<[u8]>) -> Result<Vec<(i64, f32)>, String> {
     rows(content, &["track_id", "x"], |row| Ok((row.i64(0)?, row.f32(1)?)))
 }
 
 #[track_caller]
-fn assert_refused(content: impl AsRef<[u8]>, start: &str) {
+pub fn assert_refused(content: impl AsRef<[u8]>, start: &str) {
     let message = hits(content).unwrap_err();
     assert!(message.starts_with(&format!("t.csv, line {start}")), "{message}");
     assert!(!message.contains('\n'), "{message}");
@@ -28,6 +28,10 @@ fn saved_forms_give_the_clean_result() {
         ",track_id,n,n,x\n0,1,\"a, \"\"b\"\"\",5\" disk,1.234\n1,2,\"two\n\nlines\",,-0.5\n",
         "track_id,x,\n1,1.234,\n2,-0.5\n",
         "track_id,x\n1,1.234,\n2,-0.5,\n",
+        "track_id,x\n1.0D+00,1.234D+00\n2d0,-5.0d-1\n",
+        "track_id;x\n1;1,234D+00\n2;-5,0D-01\n",
+        "The track_id and x of each hit\ntrack_id,x\n1,1.234\n2,-0.5\n",
+        "track_id,n,x\n1, \"a, b\" ,1.234\n# \"new\n\u{feff}2,,-0.5\n",
     ] {
         assert_eq!(hits(content), Ok(vec![(1, 1.234), (2, -0.5)]), "{content:?}");
     }
@@ -38,9 +42,21 @@ fn saved_forms_give_the_clean_result() {
 fn lines_are_physical() {
     let content = "title\r\n\r\na,b\r\n1,\r\n\r\n# note\r\n2,\"x\r\ny\"\r\n3,\r\n";
     assert_eq!(rows(content, &["a"], |row| Ok(row.line())), Ok(vec![4, 7, 9]));
+    for ending in ["\r", "\n"] {
+        let lines = rows(content.replace("\r\n", ending), &["a"], |row| Ok(row.line()));
+        assert_eq!(lines, Ok(vec![4, 7, 9]));
+    }
+    assert_eq!(rows("a\r1\n2\n\r3\r\r\n4", &["a"], |row| Ok(row.line())), Ok(vec![2, 3, 5, 7]));
     // Three bytes a line put a CR at the end of some buffer, whatever its power of two.
     let content = format!("a\r\n{}", "1\r\n".repeat(70_000));
     assert_eq!(rows(content, &["a"], |row| Ok(row.line())), Ok((2..70_002).collect()));
+}
+
+#[test]
+fn quoted_text_is_kept_whole() {
+    let content = "a,b\n\"one\r\n\r\ntwo \"\"\",1\n \"\"\"é\"\"\" ,2\n5\" disk,3\n";
+    let texts = rows(content, &["a", "b"], |row| Ok(row.text(0).to_owned()));
+    assert_eq!(texts.unwrap(), ["one\n\ntwo \"", "\"é\"", "5\" disk"]);
 }
 
 #[test]
@@ -73,6 +89,8 @@ fn shifted_or_lost_fields_are_refused() {
     assert_refused("track_id,x,\n1,2,5\n", "2, column 3: \"5\" is under no name");
     assert_refused("n,track_id,x\n#N/A,1,2\n", "2, column 1 (n): a row that starts with #");
     assert_refused("track_id,x\n1,\"2\"5\n", "2, column 2 (x): the opening quote");
+    assert_refused("track_id,x,n\n1,2,\"a\"b\"\n", "2, column 3 (n): the opening quote");
+    assert_refused("track_id,x,\n1,2,5D+00\n", "2, column 3: \"5D+00\" is under no name");
     assert_refused("track_id,x,n\n1,2,\"a\n3,4,b\n", "2, column 3 (n): the opening quote");
     assert_refused("track_id,x,n\n1,2,\"\n3,4,\"\n", "2, column 3 (n): the opening quote");
 }
@@ -85,6 +103,9 @@ fn bad_floats_are_refused() {
         ("1,234.5", "is not a number"),
         ("1,234,567", "is not a number"),
         ("1 234", "is not a number"),
+        ("1.5D", "is not a number"),
+        ("1.5-100", "is not a number"),
+        ("1D+39", "is outside the range of f32"),
         ("NaN", "is not finite"),
         ("-inf", "is not finite"),
         ("4e38", "is outside the range of f32"),
@@ -115,7 +136,9 @@ fn marks_may_mix_only_where_none_can_separate_thousands() {
 fn integers_are_exact() {
     let ids = rows("id\n238697583478833153\n-1.0\n1.20e1\n007\n", &["id"], |row| row.i64(0));
     assert_eq!(ids, Ok(vec![238697583478833153, -1, 12, 7]));
-    for value in ["1.5", "1e3", "2.38698E+11", "9007199254740993.0", "1.00000000000000000001"] {
+    for value in
+        ["1.5", "1e3", "1D3", "2.38698E+11", "9007199254740993.0", "1.00000000000000000001"]
+    {
         let start = format!("2, column 1 (track_id): {value:?} is not an exact integer");
         assert_refused(format!("track_id,x\n{value},0\n"), &start);
     }
@@ -124,12 +147,20 @@ fn integers_are_exact() {
 }
 
 #[test]
-fn other_encodings_are_refused() {
-    for text in ["\u{feff}track_id,x\n", "track_id,x\n"] {
-        let bytes: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        assert_refused(bytes, "1: not UTF-8");
+fn utf16_needs_its_mark() {
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let encoded = |text: &str| text.encode_utf16().flat_map(to_bytes).collect::<Vec<u8>>();
+        assert_eq!(hits(encoded("\u{feff}track_id\tx\r\n1\t\u{2212}0.5\r\n")), Ok(vec![(1, -0.5)]));
+        assert_refused(encoded("track_id,x\n"), "1: not text");
     }
-    assert_refused(b"track_id,x,n\n1,2,\xb5m\n", "2: not UTF-8");
+}
+
+#[test]
+fn a_stray_byte_matters_only_in_a_value() {
+    let content = b"# in \xb5m\0\ntrack_id,x,\xb0\n1,2,\xe9\n# \xff\n3,4,\xe9";
+    assert_eq!(hits(content), Ok(vec![(1, 2.0), (3, 4.0)]));
+    assert_refused(b"track_id,x\n1,2\xa05\n", "2, column 2 (x): \"2\u{fffd}5\" is not a number");
+    assert_refused(b"track_id,x\n1,2\xe9", "2, column 2 (x): \"2\u{fffd}\" is not a number");
 }
 
 #[test]
@@ -137,6 +168,9 @@ fn limits_hold_exactly() {
     let padded = |bytes: usize| format!("track_id,x\n1,2{}\n", " ".repeat(bytes - 3));
     assert_eq!(hits(padded(MAX_ROW_BYTES)), Ok(vec![(1, 2.0)]));
     assert_refused(padded(MAX_ROW_BYTES + 1), "2: the row is longer than the limit");
+
+    let unclosed = format!("track_id,x\n1,\"{}2\"\n", "\n".repeat(MAX_ROW_BYTES));
+    assert_refused(unclosed, "2, column 2 (x): the opening quote");
 
     let lowered = |line: u64| format!("{}track_id,x\n1,2\n", "title\n".repeat(line as usize - 1));
     assert_eq!(hits(lowered(MAX_HEADER_LINE)), Ok(vec![(1, 2.0)]));

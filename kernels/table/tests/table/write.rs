@@ -38,9 +38,30 @@ fn only_a_complete_table_replaces_a_file() {
 }
 
 #[test]
+fn an_unfinished_table_is_not_in_the_folder() {
+    let folder = tempfile::tempdir().unwrap();
+    let _writer = start(&folder.path().join("t.csv")).unwrap();
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+}
+
+#[test]
+fn a_gz_name_is_gzipped() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("t.csv.gz");
+    start(&path).unwrap().finish().unwrap();
+    let unpacked = flate2::read::GzDecoder::new(fs::File::open(&path).unwrap());
+    assert_eq!(std::io::read_to_string(unpacked).unwrap(), TABLE);
+
+    let mut reader = vicugna_table::Reader::open(&path, &["b"]).unwrap();
+    assert_eq!(reader.next_row().unwrap().unwrap().text(0), "x,y");
+}
+
+#[test]
 fn a_bad_path_fails_at_the_start() {
     let folder = tempfile::tempdir().unwrap();
-    for path in [folder.path().join("absent/t.csv"), folder.path().into()] {
+    for path in
+        [folder.path().join("absent/t.csv"), folder.path().join("new/"), folder.path().into()]
+    {
         let message = start(&path).unwrap_err().to_string();
         assert!(message.starts_with(&format!("cannot write {}: ", path.display())), "{message}");
     }
