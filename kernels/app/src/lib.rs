@@ -14,5 +14,5 @@ pub use files::{create_output, numbers};
 pub use flags::{Format, Language, Placement, Precision, number_in, parse, vector_within};
 pub use memory::{check_memory, parts};
 pub use random::random_for;
-pub use report::{Hardware, Moments, finish};
+pub use report::{Hardware, Moments, finish, note};
 pub use timing::Runs;

@@ -1,21 +1,50 @@
 //! What programs print.
 
 use std::fmt;
-use std::io::Write;
+use std::io::{self, Write};
 use std::process::ExitCode;
 
+use anyhow::Context;
 use serde_json::{Value, json};
 use vicugna::{Backend, Device, DeviceInfo};
 
+use crate::files::table_is_on_stdout;
+
 /// Prints a program's report, or its error.
+///
+/// The report goes to standard output, or to standard error if a table went there. A reader that
+/// stops early, as `head` does, ends the program with no message and with success.
 pub fn finish(program: &str, outcome: anyhow::Result<String>) -> ExitCode {
-    match outcome.and_then(|text| Ok(std::io::stdout().write_all(text.as_bytes())?)) {
+    match outcome.and_then(|report| print(&report).context("cannot print the report")) {
         Ok(()) => ExitCode::SUCCESS,
+        Err(error) if is_unread_table(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("{program}: {error:#}");
+            note(program, format_args!("{error:#}"));
             ExitCode::FAILURE
         }
     }
+}
+
+/// Prints a line to standard error. Unlike `eprintln!`, it does not panic if nobody reads that.
+pub fn note(program: &str, message: impl fmt::Display) {
+    _ = writeln!(io::stderr(), "{program}: {message}");
+}
+
+fn print(report: &str) -> io::Result<()> {
+    let stream: &mut dyn Write =
+        if table_is_on_stdout() { &mut io::stderr() } else { &mut io::stdout() };
+    match stream.write_all(report.as_bytes()).and_then(|()| stream.flush()) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
+/// Whether `error` only says that the reader of the table on standard output has gone.
+fn is_unread_table(error: &anyhow::Error) -> bool {
+    let Some(vicugna_table::Error::Write { cause, .. }) = error.downcast_ref() else {
+        return false;
+    };
+    cause.kind() == io::ErrorKind::BrokenPipe && table_is_on_stdout()
 }
 
 /// What a program ran on.

@@ -6,7 +6,7 @@ use std::path::Path;
 use vicugna::prelude::*;
 use vicugna_app::{create_output, numbers};
 use vicugna_matrix::Symmetric;
-use vicugna_table::{Error, Reader, Writer};
+use vicugna_table::{Error, Reader, Writer, input_name};
 
 use super::options::Options;
 use crate::{Fit, Hit, Track};
@@ -48,9 +48,8 @@ pub fn read<F: Float>(tracks: &Path, hits: &Path) -> Result<Tracks<F>, Error> {
     while let Some(row) = reader.next_row()? {
         let id = row.i64(0)?;
         let Some(&(index, _)) = places.get(&id) else {
-            return Err(
-                row.error(0, format!("track {id} is unknown: it is not in {}", tracks.display()))
-            );
+            let tracks = input_name(tracks).display();
+            return Err(row.error(0, format!("track {id} is unknown: it is not in {tracks}")));
         };
         lists[index]
             .push(Hit { position: numbers(&row, 1)?, covariance: Symmetric(numbers(&row, 4)?) });

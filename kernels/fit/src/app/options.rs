@@ -25,13 +25,13 @@ pub struct Options {
     #[arg(long, default_value = "f32")]
     pub precision: Precision,
 
-    /// A CSV file of seeds
+    /// A CSV file of seeds, or - for standard input
     #[arg(long, value_name = "FILE", requires = "hits", conflicts_with_all = ["nevts", "ntrks", "nlayer", "seed"])]
     pub tracks: Option<PathBuf>,
-    /// A CSV file of their hits
+    /// A CSV file of their hits, or - for standard input
     #[arg(long, value_name = "FILE", requires = "tracks")]
     pub hits: Option<PathBuf>,
-    /// Write the fitted tracks to a CSV file
+    /// Write the fitted tracks to a CSV file (gzipped if named .gz), or to standard output for -
     #[arg(long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 

@@ -6,11 +6,13 @@ mod emitted;
 mod files;
 mod reference;
 mod simulated;
+mod streams;
 
 use vicugna_testing::{Compiler, Program, Target, test};
 
 fn main() {
     let mut tests = bad_input::tests();
+    tests.extend(streams::tests());
     for compiler in Compiler::all() {
         for name in ["p2z", "p2r"] {
             tests.push(test(format!("{compiler}/{name}"), move || {
