@@ -5,6 +5,7 @@ mod bench;
 mod check;
 mod ls;
 
+use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -54,8 +55,30 @@ enum Format {
     Json,
 }
 
+/// Standard output, which drops what is written once its reader has gone, as `head` goes.
+///
+/// The command runs on, so that its exit status still says whether every case passed.
+struct Stdout;
+
+impl Write for Stdout {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        ignore_broken_pipe(io::stdout().write_all(bytes)).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        ignore_broken_pipe(io::stdout().flush())
+    }
+}
+
+fn ignore_broken_pipe(result: io::Result<()>) -> io::Result<()> {
+    match result {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        result => result,
+    }
+}
+
 fn main() -> ExitCode {
-    let mut out = std::io::stdout();
+    let mut out = Stdout;
     let outcome = match Command::parse() {
         Command::Bench { options, output, format } => {
             bench::run(&options, &output, format, &mut out)

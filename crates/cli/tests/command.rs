@@ -85,3 +85,12 @@ fn bench_writes_a_figure_and_a_chart_for_each_program() {
         }
     }
 }
+
+#[test]
+fn a_closed_pipe_is_no_error() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    drop(reader);
+    let mut command = Command::new(env!("CARGO_BIN_EXE_vicugna"));
+    let output = command.arg("ls").stdout(writer).output().unwrap();
+    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+}
