@@ -1,6 +1,8 @@
 //! The program `pixeltrack`.
 
+mod cuts_file;
 mod job;
+mod json_keys;
 mod options;
 mod output;
 mod plots;
@@ -14,14 +16,13 @@ use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Result, ensure};
 use clap::Parser;
 use vicugna::pipeline::{Finished, Pipeline};
 use vicugna::with_backend;
-use vicugna_app::{Format, finish};
+use vicugna_app::{Format, finish, note};
 
 use crate::Setup;
-use crate::cuts::Cuts;
 use crate::validation::Totals;
 use job::Job;
 use options::Options;
@@ -45,9 +46,11 @@ pub fn main() -> ExitCode {
         Err(error) => return finish(NAME, Err(error)),
     };
     let mut failed = 0;
-    let status = finish(NAME, run(&job, options, &mut failed));
-    // After an error, dropping the job ends the other ranks too.
-    if status == ExitCode::SUCCESS {
+    let outcome = run(&job, options, &mut failed);
+    let ran_to_the_end = outcome.is_ok();
+    let status = finish(NAME, outcome);
+    // After an error or a closed pipe, dropping the job ends the other ranks too.
+    if ran_to_the_end {
         job.leave();
     }
     if failed > 0 { ExitCode::FAILURE } else { status }
@@ -58,19 +61,14 @@ pub fn report(flags: &str) -> Result<String> {
     run(&Job::Alone, Arc::new(vicugna_app::parse(flags)?), &mut 0)
 }
 
-fn read_cuts(path: &Path) -> Result<Cuts> {
-    let text = std::fs::read_to_string(path)?;
-    Ok(serde_json::from_str(text.trim_start_matches('\u{feff}'))?)
-}
-
 /// Returns what to print.
 fn run(job: &Job, options: Arc<Options>, failed: &mut u64) -> Result<String> {
     let source = Arc::new(Source::open(&options)?);
     let (name, detector, own_cuts) = source.detector();
-    let read = |path| {
-        read_cuts(path).with_context(|| format!("cannot use the cuts in {}", path.display()))
+    let mut cuts = match &options.cuts {
+        Some(path) => cuts_file::read(path, &own_cuts, detector.layers)?,
+        None => own_cuts,
     };
-    let mut cuts = options.cuts.as_deref().map_or(Ok(own_cuts), read)?;
     if options.triplets {
         cuts.pattern.min_hits = 3;
     }
@@ -168,18 +166,15 @@ impl Sink<'_> {
             }
             Err(failure) => {
                 report.failed += 1;
-                eprintln!("{NAME}: {}", vicugna::pipeline::Failure { event: id, ..failure });
+                note(NAME, vicugna::pipeline::Failure { event: id, ..failure });
             }
         }
         report.time = self.start.elapsed();
         if report.time > self.shown + PROGRESS {
             self.shown = report.time;
             let due = self.due.map(|due| format!(" of {due}")).unwrap_or_default();
-            eprintln!(
-                "{NAME}: {}{due} events after {:.0?}",
-                report.events + report.failed,
-                report.time
-            );
+            let done = report.events + report.failed;
+            note(NAME, format_args!("{done}{due} events after {:.0?}", report.time));
         }
         Ok(())
     }
@@ -191,7 +186,8 @@ impl Sink<'_> {
         report.ranks = ranks;
         report.distinct = report.events.min(source.period());
         if options.histogram {
-            let folder = options.output.as_deref().unwrap_or(Path::new(""));
+            let folder = options.output.as_deref().filter(|path| output::is_folder(path));
+            let folder = folder.unwrap_or(Path::new(""));
             if let Some(totals) = report.validation.as_ref().filter(|totals| totals.events > 0) {
                 plots::histograms(&folder.join("histograms.svg"), totals)?;
             }

@@ -61,7 +61,7 @@ pub struct Options {
     /// The seed of the simulation
     #[arg(long, value_name = "N", default_value_t = 1)]
     pub seed: u64,
-    /// A JSON file of cuts and capacities, instead of the detector's own
+    /// A JSON file of the cuts and capacities that differ from the detector's own, or - for standard input
     #[arg(long, value_name = "FILE")]
     pub cuts: Option<PathBuf>,
     /// Keep tracks of three hits too; many of them are fake
@@ -74,13 +74,13 @@ pub struct Options {
     /// Copy the tracks to the host, as the next three flags do too
     #[arg(long)]
     transfer: bool,
-    /// Write tracks.csv, track-hits.csv and vertices.csv to this folder
-    #[arg(long, value_name = "DIR")]
+    /// Write tracks.csv, track-hits.csv and vertices.csv to this folder, or only the tracks to a .csv or .csv.gz file, or to standard output for -
+    #[arg(long, value_name = "PATH")]
     pub output: Option<PathBuf>,
     /// Compare with the truth
     #[arg(long)]
     validation: bool,
-    /// Draw that comparison and the first event, as histograms.svg and event.svg in --output or here
+    /// Draw that comparison and the first event, as histograms.svg and event.svg in the folder of --output, or here
     #[arg(long)]
     pub histogram: bool,
     /// Run no reconstruction, to time the framework alone

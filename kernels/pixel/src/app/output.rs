@@ -3,56 +3,94 @@
 use std::path::Path;
 
 use anyhow::Context;
-use vicugna_table::{Error, Writer};
+use vicugna_app::create_output;
+use vicugna_table::{Error, Writer, is_standard_output};
 
 use super::summary::Summary;
 
-/// They replace older ones only when they are complete.
+const TRACKS: [&str; 10] =
+    ["event_id", "track_id", "q", "pt", "eta", "phi", "tip", "zip", "chi2", "vertex_id"];
+const HITS: [&str; 3] = ["event_id", "hit_id", "track_id"];
+const VERTICES: [&str; 7] =
+    ["event_id", "vertex_id", "z", "sigma_z", "chi2", "n_tracks", "sum_pt2"];
+
+/// The tables that `--output` asks for. They replace older ones only when they are complete.
 pub struct Output {
-    tracks: Writer,
-    hits: Writer,
-    vertices: Writer,
+    tracks: Option<Writer>,
+    hits: Option<Writer>,
+    vertices: Option<Writer>,
+}
+
+/// Whether `--output` names a folder for all tables, and not one table for the tracks.
+pub fn is_folder(path: &Path) -> bool {
+    let name = path.to_string_lossy().to_lowercase();
+    let is_table = name.ends_with(".csv") || name.ends_with(".gz");
+    !is_standard_output(path) && (path.is_dir() || !is_table)
 }
 
 impl Output {
-    pub fn create(folder: &Path) -> anyhow::Result<Self> {
-        std::fs::create_dir_all(folder)
-            .with_context(|| format!("cannot make the folder {}", folder.display()))?;
-        let table = |name: &str, columns: &str| {
-            Writer::create(&folder.join(name), &columns.split(',').collect::<Vec<_>>())
-        };
+    pub fn create(path: &Path) -> anyhow::Result<Self> {
+        let table = |path: &Path, columns: &[&str]| create_output(Some(path), columns, &[]);
+        if !is_folder(path) {
+            return Ok(Self { tracks: table(path, &TRACKS)?, hits: None, vertices: None });
+        }
+        std::fs::create_dir_all(path)
+            .with_context(|| format!("cannot make the folder {}", path.display()))?;
         Ok(Self {
-            tracks: table("tracks.csv", "event_id,track_id,q,pt,eta,phi,tip,zip,chi2,vertex_id")?,
-            hits: table("track-hits.csv", "event_id,hit_id,track_id")?,
-            vertices: table("vertices.csv", "event_id,vertex_id,z,sigma_z,chi2,n_tracks,sum_pt2")?,
+            tracks: table(&path.join("tracks.csv"), &TRACKS)?,
+            hits: table(&path.join("track-hits.csv"), &HITS)?,
+            vertices: table(&path.join("vertices.csv"), &VERTICES)?,
         })
     }
 
     pub fn write(&mut self, event: u64, summary: &Summary) -> Result<(), Error> {
-        for (id, track) in summary.tracks.iter().enumerate() {
-            self.tracks.field(event)?;
-            self.tracks.field(id)?;
-            track.numbers.iter().try_for_each(|number| self.tracks.field(number))?;
-            self.tracks.field(track.vertex.map_or(-1, |vertex| vertex as i64))?;
-            self.tracks.end_row()?;
-            for hit in &track.hit_ids {
-                self.hits.field(event)?;
-                self.hits.field(hit)?;
-                self.hits.field(id)?;
-                self.hits.end_row()?;
-            }
+        if let Some(table) = &mut self.tracks {
+            write_tracks(table, event, summary)?;
         }
-        for (id, vertex) in summary.vertices.iter().enumerate() {
-            self.vertices.field(event)?;
-            self.vertices.field(id)?;
-            let numbers = [vertex.z, vertex.error, vertex.chi2, vertex.tracks as f32, vertex.pt2];
-            numbers.iter().try_for_each(|number| self.vertices.field(number))?;
-            self.vertices.end_row()?;
+        if let Some(table) = &mut self.hits {
+            write_hits(table, event, summary)?;
+        }
+        if let Some(table) = &mut self.vertices {
+            write_vertices(table, event, summary)?;
         }
         Ok(())
     }
 
     pub fn finish(self) -> Result<(), Error> {
-        [self.tracks, self.hits, self.vertices].into_iter().try_for_each(Writer::finish)
+        [self.tracks, self.hits, self.vertices].into_iter().flatten().try_for_each(Writer::finish)
     }
+}
+
+fn write_tracks(table: &mut Writer, event: u64, summary: &Summary) -> Result<(), Error> {
+    for (id, track) in summary.tracks.iter().enumerate() {
+        table.field(event)?;
+        table.field(id)?;
+        track.numbers.iter().try_for_each(|number| table.field(number))?;
+        table.field(track.vertex.map_or(-1, |vertex| vertex as i64))?;
+        table.end_row()?;
+    }
+    Ok(())
+}
+
+fn write_hits(table: &mut Writer, event: u64, summary: &Summary) -> Result<(), Error> {
+    for (id, track) in summary.tracks.iter().enumerate() {
+        for hit in &track.hit_ids {
+            table.field(event)?;
+            table.field(hit)?;
+            table.field(id)?;
+            table.end_row()?;
+        }
+    }
+    Ok(())
+}
+
+fn write_vertices(table: &mut Writer, event: u64, summary: &Summary) -> Result<(), Error> {
+    for (id, vertex) in summary.vertices.iter().enumerate() {
+        table.field(event)?;
+        table.field(id)?;
+        let numbers = [vertex.z, vertex.error, vertex.chi2, vertex.tracks as f32, vertex.pt2];
+        numbers.iter().try_for_each(|number| table.field(number))?;
+        table.end_row()?;
+    }
+    Ok(())
 }

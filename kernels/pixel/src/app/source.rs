@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
+use vicugna_app::note;
 
 use super::NAME;
 use super::options::Options;
@@ -89,9 +90,8 @@ impl Source {
                 let id = ids[index as usize];
                 let event = folder.event(id, self.wants_truth)?;
                 if let bare @ 1.. = event.hits_without_cells {
-                    eprintln!(
-                        "{NAME}: event {id} has no cells for {bare} of its pixel hits; is the file cut short?"
-                    );
+                    let warning = format!("event {id} has no cells for {bare} of its pixel hits");
+                    note(NAME, format_args!("{warning}; is the file cut short?"));
                 }
                 Ok(Arc::new(event))
             }

@@ -1,11 +1,13 @@
 //! The cuts that make tracks and vertices of hits.
 
+mod check;
 mod tables;
 
 use serde::{Deserialize, Serialize};
 use vicugna::prelude::*;
 
-use crate::{Capacities, MAX_HITS};
+use crate::Capacities;
+pub use check::CutsError;
 
 /// All that can be tuned for a detector.
 #[derive(Clone, Debug, Deserialize, Serialize)]
@@ -23,38 +25,6 @@ pub struct Cuts {
     pub vertexing: Vertexing,
     /// Room for results.
     pub capacities: Capacities,
-}
-
-/// Cuts that cannot work.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "the messages say it")]
-pub enum CutsError {
-    #[error("pair {pair} has the layers {layers:?}; they must rise, and be below {count}")]
-    Layers { pair: usize, layers: [u32; 2], count: usize },
-    #[error("pair {0} is there twice; remove one")]
-    Repeated(usize),
-    #[error("`pattern.min_hits` is {0}; it must be from 3 to {MAX_HITS}")]
-    Hits(u32),
-    #[error("`capacities.limit` can be at most {}", Capacities::MAX_LIMIT)]
-    Limit,
-}
-
-impl Cuts {
-    pub(crate) fn check(&self, count: usize) -> Result<(), CutsError> {
-        for (pair, &Pair { layers, .. }) in self.pairs.iter().enumerate() {
-            if layers[0] >= layers[1] || layers[1] as usize >= count {
-                return Err(CutsError::Layers { pair, layers, count });
-            }
-            if self.pairs[..pair].iter().any(|earlier| earlier.layers == layers) {
-                return Err(CutsError::Repeated(pair));
-            }
-        }
-        if !(3..=MAX_HITS as u32).contains(&self.pattern.min_hits) {
-            return Err(CutsError::Hits(self.pattern.min_hits));
-        }
-        if self.capacities.limit > Capacities::MAX_LIMIT { Err(CutsError::Limit) } else { Ok(()) }
-    }
 }
 
 /// The doublets between two layers.

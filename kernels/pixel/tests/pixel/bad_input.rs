@@ -4,6 +4,7 @@ use std::fs;
 use std::io::Write;
 
 use anyhow::{Result, ensure};
+use flate2::read::GzDecoder;
 use flate2::write::GzEncoder;
 use vicugna_testing::{Trial, test};
 
@@ -15,6 +16,7 @@ pub fn tests() -> Vec<Trial> {
         test("input/one-bad-event", one_bad_event),
         test("input/bad-folders", bad_folders),
         test("input/as-people-save-it", as_people_save_it),
+        test("output/one-table", one_table),
     ]
 }
 
@@ -106,5 +108,23 @@ fn as_people_save_it() -> Result<()> {
         clean.contains("\n1,0,-1,1.") && clean.contains("\n1000000001,0,-1,1.") && clean == saved?,
         "{clean}"
     );
+    Ok(())
+}
+
+/// `--output` with a table's name, or `-`, writes the tracks alone.
+fn one_table() -> Result<()> {
+    let toy = Toy::new()?;
+    let folder = toy.folder.path();
+    toy.write_event(1)?;
+    SERIAL.printed(folder, "--data . --output all")?;
+    let tracks = fs::read_to_string(folder.join("all/tracks.csv"))?;
+
+    let output = SERIAL.run(folder, "--data . --output - --format json")?;
+    ensure!(output.status.success() && output.stdout == tracks.as_bytes(), "{output:?}");
+    ensure!(serde_json::from_slice::<serde_json::Value>(&output.stderr)?["events"] == 1);
+
+    SERIAL.printed(folder, "--data . --output tracks.csv.gz")?;
+    let unpacked = GzDecoder::new(fs::File::open(folder.join("tracks.csv.gz"))?);
+    ensure!(std::io::read_to_string(unpacked)? == tracks);
     Ok(())
 }

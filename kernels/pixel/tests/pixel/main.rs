@@ -3,6 +3,7 @@
 mod bad_input;
 mod chain;
 mod clusters;
+mod cuts;
 mod program;
 mod tables;
 mod vertices;
@@ -11,6 +12,7 @@ use vicugna_testing::{Compiler, Program, Target, on_device, test};
 
 fn main() {
     let mut tests = bad_input::tests();
+    tests.extend(cuts::tests());
     tests.extend([
         test("program/flags", program::flags),
         test("program/pictures", program::pictures),
