@@ -21,16 +21,29 @@ pub struct Scan<T> {
     pub total: T,
 }
 
-/// The combination of this thread's `value` with those of the lanes below.
+/// The combination of this thread's `value` with those of the lanes below. `prepend` is given each
+/// part of those in turn, the nearest first.
+///
+/// This is Sklansky's scan: the upper half of each group of lanes adds the total of the lower. The
+/// results thus share their roundings, and a running sum of non-negative floats never falls.
 #[device]
 #[track_caller]
-fn prefix<A: Acc, T: Element>(acc: &A, mut value: T, op: &impl Fn(T, T) -> T) -> T {
+pub(crate) fn prefix<A: Acc, T: Element>(
+    acc: &A,
+    mut value: T,
+    op: &impl Fn(T, T) -> T,
+    mut prepend: impl FnMut(T),
+) -> T {
     for step in 0..6 {
-        let distance = 1 << step;
-        if distance < acc.warp_size().min(acc.thread_count()) {
-            let below = acc.shuffle_up(value, distance);
-            if acc.warp_lane() >= distance {
-                value = op(below, value);
+        let half = 1 << step;
+        if half < acc.warp_size().min(acc.thread_count()) {
+            let lane = acc.warp_lane();
+            let is_upper = lane & half != 0;
+            let lower =
+                acc.shuffle(value, if is_upper { (lane ^ half) | (half - 1) } else { lane });
+            if is_upper {
+                value = op(lower, value);
+                prepend(lower);
             }
         }
     }
@@ -48,7 +61,7 @@ fn last_lane<A: Acc>(acc: &A) -> usize {
 #[device]
 #[track_caller]
 pub fn warp_reduce<A: Acc, T: Element>(acc: &A, value: T, op: impl Fn(T, T) -> T) -> T {
-    acc.shuffle(prefix(acc, value, &op), last_lane(acc))
+    acc.shuffle(prefix(acc, value, &op, |_| {}), last_lane(acc))
 }
 
 /// A scan of the warp's values.
@@ -60,7 +73,7 @@ pub fn warp_scan<A: Acc, T: Element>(
     identity: T,
     op: impl Fn(T, T) -> T,
 ) -> Scan<T> {
-    let inclusive = prefix(acc, value, &op);
+    let inclusive = prefix(acc, value, &op, |_| {});
     let (below, total) = (acc.shuffle_up(inclusive, 1), acc.shuffle(inclusive, last_lane(acc)));
     Scan { exclusive: if acc.warp_lane() == 0 { identity } else { below }, inclusive, total }
 }

@@ -1,6 +1,6 @@
 //! Parallel algorithms. `queue.iter(…)` starts a [`Chain`], whose steps fuse into the kernels of
 //! the algorithm that ends it. [`block`] has the parts for use inside kernels.
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 // The macros' output names `::vicugna`.
 extern crate self as vicugna;

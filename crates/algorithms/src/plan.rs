@@ -2,7 +2,7 @@
 //! result has the same bits on every run.
 
 use vicugna_kernel::Element;
-use vicugna_memory::Buffer;
+use vicugna_memory::{Buffer, List};
 use vicugna_runtime::{Backend, Error, Queue};
 use vicugna_workdiv::WorkDiv;
 
@@ -52,6 +52,13 @@ fn briefly(division: WorkDiv, len: usize) -> WorkDiv {
     if len <= BRIEF { division.brief() } else { division }
 }
 
+/// One block, for a kernel that has `len` items to share among its threads.
+pub fn one_block<B: Backend>(queue: &Queue<B>, len: usize) -> WorkDiv {
+    let most = queue.device().info().limits.threads_per_block;
+    let threads = if len > 32 * THREADS { 4 * THREADS } else { THREADS };
+    briefly(WorkDiv::new(1, if B::IS_NATIVE { 1 } else { threads.min(most) }, 1), len)
+}
+
 /// For a kernel that loops over `len` elements.
 pub fn covering<B: Backend>(len: usize) -> WorkDiv {
     if B::IS_NATIVE && len <= BRIEF {
@@ -62,12 +69,29 @@ pub fn covering<B: Backend>(len: usize) -> WorkDiv {
 }
 
 /// A buffer that a kernel is to write whole.
+#[expect(unsafe_code, reason = "zeroing would cost as much as the algorithm")]
 pub fn scratch<T: Element, B: Backend>(
     queue: &Queue<B>,
     len: usize,
 ) -> Result<Buffer<T, B>, Error> {
-    Buffer::zeroed_on(queue, len).map(Buffer::without_zeroing)
+    let buffer = Buffer::zeroed_on(queue, len)?;
+    // SAFETY: this crate's kernels write all of it before any reads it. If one fails, it is poisoned.
+    Ok(unsafe { buffer.without_zeroing() })
 }
+
+/// An empty list that a kernel is to fill from its start.
+#[expect(unsafe_code, reason = "zeroing would cost as much as the algorithm")]
+pub fn scratch_list<T: Element, B: Backend>(
+    queue: &Queue<B>,
+    room: usize,
+) -> Result<List<T, B>, Error> {
+    let list = List::unfilled(queue, room)?;
+    // SAFETY: this crate's kernels write all that they count as filled.
+    Ok(unsafe { list.without_zeroing() })
+}
+
+/// Shows that a call comes from this crate, which alone can make one.
+pub struct Permit(pub(crate) ());
 
 /// Succeeds if positions among `len` items fit a `u32`.
 pub fn countable(len: usize) -> Result<(), Error> {

@@ -7,6 +7,7 @@
 extern crate self as vicugna;
 
 mod acc;
+mod bits;
 mod element;
 mod index;
 mod lanes;
@@ -22,6 +23,7 @@ mod view;
 pub mod __private;
 
 pub use acc::Acc;
+pub use bits::same_bits;
 pub use element::{Element, Number};
 pub use index::{
     ElementIndex, Elements, ElementsIn, Group, GroupElements, Groups, LaneIndex, LaneRuns,

@@ -105,13 +105,17 @@ impl<S: Shape, B: Backend, L: Location> Collection<S, B, L> {
 
 impl<S: Shape, B: Backend> Collection<S, B, OnDevice> {
     /// Spares a new collection its zeroing, for an algorithm that writes all that can be read of it.
+    ///
+    /// # Safety
+    /// No element is read before it has been written, and no zero is relied on.
     #[doc(hidden)]
     #[must_use]
-    pub fn without_zeroing(self) -> Self
+    pub unsafe fn without_zeroing(self) -> Self
     where
         S: AnyContents,
     {
-        self.region.skip_zeroing();
+        // SAFETY: the caller's.
+        unsafe { self.region.skip_zeroing() };
         self
     }
 }

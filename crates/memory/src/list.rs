@@ -59,7 +59,7 @@ impl<T: Element, B: Backend> List<T, B> {
 
     /// Waits for the queue, and returns the elements.
     pub fn to_vec(&self, queue: &Queue<B>) -> Result<Vec<T>, Error> {
-        Ok(self.fetch(queue, 0, self.filled(queue)?)?.read()?.to_vec())
+        crate::transfer::to_vec(self.fetch(queue, 0, self.filled(queue)?)?.read()?)
     }
 
     fn fetch<U: Element>(

@@ -8,6 +8,7 @@ use vicugna_kernel::{Column, Element, Number, Soa};
 use vicugna_runtime::{Access, Backend, Device, Error, Queue};
 
 use crate::sealed::Sealed;
+use crate::transfer::vec_with_room;
 use crate::{Collection, HostBuffer, Location, OnDevice, OnHost, Shape};
 
 /// Rows on a device, column by column. A kernel takes it as a `SoaView`, a `SoaViewMut` or an
@@ -67,8 +68,9 @@ impl<R: Soa, B: Backend, L: Location> Collection<Columns<R>, B, L> {
 impl<R: Soa, B: Backend> HostSoa<R, B> {
     /// A copy of `rows`, with scalars of zeros.
     pub fn from_slice(device: &Device<B>, rows: &[R]) -> Result<Self, Error> {
-        let mut host = Self::zeroed(device, rows.len())?;
-        let start = host.slice_mut::<u8>(host.bytes())?.as_mut_ptr();
+        let host = Self::zeroed(device, rows.len())?;
+        // SAFETY: the memory is the host's, and nothing else has the collection.
+        let start = unsafe { host.region.acquire(Access::Update)? };
         for (index, row) in rows.iter().enumerate() {
             // SAFETY: the row exists, and nothing else has the collection.
             unsafe { row.write_at::<true>(Cursor::on_host::<R>(start, rows.len(), index)) }
@@ -83,10 +85,15 @@ impl<R: Soa, B: Backend> HostSoa<R, B> {
 
     /// Those rows.
     pub fn to_vec(&self) -> Result<Vec<R>, Error> {
-        let start = self.slice::<u8>(self.bytes())?.as_ptr();
+        // Not as a slice of bytes, which padding is not.
+        // SAFETY: the memory is the host's, and is only read.
+        let start = unsafe { self.region.acquire(Access::Read)? };
         // SAFETY: the row exists, and the borrow of `self` keeps writers away.
         let row = |index| unsafe { R::read_at(Cursor::on_host::<R>(start, self.len(), index)) };
-        Ok((0..self.filled()?).map(row).collect())
+        let filled = self.filled()?;
+        let mut rows = vec_with_room(filled)?;
+        rows.extend((0..filled).map(row));
+        Ok(rows)
     }
 
     /// The scalars.

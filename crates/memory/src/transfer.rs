@@ -2,7 +2,7 @@
 
 use vicugna_kernel::Element;
 use vicugna_runtime::backend::Pitched;
-use vicugna_runtime::{Access, Backend, Error, Queue};
+use vicugna_runtime::{Access, Backend, Error, Queue, Space};
 
 use crate::nd::Plane;
 use crate::sealed::Sealed;
@@ -224,13 +224,27 @@ impl<B: Backend> Transfer<B> for Queue<B> {
         if !buffer.region.is_on_host() {
             let host: HostBuffer<T, B> = copied(self, buffer)?;
             self.wait()?;
-            return Ok(host.read()?.to_vec());
+            return to_vec(host.read()?);
         }
         self.wait()?;
         // SAFETY: the host can address the buffer, whose borrow keeps writers away.
         let values = unsafe {
             std::slice::from_raw_parts(buffer.region.acquire(Access::Read)?.cast(), buffer.len())
         };
-        Ok(values.to_vec())
+        to_vec(values)
     }
+}
+
+/// An empty vector. Where `Vec::with_capacity` would abort, this is an error.
+pub(crate) fn vec_with_room<T>(len: usize) -> Result<Vec<T>, Error> {
+    let mut values = Vec::new();
+    let bytes = len as u128 * size_of::<T>() as u128;
+    values.try_reserve_exact(len).map_err(|_| Space::Host.out_of_memory(bytes))?;
+    Ok(values)
+}
+
+pub(crate) fn to_vec<T: Copy>(values: &[T]) -> Result<Vec<T>, Error> {
+    let mut copy = vec_with_room(values.len())?;
+    copy.extend_from_slice(values);
+    Ok(copy)
 }

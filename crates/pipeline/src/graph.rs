@@ -5,6 +5,7 @@ use std::fmt;
 use std::future::poll_fn;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::task::Poll;
@@ -156,6 +157,13 @@ pub struct Route<R> {
 impl<R: Clone + Send + Sync + 'static> Route<R> {
     /// Ends when no device has work of this event left.
     pub(crate) async fn process(&self, number: u64) -> Result<R, Failure> {
+        // Users' code also runs outside their modules, where products are dropped or cloned.
+        caught(pin!(self.run_modules(number))).await.unwrap_or_else(|cause| {
+            Err(Failure { event: number, module: self.name.to_string(), cause })
+        })
+    }
+
+    async fn run_modules(&self, number: u64) -> Result<R, Failure> {
         let store = Store { graph: self.graph.id, products: Vec::new() };
         let (mut flight, mut failures) = (Flight { number, store, works: Vec::new() }, Vec::new());
         let failure =
@@ -163,7 +171,8 @@ impl<R: Clone + Send + Sync + 'static> Route<R> {
         let mut current = &self.name;
         for (name, module) in &self.graph.modules {
             current = name;
-            if let Err(cause) = caught(module.run(name, &mut flight)).await {
+            let outcome = caught(module.run(name, &mut flight).as_mut()).await;
+            if let Err(cause) = outcome.flatten() {
                 failures
                     .push(cause.downcast().map_or_else(|cause| failure(name, cause), |own| *own));
                 break;
@@ -187,11 +196,12 @@ impl<R: Clone + Send + Sync + 'static> Route<R> {
 }
 
 /// Turns a panic into an error.
-async fn caught(mut work: Boxed<'_, Result<(), Cause>>) -> Result<(), Cause> {
-    poll_fn(|context| {
-        catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(context))).unwrap_or_else(|payload| {
+async fn caught<F: Future + ?Sized>(mut work: Pin<&mut F>) -> Result<F::Output, Cause> {
+    poll_fn(|context| match catch_unwind(AssertUnwindSafe(|| work.as_mut().poll(context))) {
+        Ok(poll) => poll.map(Ok),
+        Err(payload) => {
             Poll::Ready(Err(format!("it panicked: {}", panic_message(&*payload)).into()))
-        })
+        }
     })
     .await
 }

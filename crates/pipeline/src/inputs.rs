@@ -1,6 +1,7 @@
 //! The products of one event, and how a module gets those that it consumes.
 
 use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 
 use vicugna_runtime::{Backend, Queue};
@@ -17,6 +18,20 @@ pub struct Store {
     /// The graph whose modules they are.
     pub(crate) graph: u64,
     pub(crate) products: Vec<Copies>,
+}
+
+impl Drop for Store {
+    /// Drops every product before it passes a panic on, since two at once would abort the process.
+    fn drop(&mut self) {
+        let products = self.products.drain(..).flatten();
+        let outcomes = products.map(|product| catch_unwind(AssertUnwindSafe(|| drop(product))));
+        let first_panic = outcomes.fold(Ok(()), Result::and);
+        if let Err(payload) = first_panic
+            && !std::thread::panicking()
+        {
+            resume_unwind(payload);
+        }
+    }
 }
 
 impl Store {

@@ -1,31 +1,41 @@
 //! The host's threads.
 
 use std::io;
+use std::sync::Arc;
 
 use async_task::Runnable;
 use crossbeam_channel::Sender;
-use vicugna_runtime::STACK_BYTES;
+use vicugna_runtime::{PerProcess, STACK_BYTES};
 
 /// Threads that poll futures, first come first served. They end once this and its futures have.
 #[derive(Clone, Debug)]
-pub struct Pool(Sender<Runnable>);
+pub struct Pool {
+    threads: usize,
+    sender: Arc<PerProcess<Sender<Runnable>>>,
+}
 
 impl Pool {
     pub fn new(threads: usize) -> io::Result<Self> {
-        let (sender, ready) = crossbeam_channel::unbounded::<Runnable>();
-        for index in 0..threads {
-            let (ready, name) = (ready.clone(), format!("vicugna-host-{index}"));
-            // The serial backend runs kernels on them.
-            let thread = std::thread::Builder::new().name(name).stack_size(STACK_BYTES);
-            thread.spawn(move || ready.iter().for_each(|task| _ = task.run()))?;
-        }
-        Ok(Self(sender))
+        Ok(Self { threads, sender: Arc::new(PerProcess::new(start(threads)?)) })
     }
 
-    pub fn spawn(&self, future: impl Future<Output = ()> + Send + 'static) {
-        let sender = self.0.clone();
+    /// It fails only in a child of `fork`, which has to start its own threads.
+    pub fn spawn(&self, future: impl Future<Output = ()> + Send + 'static) -> io::Result<()> {
+        let sender = self.sender.get(|| start(self.threads))?.clone();
         let (first, task) = async_task::spawn(future, move |task| _ = sender.send(task));
         task.detach();
         first.schedule();
+        Ok(())
     }
+}
+
+fn start(threads: usize) -> io::Result<Sender<Runnable>> {
+    let (sender, ready) = crossbeam_channel::unbounded::<Runnable>();
+    for index in 0..threads {
+        let (ready, name) = (ready.clone(), format!("vicugna-host-{index}"));
+        // The serial backend runs kernels on them.
+        let thread = std::thread::Builder::new().name(name).stack_size(STACK_BYTES);
+        thread.spawn(move || ready.iter().for_each(|task| _ = task.run()))?;
+    }
+    Ok(sender)
 }

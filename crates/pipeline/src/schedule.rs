@@ -129,7 +129,8 @@ impl<R: Clone + Send + Sync + 'static> Dealer<R> {
             && let Some(number) = waiting.numbers.pop_front()
         {
             let dealer = self.clone();
-            self.pool.spawn(async move {
+            let stream = route.clone();
+            let spawned = self.pool.spawn(async move {
                 let finished = Finished {
                     number,
                     route: route.name.clone(),
@@ -139,6 +140,13 @@ impl<R: Clone + Send + Sync + 'static> Dealer<R> {
                 // `Running` outlives its events.
                 let _ = dealer.sender.send(finished);
             });
+            if let Err(error) = spawned {
+                let route = stream.name.clone();
+                let failure =
+                    Failure { event: number, module: route.to_string(), cause: error.into() };
+                waiting.streams.push_back(stream);
+                let _ = self.sender.send(Finished { number, route, result: Err(failure) });
+            }
         }
     }
 }

@@ -69,11 +69,16 @@ impl<B: Backend> AnyWork for Work<B> {
             };
             let reached = self.queue.idle().await;
             let ends = std::mem::take(&mut *lock(&self.ends));
-            // These waits return at once, each with the failure up to its own point.
-            let earlier = ends
-                .iter()
-                .try_for_each(|(module, end)| end.wait().map_err(|error| failure(module, error)));
-            earlier.and(reached.and(self.queue.wait()).map_err(|error| failure(current, error)))
+            // These end at once, each with the failure up to its own point. Unlike blocking waits,
+            // they report the work of all the threads that the event has been on.
+            let mut earlier = Ok(());
+            for (module, end) in &ends {
+                if earlier.is_ok() {
+                    earlier = end.completion().await.map_err(|error| failure(module, error));
+                }
+            }
+            let rest = self.queue.completion().await;
+            earlier.and(reached.and(rest).map_err(|error| failure(current, error)))
         })
     }
 }

@@ -151,8 +151,8 @@ impl Pitched {
 /// A stream that runs kernels.
 pub trait Launcher: Stream {
     /// Does on the host what a launch needs, such as compiling, and gives the error with which
-    /// [`Self::launch`] would refuse its work division. It is called before a launch that is timed.
-    fn prepare(&mut self, launch: &Launch) -> Result<(), Error>;
+    /// [`Self::launch`] would refuse it. It is called before a launch that is timed or deferred.
+    fn prepare(&mut self, plan: Plan) -> Result<(), Error>;
 
     /// Runs a kernel.
     ///
@@ -193,15 +193,22 @@ fn wrong_form() -> Error {
     Error::Driver { call: "a launch", message }
 }
 
-/// One run of a kernel.
-#[derive(Debug)]
-pub struct Launch {
+/// What decides whether a device can run a launch.
+#[derive(Clone, Copy, Debug)]
+pub struct Plan {
     /// The kernel's name.
     pub name: &'static str,
     /// The kernel.
     pub program: Program,
     /// Its work division.
     pub work_div: WorkDiv,
+}
+
+/// One run of a kernel.
+#[derive(Debug)]
+pub struct Launch {
+    /// The kernel and its work division.
+    pub plan: Plan,
     /// Its arguments.
     pub arguments: RawArguments,
     /// A number, from 1, that grows with each piece of work on the stream.

@@ -6,12 +6,14 @@ use std::pin::Pin;
 use std::sync::{Arc, Mutex};
 use std::task::{Context, Poll, Waker};
 
+use crate::failures::Whose;
+use crate::fork::Process;
 use crate::timeline::Point;
 use crate::{Backend, Error, Worker, lock};
 
 /// Threads that have watched a future, and wait for the next. Each pending future has its own, so
 /// that none is held up by another queue.
-static WATCHERS: Mutex<Vec<Arc<Worker>>> = Mutex::new(Vec::new());
+static WATCHERS: Mutex<Vec<(Process, Arc<Worker>)>> = Mutex::new(Vec::new());
 const MAX_IDLE_WATCHERS: usize = 32;
 
 /// The end of some work, as a future for any executor. It gives what a wait would.
@@ -38,7 +40,7 @@ impl<B: Backend> Completion<B> {
 }
 
 fn watch(point: Point, waker: Arc<Mutex<Waker>>) -> Result<(), Error> {
-    let idle = lock(&WATCHERS).pop();
+    let idle = lock(&WATCHERS).pop_if(|(process, _)| !process.is_ancestor()).map(|idle| idle.1);
     let watcher = idle.map_or_else(|| Worker::spawn().map(Arc::new), Ok)?;
     watcher.clone().run(move || {
         // The poll reports an error.
@@ -46,8 +48,8 @@ fn watch(point: Point, waker: Arc<Mutex<Waker>>) -> Result<(), Error> {
         let waker = lock(&waker).clone();
         waker.wake();
         let mut idle = lock(&WATCHERS);
-        if idle.len() < MAX_IDLE_WATCHERS {
-            idle.push(watcher);
+        if idle.iter().filter(|(process, _)| !process.is_ancestor()).count() < MAX_IDLE_WATCHERS {
+            idle.push((Process::current(), watcher));
         }
     })
 }
@@ -64,7 +66,11 @@ impl<B: Backend> Future for Completion<B> {
             lock(waker).clone_from(context.waker());
         }
         if point.is_done()? {
-            return Poll::Ready(if *takes_failure { point.finish() } else { point.wait() });
+            return Poll::Ready(if *takes_failure {
+                point.finish(Whose::All)
+            } else {
+                point.wait()
+            });
         }
         if waker.is_none() {
             let shared = Arc::new(Mutex::new(context.waker().clone()));

@@ -84,6 +84,11 @@ pub enum Error {
     /// A host task waited for work that comes after it on its queue.
     #[error("a host task cannot wait for its own queue's later work; enqueue another task instead")]
     WaitInOwnTask,
+    /// A child of `fork` used a queue or a GPU of its parent's.
+    #[error(
+        "a forked process cannot use its parent's queues or GPUs; on a CPU make new queues, and for a GPU fork before opening it"
+    )]
+    Forked,
     /// An event that marks no point was asked for a time.
     #[error("an event has no time until a queue records it")]
     NotRecorded,

@@ -5,6 +5,7 @@ use std::marker::PhantomData;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use crate::failures::Whose;
 use crate::relay::Signal;
 use crate::timeline::Point;
 use crate::{Backend, Completion, Error, lock};
@@ -28,7 +29,7 @@ impl<B: Backend> Event<B> {
 
     /// Blocks until that work is done, and reports its first failure.
     pub fn wait(&self) -> Result<(), Error> {
-        self.recording.point().map_or(Ok(()), |point| point.finish())
+        self.recording.point().map_or(Ok(()), |point| point.finish(Whose::Unclaimed))
     }
 
     /// [`Self::wait`] as a future.
@@ -59,7 +60,7 @@ impl Recording {
     fn elapsed_since(&self, start: &Self) -> Result<Duration, Error> {
         let reach = |event: &Self| {
             let (point, signal) = lock(&event.0).clone().ok_or(Error::NotRecorded)?;
-            point.finish()?;
+            point.finish(Whose::Unclaimed)?;
             signal.wait()?;
             signal.marker().cloned()
         };

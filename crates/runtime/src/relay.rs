@@ -9,7 +9,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use crate::backend::{Launcher, Marker, Timing};
+use crate::backend::{Launcher, Marker, Plan, Timing};
 use crate::{Error, Worker, lock, panic_message};
 
 thread_local! {
@@ -122,23 +122,32 @@ impl Relay {
         sent.inspect_err(|_| _ = self.shared.backlog.fetch_sub(1, Ordering::Relaxed))
     }
 
-    /// Submits work that waits for `after`. If it has to be deferred, its error becomes a fault.
+    /// Submits work that waits for `after`. Whether it has to be deferred is a matter of timing, so
+    /// a launch's `plan` is refused at once in either case. Any other error of deferred work becomes
+    /// a fault.
     pub fn submit(
         &mut self,
         ticket: u64,
         after: Vec<Signal>,
+        plan: Option<Plan>,
         submit: impl FnOnce(&mut dyn Launcher, u64) -> Result<(), Error> + Send + 'static,
     ) -> Result<(), Error> {
         let is_ready = self.is_clear() && !after.iter().any(Signal::is_behind_host_task);
+        let verdict = match plan {
+            Some(plan) if !is_ready => lock(&self.shared.stream).prepare(plan),
+            _ => Ok(()),
+        };
+        let is_refused = verdict.is_err();
         let job = move |shared: &Shared| {
             for signal in &after {
                 let marker = signal.marker()?;
                 lock(&shared.stream).wait_for(marker)?;
             }
-            submit(&mut **lock(&shared.stream), ticket)
+            if is_refused { Ok(()) } else { submit(&mut **lock(&shared.stream), ticket) }
         };
         // Work must never skip `after`, so if no thread can be had, the caller waits.
-        if is_ready || self.worker().is_err() { job(&self.shared) } else { self.defer(ticket, job) }
+        let is_direct = is_ready || self.worker().is_err();
+        verdict.and(if is_direct { job(&self.shared) } else { self.defer(ticket, job) })
     }
 
     /// Runs `task` once `before` is reached, and holds later work back until it returns.

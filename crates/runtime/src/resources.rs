@@ -52,7 +52,8 @@ impl Resources {
     }
 
     pub fn timelines(&self) -> Vec<Arc<Timeline>> {
-        lock(&self.timelines).iter().filter_map(Weak::upgrade).collect()
+        let timelines = lock(&self.timelines);
+        timelines.iter().filter_map(Weak::upgrade).filter(|it| !it.process.is_ancestor()).collect()
     }
 
     pub fn cache(&self, space: Space) -> MutexGuard<'_, Cache> {

@@ -11,7 +11,7 @@ use vicugna::{
 use vicugna_ir::trace::Overflow;
 use vicugna_kernel::launch::TracedKernel;
 use vicugna_runtime::backend::{
-    Allocation, DeviceDriver, Launch, Launcher, Marker, NativeJob, Stream, Timing,
+    Allocation, DeviceDriver, Launch, Launcher, Marker, NativeJob, Plan, Stream, Timing,
 };
 use vicugna_runtime::lock;
 
@@ -57,12 +57,12 @@ impl DeviceDriver for RecordingDevice {
 struct RecordingStream(Box<dyn Launcher>);
 
 impl Launcher for RecordingStream {
-    fn prepare(&mut self, launch: &Launch) -> Result<(), Error> {
-        self.0.prepare(launch)
+    fn prepare(&mut self, plan: Plan) -> Result<(), Error> {
+        self.0.prepare(plan)
     }
 
     unsafe fn launch(&mut self, launch: Launch) -> Result<(), Error> {
-        let kernel = launch.program.traced()?;
+        let kernel = launch.plan.program.traced()?;
         lock(&KERNELS).insert(kernel.id(), kernel);
         // SAFETY: the inner stream's method has the same contract.
         unsafe { self.0.launch(launch) }

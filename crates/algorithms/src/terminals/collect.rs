@@ -8,6 +8,7 @@ use vicugna_memory::{Buffer, List, SoaBuffer, Transfer};
 use vicugna_runtime::{Backend, Error, Queue};
 
 use crate::closure::{Host, Static};
+use crate::plan::Permit;
 use crate::{Capture, Chain, For, Items, State, plan};
 
 /// A collection as the kernels see it that fill it, in any order.
@@ -106,7 +107,7 @@ pub trait FromChain<T: Copy + 'static, B: Backend>: Sized {
     const NEEDS_EVERY_PLACE: bool = false;
 
     #[doc(hidden)]
-    fn allocate(queue: &Queue<B>, room: usize) -> Result<Self::OnDevice, Error>;
+    fn allocate(queue: &Queue<B>, room: usize, _: Permit) -> Result<Self::OnDevice, Error>;
     #[doc(hidden)]
     fn pass(output: &mut Self::OnDevice) -> Host<'_, <Self::Sink as Sink<T>>::State, B>;
     #[doc(hidden)]
@@ -135,7 +136,7 @@ impl<T: Element, B: Backend> FromChain<T, B> for Buffer<T, B> {
     type Sink = ToBuffer<T>;
     const NEEDS_EVERY_PLACE: bool = true;
 
-    fn allocate(queue: &Queue<B>, room: usize) -> Result<Self, Error> {
+    fn allocate(queue: &Queue<B>, room: usize, _: Permit) -> Result<Self, Error> {
         plan::scratch(queue, room)
     }
 
@@ -159,8 +160,8 @@ impl<T: Element, B: Backend> FromChain<T, B> for List<T, B> {
     type OnDevice = Self;
     type Sink = ToList<T>;
 
-    fn allocate(queue: &Queue<B>, room: usize) -> Result<Self, Error> {
-        Self::unfilled(queue, room).map(Self::without_zeroing)
+    fn allocate(queue: &Queue<B>, room: usize, _: Permit) -> Result<Self, Error> {
+        plan::scratch_list(queue, room)
     }
 
     fn pass(output: &mut Self) -> &mut Self {
@@ -176,7 +177,7 @@ impl<R: Soa, B: Backend> FromChain<R, B> for SoaBuffer<R, B> {
     type OnDevice = Self;
     type Sink = ToRows<R>;
 
-    fn allocate(queue: &Queue<B>, room: usize) -> Result<Self, Error> {
+    fn allocate(queue: &Queue<B>, room: usize, _: Permit) -> Result<Self, Error> {
         Self::zeroed(queue.device(), room)
     }
 
@@ -193,8 +194,8 @@ impl<T: Element, B: Backend> FromChain<T, B> for Vec<T> {
     type OnDevice = List<T, B>;
     type Sink = ToList<T>;
 
-    fn allocate(queue: &Queue<B>, room: usize) -> Result<List<T, B>, Error> {
-        <List<T, B> as FromChain<T, B>>::allocate(queue, room)
+    fn allocate(queue: &Queue<B>, room: usize, _: Permit) -> Result<List<T, B>, Error> {
+        plan::scratch_list(queue, room)
     }
 
     fn pass(output: &mut List<T, B>) -> &mut List<T, B> {

@@ -107,7 +107,8 @@ impl<B: Backend, S: Items, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {
     /// The items, without the empty places between them.
     pub(crate) fn compact<C: FromChain<S::Item, B>>(self) -> Result<C, Error> {
         let (queue, len) = (self.queue, self.capacity()?);
-        let (mut out, state) = (C::allocate(queue, len)?, (self.operands.pass(), []));
+        let (mut out, state) =
+            (C::allocate(queue, len, plan::Permit(()))?, (self.operands.pass(), []));
         if S::IS_DENSE {
             let division = self.division.unwrap_or_else(|| plan::covering::<B>(len.max(1)));
             queue.enqueue(

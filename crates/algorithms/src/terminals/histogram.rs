@@ -11,7 +11,7 @@ use super::Alone;
 use crate::closure::Static;
 use crate::operations::Identity;
 use crate::plan::{self, RUN, THREADS};
-use crate::{Apply, Capture, Chain, Chains, For, FromChain, Items, Nothing, SUM};
+use crate::{Apply, Capture, Chain, Chains, For, Items, Nothing, SUM};
 
 /// Up to so many bins, each block counts by itself first.
 const MAX_SHARED_BINS: usize = 4096;
@@ -129,7 +129,7 @@ impl<B: Backend, S: Items, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {
         let (queue, places) = (self.queue, self.capacity()?);
         let mut counts = self.count_by::<First>(keys, keys.saturating_add(1))?;
         let offsets = queue.iter(&counts).exclusive_scan(0, SUM)?;
-        let mut values = <List<T, B> as FromChain<T, B>>::allocate(queue, places)?;
+        let mut values = plan::scratch_list(queue, places)?;
         let task =
             fill_bins::task::<T, S>((self.operands.pass(), []), &offsets, &mut counts, &mut values);
         queue.enqueue(plan::covering::<B>(places.max(1)), task)?;

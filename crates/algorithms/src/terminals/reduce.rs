@@ -4,7 +4,7 @@
 use std::ops::{Add, Mul};
 
 use vicugna_kernel::launch::Both;
-use vicugna_kernel::{Acc, AtomicView, Element, unrolled};
+use vicugna_kernel::{Acc, AtomicView, Element, same_bits, unrolled};
 use vicugna_macros::{device, kernel};
 use vicugna_memory::{Buffer, HostBuffer, Transfer};
 use vicugna_runtime::{Backend, Error, Queue, Space};
@@ -29,6 +29,20 @@ const ROW: usize = 32;
 pub trait Combine<T>: Apply<(T, T), Output = T> {}
 
 impl<T, F: Apply<(T, T), Output = T>> Combine<T> for F {}
+
+/// Fails if `identity` is a value to start from, as C++ takes in its place. The algorithms combine it
+/// any number of times, so that would give a result that depends on the device.
+#[device]
+pub fn check_identity<A: Acc, T: Element>(acc: &A, identity: T, op: impl Fn(T, T) -> T) {
+    if acc.once_per_grid() {
+        // The first combination may change the sign of a zero, or the bits of a NaN.
+        let twice = op(identity, identity);
+        assert!(
+            same_bits(op(twice, identity), twice),
+            "an identity must leave every value as it is, as 0 does in a sum; combine a value to start from with the result instead"
+        );
+    }
+}
 
 /// The combination of some values in order, as a tree. `N` is a power of two, up to 64.
 #[device]
@@ -85,6 +99,7 @@ fn run_totals<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>>(
     identity: S::Item,
     totals: AtomicView<S::Item>,
 ) {
+    check_identity(acc, identity, |a, b| F::call(&state.1, (a, b)));
     let start = acc.block_index() * RUN;
     let end = S::places(&state.0).clamp(start, start + RUN);
     let (mut total, mut rest) = (identity, identity);
@@ -118,6 +133,7 @@ fn tile_totals<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>>(
     if acc.once_per_block() {
         totals.set(acc.block_index(), total);
     }
+    check_identity(acc, identity, op);
 }
 
 /// The combination of the items in each of the tiles.

@@ -1,23 +1,205 @@
-//! Scans: the tiles' totals, a scan of those, and then each tile from its start. No block waits for
-//! another, so any device can run them, and floats are added in one order.
+//! Scans: the tiles' totals, a scan of those, and then each tile again. No block waits for another, so
+//! any device can run them, and floats are added in one order.
+//!
+//! Items form groups of up to 32, and so do those groups, level upon level. A result is
+//! `a + (b + (… + z))`, where each term is the running total of the earlier members of one level's
+//! group, and a group's total is its own last result. So a long sum of floats is as accurate as a
+//! reduction, and if its items are not negative it never falls.
 
 use vicugna_kernel::launch::Both;
-use vicugna_kernel::{Acc, Element, View};
-use vicugna_macros::kernel;
+use vicugna_kernel::{Acc, AtomicView, Element, View};
+use vicugna_macros::{device, kernel};
 use vicugna_memory::Buffer;
-use vicugna_runtime::{Backend, Error, Queue, Space};
+use vicugna_runtime::{Backend, Error, Queue};
 
 use super::collect::{Sink, ToBuffer};
-use super::reduce::{Combine, SQUARE, filled, totals};
+use super::reduce::{Combine, SQUARE, check_identity, filled};
 use super::{Alone, first_chunk};
-use crate::block::{scan_of_warps, warp_scan};
+use crate::block::{prefix, scan_of_warps};
 use crate::closure::{Host, Static};
 use crate::plan::{self, RUN, Tiles};
 use crate::steps::chunks;
 use crate::steps::sources::Values;
-use crate::{Capture, Chain, Dense, FromChain, Items, Operation, SUM, Sum};
+use crate::{Capture, Chain, Dense, For, FromChain, Items, Operation, SUM, Sum};
 
-/// `ends` has the running total at the end of each run, if there are several.
+/// The members of a group, in the levels above the tiles, and the number of those levels.
+const RADIX: usize = 32;
+const LEVELS: usize = 5;
+const RADIX_BITS: usize = RADIX.ilog2() as usize;
+/// A CPU's run is made of rows, which have this many chunks of as many items.
+const SIDE: usize = 16;
+
+/// The length of a level above the tiles, of which the tiles' own is the first.
+#[device]
+fn level_len(tiles: usize, level: usize) -> usize {
+    ((tiles - 1) >> (level * RADIX_BITS)) + 1
+}
+
+/// What comes before this block's tile at each level. `ends` has the levels one after another.
+#[device]
+fn before_tile<A: Acc, T: Element>(acc: &A, ends: View<T>) -> [Option<T>; LEVELS] {
+    let mut start = 0;
+    std::array::from_fn(|level| {
+        let member = acc.block_index() >> (level * RADIX_BITS);
+        let place = start + member;
+        start += level_len(acc.block_count(), level);
+        if member % RADIX == 0 { None } else { Some(ends[place - 1]) }
+    })
+}
+
+#[device]
+fn prepend<T: Copy, const N: usize>(before: T, values: &mut [T; N], op: impl Fn(T, T) -> T) {
+    *values = values.map(|value| op(before, value));
+}
+
+/// The scan of one chunk, and its total.
+#[device]
+fn scan_chunk<T: Copy, const N: usize>(
+    mut items: [T; N],
+    identity: T,
+    is_inclusive: bool,
+    op: impl Fn(T, T) -> T,
+) -> ([T; N], T) {
+    for i in 1..N {
+        items[i] = op(items[i - 1], items[i]);
+    }
+    let exclusive = std::array::from_fn(|i| if i == 0 { identity } else { items[i - 1] });
+    (if is_inclusive { items } else { exclusive }, items[N - 1])
+}
+
+/// Scans a CPU's run, gives each chunk with its index to `take`, and returns the total.
+#[device]
+fn scan_run<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>>(
+    acc: &A,
+    state: &Both<'_, S::State, F::State>,
+    identity: S::Item,
+    is_inclusive: bool,
+    mut take: impl FnMut(usize, [S::Item; SIDE]),
+) -> S::Item {
+    let op = |a: S::Item, b: S::Item| F::call(&state.1, (a, b));
+    let start = acc.block_index() * (RUN / SIDE);
+    let end = S::places(&state.0).div_ceil(SIDE).min(start + RUN / SIDE);
+    let mut of_run = identity;
+    for row in (start..end).step_by(SIDE) {
+        let mut of_row = identity;
+        for chunk in row..end.min(row + SIDE) {
+            let [items] = chunks::<S, _, SIDE, 1>(&state.0, chunk, 1, |all| filled(all, identity));
+            let (mut values, total) = scan_chunk(items, identity, is_inclusive, op);
+            prepend(of_row, &mut values, op);
+            prepend(of_run, &mut values, op);
+            take(chunk, values);
+            of_row = op(of_row, total);
+        }
+        of_run = op(of_run, of_row);
+    }
+    of_run
+}
+
+/// Scans a GPU's tile, and returns this thread's chunks and the total.
+#[device]
+fn scan_tile<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>>(
+    acc: &A,
+    state: &Both<'_, S::State, F::State>,
+    identity: S::Item,
+    is_inclusive: bool,
+) -> ([[S::Item; SQUARE]; SQUARE], S::Item) {
+    let op = |a: S::Item, b: S::Item| F::call(&state.1, (a, b));
+    let first = first_chunk(acc, SQUARE);
+    let warp = acc.warp_size();
+    let items = chunks::<S, _, SQUARE, SQUARE>(&state.0, first, warp, |all| filled(all, identity));
+    let mut of_warp = identity;
+    let rounds = items.map(|items| {
+        let (mut values, total) = scan_chunk(items, identity, is_inclusive, op);
+        let end = prefix(acc, total, &op, |lower| prepend(lower, &mut values, op));
+        prepend(of_warp, &mut values, op);
+        of_warp = op(of_warp, acc.shuffle(end, warp - 1));
+        values
+    });
+    let warps = scan_of_warps(acc, of_warp, identity, op);
+    (rounds.map(|values| values.map(|value| op(warps.exclusive, value))), warps.total)
+}
+
+/// Completes the results of a chunk with what comes before its tile, and stores those that exist.
+#[device]
+fn store<T: Copy, K: Sink<T>, const N: usize>(
+    (out, len): (&For<'_, K::State>, usize),
+    chunk: usize,
+    mut values: [T; N],
+    before: &[Option<T>; LEVELS],
+    op: impl Fn(T, T) -> T,
+) {
+    for level in *before {
+        if let Some(before) = level {
+            prepend(before, &mut values, &op);
+        }
+    }
+    if chunk < len / N {
+        K::set_chunk::<N>(out, chunk, values);
+    } else {
+        for (i, value) in values.into_iter().enumerate() {
+            if chunk * N + i < len {
+                K::set(out, chunk * N + i, value);
+            }
+        }
+    }
+}
+
+#[kernel]
+fn total_runs<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>>(
+    acc: &A,
+    state: Both<'_, S::State, F::State>,
+    identity: S::Item,
+    ends: AtomicView<S::Item>,
+) {
+    ends.set(acc.block_index(), scan_run::<A, S, F>(acc, &state, identity, true, |_, _| {}));
+}
+
+#[kernel]
+fn total_tiles<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>>(
+    acc: &A,
+    state: Both<'_, S::State, F::State>,
+    identity: S::Item,
+    ends: AtomicView<S::Item>,
+) {
+    let (_, total) = scan_tile::<A, S, F>(acc, &state, identity, true);
+    if acc.once_per_block() {
+        ends.set(acc.block_index(), total);
+    }
+}
+
+/// One block turns the totals of the tiles into running totals within their groups, level by level.
+#[kernel]
+fn scan_levels<A: Acc, T: Element, F: Combine<T>>(
+    acc: &A,
+    state: Alone<'_, F::State>,
+    identity: T,
+    tiles: usize,
+    ends: AtomicView<T>,
+) {
+    let mut start = 0;
+    let mut len = tiles;
+    while len > 1 {
+        let groups = len.div_ceil(RADIX);
+        for group in acc.independent_group_elements(groups) {
+            let first = start + group * RADIX;
+            let members = RADIX.min(len - group * RADIX);
+            // All are read first, so that a GPU waits for its memory only once.
+            let totals: [T; RADIX] = std::array::from_fn(|i| ends.get(first + i.min(members - 1)));
+            let mut end = identity;
+            for (i, total) in totals.into_iter().enumerate() {
+                if i < members {
+                    end = F::call(&state.0, (end, total));
+                    ends.set(first + i, end);
+                }
+            }
+            ends.set(start + len + group, end);
+        }
+        acc.sync_block();
+        start += len;
+        len = groups;
+    }
+}
+
 #[kernel]
 fn scan_runs<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::Item>>(
     acc: &A,
@@ -27,14 +209,14 @@ fn scan_runs<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::It
     ends: View<S::Item>,
     out: Alone<'_, K::State>,
 ) {
-    let (block, len) = (acc.block_index(), S::places(&state.0));
-    let mut total = if block == 0 { identity } else { ends[block - 1] };
-    for index in block * RUN..len.min((block + 1) * RUN) {
-        let next = F::call(&state.1, (total, S::get(&state.0, index).unwrap()));
-        K::set(&out.0, index, if is_inclusive { next } else { total });
-        total = next;
-    }
-    if block == 0 {
+    let op = |a: S::Item, b: S::Item| F::call(&state.1, (a, b));
+    check_identity(acc, identity, op);
+    let len = S::places(&state.0);
+    let before = before_tile(acc, ends);
+    scan_run::<A, S, F>(acc, &state, identity, is_inclusive, |chunk, values| {
+        store::<_, K, SIDE>((&out.0, len), chunk, values, &before, op);
+    });
+    if acc.once_per_grid() {
         K::finish(&out.0, len);
     }
 }
@@ -49,42 +231,41 @@ fn scan_tiles<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::I
     out: Alone<'_, K::State>,
 ) {
     let op = |a: S::Item, b: S::Item| F::call(&state.1, (a, b));
-    let (block, len) = (acc.block_index(), S::places(&state.0));
-    let (first, warp) = (first_chunk(acc, SQUARE), acc.warp_size());
-    let mut items =
-        chunks::<S, _, SQUARE, SQUARE>(&state.0, first, warp, |chunk| filled(chunk, identity));
-    let start = if block == 0 { identity } else { ends[block - 1] };
-
-    // What comes before each chunk in its warp.
-    let (mut before, mut of_warp) = ([identity; SQUARE], identity);
-    for round in 0..SQUARE {
-        for i in 1..SQUARE {
-            items[round][i] = op(items[round][i - 1], items[round][i]);
-        }
-        let lanes = warp_scan(acc, items[round][SQUARE - 1], identity, op);
-        before[round] = op(of_warp, lanes.exclusive);
-        of_warp = op(of_warp, lanes.total);
+    let len = S::places(&state.0);
+    let before = before_tile(acc, ends);
+    let (rounds, _) = scan_tile::<A, S, F>(acc, &state, identity, is_inclusive);
+    for (round, values) in rounds.into_iter().enumerate() {
+        let chunk = first_chunk(acc, SQUARE) + round * acc.warp_size();
+        store::<_, K, SQUARE>((&out.0, len), chunk, values, &before, op);
     }
-    let warps = scan_of_warps(acc, of_warp, identity, op);
-
-    for round in 0..SQUARE {
-        let (chunk, start) = (first + round * warp, op(start, op(warps.exclusive, before[round])));
-        let inclusive = items[round].map(|item| op(start, item));
-        let exclusive = std::array::from_fn(|i| if i == 0 { start } else { inclusive[i - 1] });
-        let values = if is_inclusive { inclusive } else { exclusive };
-        if chunk < len / SQUARE {
-            K::set_chunk::<SQUARE>(&out.0, chunk, values);
-        } else {
-            for (i, value) in values.into_iter().enumerate() {
-                if chunk * SQUARE + i < len {
-                    K::set(&out.0, chunk * SQUARE + i, value);
-                }
-            }
-        }
-    }
+    check_identity(acc, identity, op);
     if acc.once_per_grid() {
         K::finish(&out.0, len);
     }
+}
+
+/// The levels above the tiles of some items, or nothing if they fit one tile.
+fn ends<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>>(
+    queue: &Queue<B>,
+    (items, tiles): (&impl Capture<Static<S::State>, B>, Tiles),
+    identity: S::Item,
+    op: &impl Capture<Static<F::State>, B>,
+) -> Result<Buffer<S::Item, B>, Error> {
+    if tiles.count == 1 {
+        return plan::scratch(queue, 0);
+    }
+    let len = (0..=LEVELS).map(|level| level_len(tiles.count, level)).sum();
+    let mut ends = plan::scratch(queue, len)?;
+    let state = (items.pass(), op.pass());
+    let totals = if B::IS_NATIVE {
+        total_runs::task::<S, F>(state, identity, &mut ends)
+    } else {
+        total_tiles::task::<S, F>(state, identity, &mut ends)
+    };
+    queue.enqueue(tiles.division, totals)?;
+    let levels = scan_levels::task::<S::Item, F>((op.pass(), []), identity, tiles.count, &mut ends);
+    queue.enqueue(plan::one_block(queue, tiles.count), levels)?;
+    Ok(ends)
 }
 
 fn scan<'a, B: Backend, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::Item>>(
@@ -101,39 +282,17 @@ fn scan<'a, B: Backend, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S:
     } else {
         scan_tiles::task::<S, F, K>(state, identity, is_inclusive, ends, out)
     };
-    queue.enqueue(Tiles::fewest(queue, len).division, task)
+    queue.enqueue(tiles(queue, len)?.division, task)
 }
 
-/// The running total at the end of each tile of some items, or nothing if they fit one tile.
-fn ends<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>>(
-    queue: &Queue<B>,
-    items: (&impl Capture<Static<S::State>, B>, usize),
-    identity: S::Item,
-    op: &impl Capture<Static<F::State>, B>,
-) -> Result<Buffer<S::Item, B>, Error> {
-    let tiles = Tiles::fewest(queue, items.1);
-    if tiles.count == 1 {
-        return plan::scratch(queue, 0);
+/// The tiles of `len` items, unless there are more than the levels can hold.
+fn tiles<B: Backend>(queue: &Queue<B>, len: usize) -> Result<Tiles, Error> {
+    let tiles = Tiles::fewest(queue, len);
+    let most = RADIX.pow(LEVELS as u32);
+    if tiles.count > most {
+        return Err(Error::TooMany { count: len, limit: len.div_ceil(tiles.count) * most });
     }
-    running::<B, S::Item, F>(
-        queue,
-        &totals::<B, S, F>(queue, (items.0, tiles), identity, op, Space::Device)?,
-        identity,
-        op,
-    )
-}
-
-/// The inclusive scan of a buffer.
-fn running<B: Backend, T: Element, F: Combine<T>>(
-    queue: &Queue<B>,
-    values: &Buffer<T, B>,
-    identity: T,
-    op: &impl Capture<Static<F::State>, B>,
-) -> Result<Buffer<T, B>, Error> {
-    let (items, mut out) = ((&values, values.len()), plan::scratch(queue, values.len())?);
-    let ends = ends::<B, Values<T>, F>(queue, items, identity, op)?;
-    scan::<B, Values<T>, F, ToBuffer<T>>(queue, items, (identity, true), op, &ends, &mut out)
-        .map(|()| out)
+    Ok(tiles)
 }
 
 /// The running totals of some counts.
@@ -141,11 +300,23 @@ pub fn cumulate<B: Backend>(
     queue: &Queue<B>,
     counts: Buffer<u32, B>,
 ) -> Result<Buffer<u32, B>, Error> {
-    if counts.len() == 1 {
-        Ok(counts)
-    } else {
-        running::<B, u32, Sum>(queue, &counts, 0, &SUM.captures)
+    let len = counts.len();
+    if len == 1 {
+        return Ok(counts);
     }
+    let items = &&counts;
+    let op = &SUM.captures;
+    let mut out = plan::scratch(queue, len)?;
+    let ends = ends::<B, Values<u32>, Sum>(queue, (items, tiles(queue, len)?), 0, op)?;
+    scan::<B, Values<u32>, Sum, ToBuffer<u32>>(
+        queue,
+        (items, len),
+        (0, true),
+        op,
+        &ends,
+        &mut out,
+    )?;
+    Ok(out)
 }
 
 impl<B: Backend, S: Dense<Item: Element>, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {
@@ -173,8 +344,9 @@ impl<B: Backend, S: Dense<Item: Element>, O: Capture<Static<S::State>, B>> Chain
         op: P,
     ) -> Result<R, Error> {
         let (queue, items, op) = (self.queue, (&self.operands, self.capacity()?), &op.captures());
-        let (mut out, ends) =
-            (R::allocate(queue, items.1)?, ends::<B, S, P::Code>(queue, items, kind.0, op)?);
+        let tiles = tiles(queue, items.1)?;
+        let mut out = R::allocate(queue, items.1, plan::Permit(()))?;
+        let ends = ends::<B, S, P::Code>(queue, (items.0, tiles), kind.0, op)?;
         scan::<B, S, P::Code, R::Sink>(queue, items, kind, op, &ends, R::pass(&mut out))?;
         R::deliver(queue, out)
     }

@@ -343,7 +343,7 @@ impl<B: Backend, S: Items<Item: Element>, O: Capture<Static<S::State>, B>> Chain
         type Listing<S, B> = List<<S as Items>::Item, B>;
         let (queue, len, key) = (self.queue, self.capacity()?, &key.captures());
         plan::countable(len)?;
-        let mut out = R::allocate(queue, len)?;
+        let mut out = R::allocate(queue, len, plan::Permit(()))?;
         if len <= FEW {
             let task = sort_few::task::<S, P::Code, R::Sink>(
                 (self.operands.pass(), key.pass()),
@@ -354,7 +354,7 @@ impl<B: Backend, S: Items<Item: Element>, O: Capture<Static<S::State>, B>> Chain
         }
         let passes = Passes { queue, tiles: Tiles::new(queue, len, RUN), key };
         let (last, list) = (8 * (size_of::<P::Output>().max(2) as u32 - 1), || {
-            <Listing<S, B> as FromChain<_, B>>::allocate(queue, len)
+            <Listing<S, B> as FromChain<_, B>>::allocate(queue, len, plan::Permit(()))
         });
         let mut sorted = list()?;
         passes.run::<S, P::Code, Listing<S, B>>(&self.operands, 0, &mut sorted)?;

@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 
 use sysinfo::{CpuRefreshKind, System};
 use vicugna_kernel::BATCH;
-use vicugna_kernel::launch::{Blocks, RawArguments};
+use vicugna_kernel::launch::{Blocks, RawArguments, trim_stacks};
 use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher};
 use vicugna_runtime::{Accelerator, DeviceInfo, DeviceOptions, Error, QueueKind, Space};
 use vicugna_simd::{Level, Supported};
@@ -80,10 +80,12 @@ impl<E: Executor, P: HostProgram> CpuDevice<E, P> {
         arguments: &RawArguments,
     ) -> Result<(), Error> {
         let warp_size = self.info.accelerator.warp_size;
-        self.executor.execute(grid.blocks.count().unwrap_or(0), &|range| {
+        let outcome = self.executor.execute(grid.blocks.count().unwrap_or(0), &|range| {
             // SAFETY: the caller's, and an executor runs no block twice.
             unsafe { P::run(kernel, self.simd, Blocks { grid, range, warp_size, arguments }) }
-        })
+        });
+        trim_stacks();
+        outcome
     }
 }
 

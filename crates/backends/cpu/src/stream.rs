@@ -7,7 +7,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
-use vicugna_runtime::backend::{Launch, Launcher, Marker, NativeJob, Pitched, Stream, Timing};
+use vicugna_runtime::backend::{
+    Launch, Launcher, Marker, NativeJob, Pitched, Plan, Stream, Timing,
+};
 use vicugna_runtime::{Error, Worker, lock};
 use vicugna_workdiv::{Grid, Limits};
 
@@ -35,9 +37,9 @@ impl<E: Executor, P: HostProgram> CpuStream<E, P> {
         Ok(Self { device, worker, backlog: Arc::default(), faults: Arc::default() })
     }
 
-    fn grid(&self, launch: &Launch) -> Result<Grid, Error> {
-        let grid = launch.work_div.resolve(&LIMITS, |len| P::cover(len, self.device.cover(len)));
-        grid.map_err(|cause| Error::WorkDiv { kernel: launch.name, cause })
+    fn grid(&self, plan: Plan) -> Result<Grid, Error> {
+        let grid = plan.work_div.resolve(&LIMITS, |len| P::cover(len, self.device.cover(len)));
+        grid.map_err(|cause| Error::WorkDiv { kernel: plan.name, cause })
     }
 
     /// A job that `is_brief` costs less than waking the worker.
@@ -117,13 +119,14 @@ impl<E: Executor, P: HostProgram> Stream for CpuStream<E, P> {
 }
 
 impl<E: Executor, P: HostProgram> Launcher for CpuStream<E, P> {
-    fn prepare(&mut self, launch: &Launch) -> Result<(), Error> {
-        self.grid(launch).map(drop)
+    fn prepare(&mut self, plan: Plan) -> Result<(), Error> {
+        self.grid(plan)?;
+        P::prepare(plan.name, plan.program).map(drop)
     }
 
     unsafe fn launch(&mut self, launch: Launch) -> Result<(), Error> {
-        let grid = self.grid(&launch)?;
-        let Launch { name, program, work_div, arguments, ticket } = launch;
+        let grid = self.grid(launch.plan)?;
+        let Launch { plan: Plan { name, program, work_div }, arguments, ticket } = launch;
         let kernel = P::prepare(name, program)?;
         let (device, faults) = (self.device.clone(), self.faults.clone());
         self.run(work_div.is_brief() && grid.blocks.count() <= Some(1), move || {

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use vicugna_runtime::backend::{
-    Allocation, Launch, Launcher, Marker, NativeJob, Pitched, Stream, Timing,
+    Allocation, Launch, Launcher, Marker, NativeJob, Pitched, Plan, Stream, Timing,
 };
 use vicugna_runtime::{Error, Space};
 
@@ -93,12 +93,12 @@ impl<D: Driver> Stream for GpuStream<D> {
 }
 
 impl<D: Driver> Launcher for GpuStream<D> {
-    fn prepare(&mut self, launch: &Launch) -> Result<(), Error> {
-        self.gpu.plan(launch.name, launch.program.traced()?, launch.work_div).map(drop)
+    fn prepare(&mut self, plan: Plan) -> Result<(), Error> {
+        self.gpu.plan(plan.name, plan.program.traced()?, plan.work_div).map(drop)
     }
 
     unsafe fn launch(&mut self, launch: Launch) -> Result<(), Error> {
-        let Launch { name, program, work_div, arguments, ticket } = launch;
+        let Launch { plan: Plan { name, program, work_div }, arguments, ticket } = launch;
         let (grid, kernel) = self.gpu.plan(name, program.traced()?, work_div)?;
         assert_eq!(arguments.words().len(), kernel.params, "the task of `{name}` was made by hand");
         if grid.blocks.count() == Some(0) {

@@ -8,7 +8,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use vicugna_cpu::{CpuDevice, Executor, RunBlocks};
 use vicugna_kernel::launch::NativeKernel;
 use vicugna_runtime::backend::DeviceDriver;
-use vicugna_runtime::{Backend, DeviceOptions, Error, QueueKind, STACK_BYTES};
+use vicugna_runtime::{Backend, DeviceOptions, Error, PerProcess, QueueKind, STACK_BYTES};
 
 /// A launch is cut into at most this many pieces for each thread, however small its blocks are.
 const PIECES_PER_THREAD: usize = 64;
@@ -36,18 +36,27 @@ unsafe impl Backend for Rayon {
 }
 
 #[derive(Clone)]
-struct Pool(Arc<ThreadPool>);
+struct Pool {
+    threads: usize,
+    pool: Arc<PerProcess<ThreadPool>>,
+}
 
 impl Pool {
     fn new(threads: Option<NonZeroUsize>) -> Result<Self, Error> {
-        let builder = ThreadPoolBuilder::new()
-            .num_threads(threads.map_or(0, NonZeroUsize::get))
-            .stack_size(STACK_BYTES)
-            .thread_name(|index| format!("vicugna-{index}"));
-        let failed =
-            |error| Error::Driver { call: "starting the thread pool", message: format!("{error}") };
-        builder.build().map(|pool| Self(Arc::new(pool))).map_err(failed)
+        let pool = start(threads.map_or(0, NonZeroUsize::get))?;
+        Ok(Self { threads: pool.current_num_threads(), pool: Arc::new(PerProcess::new(pool)) })
     }
+}
+
+/// Starts so many threads, or for 0 one on each core.
+fn start(threads: usize) -> Result<ThreadPool, Error> {
+    let builder = ThreadPoolBuilder::new()
+        .num_threads(threads)
+        .stack_size(STACK_BYTES)
+        .thread_name(|index| format!("vicugna-{index}"));
+    let failed =
+        |error| Error::Driver { call: "starting the thread pool", message: format!("{error}") };
+    builder.build().map_err(failed)
 }
 
 // SAFETY: the pieces are disjoint, and `install` returns when all have ended.
@@ -56,7 +65,7 @@ unsafe impl Executor for Pool {
     const RUNS_INLINE: bool = false;
 
     fn threads(&self) -> usize {
-        self.0.current_num_threads()
+        self.threads
     }
 
     fn execute(&self, count: usize, run: &RunBlocks<'_>) -> Result<(), Error> {
@@ -66,6 +75,7 @@ unsafe impl Executor for Pool {
         let size = count.div_ceil(self.threads() * PIECES_PER_THREAD);
         let piece =
             |index: usize| run(index * size..count.min((index * size).saturating_add(size)));
-        self.0.install(|| (0..count.div_ceil(size)).into_par_iter().try_for_each(piece))
+        let pool = self.pool.get(|| start(self.threads))?;
+        pool.install(|| (0..count.div_ceil(size)).into_par_iter().try_for_each(piece))
     }
 }

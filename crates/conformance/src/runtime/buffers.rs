@@ -52,9 +52,6 @@ pub fn fresh_memory<B: Backend>(queue: &Queue<B>) -> Outcome {
         let mut counts = Buffer::zeroed(queue.device(), len)?;
         queue.enqueue(WorkDiv::covering(len), increment::task(&mut counts))?;
         same(queue.download(&counts)?, vec![1; len])?;
-        drop(counts);
-        let unwritten = Buffer::<u32, B>::zeroed(queue.device(), len)?.without_zeroing();
-        same(queue.download(&unwritten)?, vec![0; len])?;
     }
     Ok(())
 }

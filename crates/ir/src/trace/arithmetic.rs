@@ -65,6 +65,29 @@ impl Tracer {
         }
     }
 
+    /// The bits of a number, as an integer of its size.
+    pub(super) fn bits(&mut self, a: Operand) -> Operand {
+        let ty = self.type_of(a);
+        if ty.is_float() { self.unary(UnaryOp::Bitcast, a, ty.unsigned()) } else { a }
+    }
+
+    /// Whether two values of one type have the same bits, scalar by scalar.
+    pub fn same_bits(&mut self, a: &Value, b: &Value) -> Traced<Value> {
+        let a = self.expanded(a)?;
+        let b = self.expanded(b)?;
+        if let (Repr::Scalar(a), Repr::Scalar(b)) = (&a.0, &b.0) {
+            let [a, b] = [*a, *b].map(|number| self.bits(number));
+            return Ok(Value::scalar(self.unchecked(BinaryOp::Eq, a, b)));
+        }
+        let mut all = Constant::integer(Scalar::Bool, 1).into();
+        for (a, b) in a.children().iter().zip(b.children()) {
+            let same = self.same_bits(a, b)?;
+            let same = self.operand(&same)?;
+            all = self.unchecked(BinaryOp::And, all, same);
+        }
+        Ok(Value::scalar(all))
+    }
+
     /// A floating-point function of `arguments`.
     pub fn math(&mut self, function: MathFn, arguments: &[Value]) -> Traced<Value> {
         let operands: Vec<_> = arguments.iter().map(|a| self.operand(a)).collect::<Traced<_>>()?;

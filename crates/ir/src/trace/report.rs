@@ -1,7 +1,7 @@
 //! Failures and printing.
 
 use super::{Stop, Traced, Tracer, Value};
-use crate::{BinaryOp, Message, Operand, Scalar, Site, Stmt, UnaryOp};
+use crate::{BinaryOp, Message, Operand, Scalar, Site, Stmt};
 
 impl Tracer {
     /// Fails unless `index < len`.
@@ -45,12 +45,7 @@ impl Tracer {
     /// A new site, and the bits of each value as a `u64`.
     fn site(&mut self, message: Message, values: &[Operand]) -> (usize, Vec<Operand>) {
         let word = |value: &Operand| {
-            let ty = self.type_of(*value);
-            let bits = if ty.is_float() {
-                self.unary(UnaryOp::Bitcast, *value, ty.unsigned())
-            } else {
-                *value
-            };
+            let bits = self.bits(*value);
             self.cast(bits, Scalar::U64)
         };
         let words = values.iter().map(word).collect();

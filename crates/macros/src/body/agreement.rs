@@ -37,6 +37,10 @@ impl Agreement {
     /// one of the type that the twin takes. For each type before that, a method of the same name is
     /// called that every type has, which is ambiguous if the type has another.
     pub fn method(&mut self, name: &Ident, receiver: &Ident, taken: &Ident) {
+        // Every type takes these by value, so a call never looks past the first receiver.
+        if name == "into" || name == "try_into" {
+            return;
+        }
         if !self.methods.contains(name) {
             self.methods.push(name.clone());
         }

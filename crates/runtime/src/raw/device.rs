@@ -1,10 +1,12 @@
 //! A device of any backend.
 
 use std::any::TypeId;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::{Arc, Mutex};
 
 use crate::backend::DeviceDriver;
+use crate::fork::Process;
 use crate::measure::Row;
 use crate::resources::Resources;
 use crate::timeline::{Point, Timeline};
@@ -14,6 +16,9 @@ use crate::{Backend, CacheStats, DeviceInfo, DeviceOptions, Error, QueueKind, Sp
 const MAX_IDLE_QUEUES: usize = 32;
 
 type Open = fn(usize, &DeviceOptions) -> Result<Arc<dyn DeviceDriver>, Error>;
+
+/// The process that first opened a GPU of each backend. No driver works in its children.
+static GPU_OWNERS: Mutex<BTreeMap<TypeId, Process>> = Mutex::new(BTreeMap::new());
 
 /// The items of a [`Backend`], as values.
 #[derive(Clone, Copy)]
@@ -48,7 +53,19 @@ pub(crate) struct Handle {
     index: usize,
     pub driver: Arc<dyn DeviceDriver>,
     pub resources: Arc<Resources>,
+    /// The only process that can use it, if it is a GPU.
+    owner: Option<Process>,
     idle: Mutex<Vec<(QueueKind, Arc<Timeline>)>>,
+}
+
+impl Drop for Handle {
+    fn drop(&mut self) {
+        if self.owner.is_some_and(Process::is_ancestor) {
+            // To free them would call a driver that does not work in this process.
+            let idle = std::mem::take(&mut *lock(&self.idle));
+            std::mem::forget((self.driver.clone(), self.resources.clone(), idle));
+        }
+    }
 }
 
 impl RawDevice {
@@ -57,13 +74,22 @@ impl RawDevice {
         index: usize,
         options: &DeviceOptions,
     ) -> Result<Self, Error> {
+        lock(&GPU_OWNERS).get(&backend.id).map_or(Ok(()), |owner| owner.check())?;
         let count = (backend.device_count)()?;
         if index >= count {
             return Err(Error::NoSuchDevice { backend: backend.name, index, count });
         }
         let driver = (backend.open)(index, options)?;
         let resources = Resources::of(backend.id, index, driver.info());
-        Ok(Self(Arc::new(Handle { backend, index, driver, resources, idle: Mutex::default() })))
+        let owner = (!driver.info().shares_host_memory).then(Process::current);
+        lock(&GPU_OWNERS).extend(owner.map(|owner| (backend.id, owner)));
+        let idle = Mutex::default();
+        Ok(Self(Arc::new(Handle { backend, index, driver, resources, owner, idle })))
+    }
+
+    /// Refuses a GPU that was inherited from a parent process.
+    pub(crate) fn check_process(&self) -> Result<(), Error> {
+        self.0.owner.map_or(Ok(()), Process::check)
     }
 
     pub(crate) fn backend(&self) -> &BackendTable {
@@ -79,6 +105,7 @@ impl RawDevice {
     }
 
     pub(crate) fn wait(&self) -> Result<(), Error> {
+        self.check_process()?;
         let ends: Vec<_> = self.0.resources.timelines().iter().map(Timeline::end).collect();
         ends.iter().try_for_each(|end| end.is_done().map(drop))?;
         ends.iter().try_for_each(Point::wait)?;
@@ -99,14 +126,16 @@ impl RawDevice {
 
     /// The timeline for a new queue.
     pub(crate) fn timeline(&self, kind: QueueKind) -> Result<Arc<Timeline>, Error> {
+        self.check_process()?;
         let mut idle = lock(&self.0.idle);
+        idle.retain(|(_, timeline)| !timeline.process.is_ancestor());
         if let Some(found) = idle.iter().rposition(|idle| idle.0 == kind) {
             return Ok(idle.swap_remove(found).1);
         }
         drop(idle);
         let mut stream = self.0.driver.clone().stream(kind)?;
         let row = Row::open(self, &mut *stream)?;
-        let timeline = Timeline::new(stream, row);
+        let timeline = Timeline::new(stream, kind, row);
         self.0.resources.adopt(&timeline);
         Ok(timeline)
     }

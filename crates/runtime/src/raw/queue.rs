@@ -7,8 +7,9 @@ use std::time::Instant;
 use vicugna_workdiv::WorkDiv;
 
 use super::{RawDevice, RawTask};
-use crate::backend::{Launch, Launcher, NativeJob, Stream};
+use crate::backend::{Launch, Launcher, NativeJob, Plan, Stream};
 use crate::event::Recording;
+use crate::failures::Whose;
 use crate::measure::{Activity, Tunings, Watch, timed};
 use crate::timeline::{Point, Timeline, Work};
 use crate::{Access, Error, QueueKind, Region, Space, Worker};
@@ -28,12 +29,17 @@ struct Shared {
 
 impl Drop for Shared {
     fn drop(&mut self) {
+        if self.timeline.process.is_ancestor() {
+            // Its stream would wait for threads that are not in this process.
+            std::mem::forget(self.timeline.clone());
+            return;
+        }
         // A failure lives on as the poison of the buffers that it affects.
         let end = self.timeline.end();
         if Worker::is_current() && !end.is_retired() {
             // The work may be waiting for the host task that drops the queue.
             let _ = end.wait_elsewhere();
-        } else if end.wait().is_ok() && !end.has_failure() {
+        } else if end.wait().is_ok() && end.try_reset() {
             self.device.recycle(self.kind, &self.timeline);
         }
     }
@@ -54,9 +60,10 @@ impl RawQueue {
             return self.enqueue_measured(work_div, task);
         }
         let RawTask { name, program, arguments, regions, .. } = task;
-        self.submit(regions, None, move |stream, ticket| {
+        let plan = Plan { name, program, work_div };
+        self.submit(regions, None, Some(plan), move |stream, ticket| {
             // SAFETY: `submit` holds the task's regions and orders every access to them.
-            unsafe { stream.launch(Launch { name, program, work_div, arguments, ticket }) }
+            unsafe { stream.launch(Launch { plan, arguments, ticket }) }
         })
     }
 
@@ -70,13 +77,14 @@ impl RawQueue {
         activity.label.candidate = candidate;
         let watch =
             Watch::new(row.as_ref().filter(|_| !work_div.is_empty()), activity, trial.flatten());
-        self.submit(regions, watch.clone(), move |stream, ticket| {
-            let (mut launch, start) =
-                (Launch { name, program, work_div, arguments, ticket }, Instant::now());
-            launch.work_div = candidate.map_or(work_div, |chosen| chosen.applied_to(work_div));
+        let plan = Plan { name, program, work_div };
+        self.submit(regions, watch.clone(), Some(plan), move |stream, ticket| {
+            let start = Instant::now();
+            let work_div = candidate.map_or(work_div, |chosen| chosen.applied_to(work_div));
+            let mut launch = Launch { plan: Plan { work_div, ..plan }, arguments, ticket };
             // Tuning must not make a launch fail.
-            if stream.prepare(&launch).is_err() {
-                launch.work_div = work_div;
+            if stream.prepare(launch.plan).is_err() {
+                launch.plan = plan;
                 watch.iter().for_each(|watch| watch.replace());
             }
             row.inspect(|row| row.add_compilation(activity.label, start.elapsed()));
@@ -148,15 +156,15 @@ impl RawQueue {
         let mut regions = vec![(to.clone(), access)];
         regions.extend(from.map(|from| (from.clone(), Access::Read)));
         let (from, to) = (from.map_or(0, |from| from.address()), to.address());
-        self.submit(regions, watch.clone(), move |stream, _| match bytes {
+        self.submit(regions, watch.clone(), None, move |stream, _| match bytes {
             0 => Ok(()),
             _ => timed(watch.as_deref(), stream, |stream| write(stream, from, to)),
         })
     }
 
     pub(crate) fn enqueue_host(&self, task: Box<dyn FnOnce() + Send>) -> Result<(), Error> {
-        let (point, outcome) = self.0.timeline.call(task);
-        self.complete(&point, outcome)
+        let (point, outcome) = self.own_timeline()?.call(task);
+        self.complete(&point, 0, outcome)
     }
 
     pub(crate) fn enqueue_native(
@@ -165,7 +173,7 @@ impl RawQueue {
         job: NativeJob,
     ) -> Result<(), Error> {
         let watch = self.watch("native call", bytes_of(&regions));
-        self.submit(regions, watch.clone(), move |stream, ticket| {
+        self.submit(regions, watch.clone(), None, move |stream, ticket| {
             timed(watch.as_deref(), stream, |stream| stream.call(ticket, job))
         })
     }
@@ -176,23 +184,28 @@ impl RawQueue {
     }
 
     pub(crate) fn wait(&self) -> Result<(), Error> {
-        self.end().finish()
+        self.end().finish(Whose::Unclaimed)
     }
 
     pub(crate) fn record(&self, event: &Recording) -> Result<(), Error> {
-        let (point, signal) = self.0.timeline.record()?;
+        let (point, signal) = self.own_timeline()?.record()?;
         event.set(point.clone(), signal);
-        self.complete(&point, Ok(()))
+        self.complete(&point, 0, Ok(()))
     }
 
     pub(crate) fn timeline(&self) -> &Arc<Timeline> {
         &self.0.timeline
     }
 
+    /// The timeline, unless the queue was inherited from a parent process.
+    fn own_timeline(&self) -> Result<&Arc<Timeline>, Error> {
+        self.0.timeline.process.check().map(|()| &self.0.timeline)
+    }
+
     pub(crate) fn wait_for(&self, event: &Recording) -> Result<(), Error> {
         let work = Work { after: event.point().into_iter().collect(), ..Work::default() };
-        let (point, outcome) = self.0.timeline.push(work, |_, _| Ok(()));
-        self.complete(&point, outcome)
+        let (point, outcome) = self.own_timeline()?.push(work, None, |_, _| Ok(()));
+        self.complete(&point, 0, outcome)
     }
 
     fn watch(&self, name: &'static str, bytes: usize) -> Option<Arc<Watch>> {
@@ -203,9 +216,11 @@ impl RawQueue {
         &self,
         regions: Vec<(Arc<Region>, Access)>,
         watch: Option<Arc<Watch>>,
+        plan: Option<Plan>,
         submit: impl FnOnce(&mut dyn Launcher, u64) -> Result<(), Error> + Send + 'static,
     ) -> Result<(), Error> {
-        let Shared { device, timeline, .. } = &*self.0;
+        let device = self.device();
+        let timeline = self.own_timeline()?;
         let loans = regions.iter().filter_map(|(region, _)| region.hold_loan());
         let loans = loans.collect::<Result<Vec<_>, _>>()?;
         let mut work = Work { regions: regions.clone(), watch, ..Work::default() };
@@ -218,18 +233,24 @@ impl RawQueue {
             }
             region.prepare(timeline, *access, &mut work)?;
         }
-        let (point, outcome) = timeline.push(work, submit);
+        let new_bytes = work.new_bytes;
+        let (point, outcome) = timeline.push(work, plan, submit);
         for (region, access) in &regions {
             region.note(&point, *access, outcome.is_err());
         }
         drop(loans);
-        self.complete(&point, outcome)
+        self.complete(&point, new_bytes, outcome)
     }
 
-    fn complete(&self, point: &Point, outcome: Result<(), Error>) -> Result<(), Error> {
-        self.0.timeline.trim(point.ticket);
+    fn complete(
+        &self,
+        point: &Point,
+        new_bytes: usize,
+        outcome: Result<(), Error>,
+    ) -> Result<(), Error> {
+        point.limit_backlog(new_bytes);
         outcome?;
-        if self.0.kind == QueueKind::Blocking { point.finish() } else { Ok(()) }
+        if self.0.kind == QueueKind::Blocking { point.finish(Whose::Own) } else { Ok(()) }
     }
 }
 

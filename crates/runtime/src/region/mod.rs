@@ -2,6 +2,7 @@
 
 mod owner;
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
 pub use owner::Owner;
@@ -47,6 +48,8 @@ pub struct Region {
     bytes: usize,
     device: RawDevice,
     space: Space,
+    /// Its owner is gone, so that only pending work keeps it.
+    is_abandoned: AtomicBool,
     /// Whether the loan lasts, if the memory is borrowed. Locked first.
     loan: OnceLock<RwLock<bool>>,
     /// Locked before any timeline.
@@ -60,6 +63,8 @@ struct Users {
     is_raw: bool,
     /// Raw memory is not zeroed for work that writes it.
     is_spared: bool,
+    /// No work has used it yet.
+    is_new: bool,
     /// The host or a second queue uses the region, so it pays to mark the end of each use.
     is_shared: bool,
     writer: Option<Point>,
@@ -85,9 +90,19 @@ impl Region {
         (readers, is_raw): (Vec<Point>, bool),
     ) -> Arc<Self> {
         let is_shared = space == Space::Host;
-        let users = Users { is_raw, is_spared: false, is_shared, writer: None, readers };
+        let users =
+            Users { is_raw, is_spared: false, is_new: true, is_shared, writer: None, readers };
         let (device, users, poison) = (device.clone(), Mutex::new(users), Mutex::new(None));
-        Arc::new(Self { allocation, bytes, device, space, loan: OnceLock::new(), users, poison })
+        Arc::new(Self {
+            allocation,
+            bytes,
+            device,
+            space,
+            is_abandoned: AtomicBool::new(false),
+            loan: OnceLock::new(),
+            users,
+            poison,
+        })
     }
 
     /// Its memory, if it has any.
@@ -109,9 +124,16 @@ impl Region {
         self.space
     }
 
+    pub(crate) fn is_abandoned(&self) -> bool {
+        self.is_abandoned.load(Ordering::Relaxed)
+    }
+
     /// Lets a first writer find in device memory whatever its earlier owner left. A first reader still
     /// gets zeros, or else it would race with that owner's work.
-    pub fn skip_zeroing(&self) {
+    ///
+    /// # Safety
+    /// That memory may be uninitialised. Nothing reads a part of it that has not been written.
+    pub unsafe fn skip_zeroing(&self) {
         lock(&self.users).is_spared = self.space == Space::Device;
     }
 
@@ -152,6 +174,7 @@ impl Region {
     /// The host can address the region. Unless it only reads, the caller has the only access to it
     /// outside queues; and if it overwrites, it does so before anything reads.
     pub unsafe fn acquire(&self, access: Access) -> Result<*mut u8, Error> {
+        self.device.check_process()?;
         let start = std::ptr::with_exposed_provenance_mut::<u8>(self.address() as usize);
         loop {
             let mut users = lock(&self.users);
@@ -183,6 +206,9 @@ impl Region {
             users.writer.iter().chain(&users.readers).any(|point| is_foreign(&point));
         work.after.extend(users.blockers(access).filter(is_foreign).cloned());
         work.is_marked |= users.is_shared;
+        if std::mem::take(&mut users.is_new) {
+            work.new_bytes += self.bytes;
+        }
         let needs_zeros = match access {
             Access::Read => true,
             Access::Update => !users.is_spared,
@@ -200,7 +226,7 @@ impl Region {
                 watch: watch.clone(),
                 ..Work::default()
             };
-            let (point, submitted) = timeline.push(zeroing, move |stream, _| {
+            let (point, submitted) = timeline.push(zeroing, None, move |stream, _| {
                 // SAFETY: the work holds the region, and comes after all that has used its memory.
                 timed(watch.as_deref(), stream, |stream| unsafe { stream.zero(address, bytes) })
             });

@@ -1,6 +1,7 @@
 //! Where a region's memory comes from, and where it goes.
 
 use std::ops::Deref;
+use std::sync::atomic::Ordering;
 use std::sync::{Arc, RwLock};
 
 use super::{Access, Region, Space};
@@ -34,6 +35,7 @@ impl Owner {
         bytes: u128,
         queue: Option<&Arc<Timeline>>,
     ) -> Result<Self, Error> {
+        device.check_process()?;
         let bytes = isize::try_from(bytes).map_err(|_| space.out_of_memory(bytes))?.unsigned_abs();
         if bytes == 0 {
             return Ok(Self {
@@ -82,6 +84,12 @@ impl Deref for Owner {
 impl Drop for Owner {
     fn drop(&mut self) {
         let Region { allocation, bytes, device, space, .. } = &*self.region;
+        if device.check_process().is_err() {
+            // To free it would call a driver that does not work in this process.
+            std::mem::forget(self.region.clone());
+            return;
+        }
+        self.is_abandoned.store(true, Ordering::Relaxed);
         let Some(allocation) = allocation.as_ref().filter(|_| self.is_from_cache) else { return };
         let users = lock(&self.users).blockers(Access::Overwrite).cloned().collect();
         let block = Block { allocation: allocation.clone(), users };

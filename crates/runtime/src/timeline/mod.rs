@@ -4,14 +4,19 @@
 //! alive, and passes failures on to the regions that it wrote. Work retires after everything that
 //! it waited for, on any queue, so that a failure reaches all that depends on it.
 
+mod backlog;
+
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
-use crate::backend::{Launcher, Timing};
+use self::backlog::Backlog;
+use crate::backend::{Launcher, Plan, Timing};
+use crate::failures::{Caller, Failures, Whose};
+use crate::fork::Process;
 use crate::measure::{Row, Watch};
 use crate::relay::{Relay, Signal};
-use crate::{Access, Error, Region, lock};
+use crate::{Access, Error, QueueKind, Region, lock};
 
 /// A queue that nobody waits for gets a marker this often, so that its work still retires.
 const MARK_EVERY: u64 = 256;
@@ -23,10 +28,14 @@ pub(crate) struct Timeline {
     state: Mutex<State>,
     /// The ticket of the last work that has retired.
     retired: AtomicU64,
+    /// Much has been submitted since the backlog was last looked at.
+    is_check_due: AtomicBool,
     /// Whether work runs as it is submitted, and so holds the lock for as long as it takes.
     is_synchronous: bool,
     /// Its part in the profile, if there is one.
     pub row: Option<Arc<Row>>,
+    /// Where its threads are. In a child, its lock may be held for ever.
+    pub process: Process,
 }
 
 struct State {
@@ -35,10 +44,8 @@ struct State {
     submitted: u64,
     pending: VecDeque<Work>,
     markers: VecDeque<Mark>,
-    /// The first failure that no wait has reported, and its ticket.
-    failure: Option<(u64, Error)>,
-    /// The ticket of the last failure that a wait on the device has reported.
-    announced: u64,
+    failures: Failures,
+    backlog: Backlog,
 }
 
 #[derive(Default)]
@@ -51,6 +58,10 @@ pub(crate) struct Work {
     /// Why the backend refused it.
     pub refusal: Option<Error>,
     pub watch: Option<Arc<Watch>>,
+    /// The bytes of the regions that no work has used before.
+    pub new_bytes: usize,
+    /// Who submitted it.
+    pub caller: Caller,
 }
 
 /// The end of one piece of work.
@@ -67,6 +78,9 @@ impl Point {
 
     /// The earliest marker at or after this point, unless it has retired.
     fn marker(&self) -> Result<Option<Mark>, Error> {
+        if self.timeline.process.is_ancestor() {
+            return if self.is_retired() { Ok(None) } else { Err(Error::Forked) };
+        }
         let mut state = lock(&self.timeline.state);
         if self.is_retired() {
             return Ok(None);
@@ -96,19 +110,14 @@ impl Point {
         Ok(self.marker()?.is_none_or(|(_, marker)| marker.is_reached()))
     }
 
-    /// Whether the queue has a failure that no wait has reported.
-    pub fn has_failure(&self) -> bool {
-        lock(&self.timeline.state).failure.is_some()
+    /// Readies the queue for another owner, unless it has a failure that no wait has reported.
+    pub fn try_reset(&self) -> bool {
+        lock(&self.timeline.state).failures.try_reset()
     }
 
-    /// That failure, once, for a wait on the whole device. It stays for the queue's own wait.
+    /// Such a failure, once, for a wait on the whole device. It stays for the queue's own wait.
     pub fn announce_failure(&self) -> Option<Error> {
-        let mut state = lock(&self.timeline.state);
-        let is_new =
-            |(ticket, _): &(u64, Error)| (state.announced + 1..=self.ticket).contains(ticket);
-        let (ticket, failure) = state.failure.clone().filter(is_new)?;
-        state.announced = ticket;
-        Some(failure)
+        lock(&self.timeline.state).failures.announce(self.ticket)
     }
 
     /// Has the queue's own thread wait for this point, so that the work still retires.
@@ -119,11 +128,10 @@ impl Point {
     }
 
     /// Waits, and reports the first failure up to this point that no wait has reported.
-    pub fn finish(&self) -> Result<(), Error> {
+    pub fn finish(&self, whose: Whose) -> Result<(), Error> {
+        self.timeline.process.check()?;
         self.wait()?;
-        let failure =
-            lock(&self.timeline.state).failure.take_if(|failure| failure.0 <= self.ticket);
-        failure.map_or(Ok(()), |failure| Err(failure.1))
+        lock(&self.timeline.state).failures.take(self.ticket, whose).map_or(Ok(()), Err)
     }
 }
 
@@ -142,9 +150,10 @@ impl State {
         }
         let inputs = work.regions.iter().filter(|(_, access)| *access != Access::Overwrite);
         let inherited = inputs.filter_map(|(region, _)| lock(&region.poison).clone()).next();
-        if self.failure.is_none() && work.refusal.is_none() {
-            let failure = inherited.clone().map(Error::Poisoned).or_else(|| fault.clone());
-            self.failure = failure.map(|failure| (ticket, failure));
+        if work.refusal.is_none()
+            && let Some(failure) = inherited.clone().map(Error::Poisoned).or_else(|| fault.clone())
+        {
+            self.failures.add(&work.caller, ticket, failure);
         }
         let poison = inherited.or_else(|| fault.or_else(|| work.refusal.clone()).map(Arc::new));
         for (region, _) in work.regions.iter().filter(|(_, access)| *access != Access::Read) {
@@ -154,7 +163,7 @@ impl State {
 }
 
 impl Timeline {
-    pub fn new(stream: Box<dyn Launcher>, row: Option<Arc<Row>>) -> Arc<Self> {
+    pub fn new(stream: Box<dyn Launcher>, kind: QueueKind, row: Option<Arc<Row>>) -> Arc<Self> {
         let is_synchronous = stream.is_synchronous();
         let (pending, markers) = (VecDeque::new(), VecDeque::new());
         let state = State {
@@ -162,15 +171,25 @@ impl Timeline {
             submitted: 0,
             pending,
             markers,
-            failure: None,
-            announced: 0,
+            failures: Failures::new(kind == QueueKind::Blocking),
+            backlog: Backlog::default(),
         };
-        Arc::new(Self { state: Mutex::new(state), retired: AtomicU64::new(0), is_synchronous, row })
+        Arc::new(Self {
+            state: Mutex::new(state),
+            retired: AtomicU64::new(0),
+            is_check_due: AtomicBool::new(false),
+            is_synchronous,
+            row,
+            process: Process::current(),
+        })
     }
 
     /// The end of everything submitted so far.
     pub fn end(self: &Arc<Self>) -> Point {
-        Point { timeline: self.clone(), ticket: lock(&self.state).submitted }
+        // An inherited queue never gets anywhere.
+        let ticket =
+            if self.process.is_ancestor() { u64::MAX } else { lock(&self.state).submitted };
+        Point { timeline: self.clone(), ticket }
     }
 
     /// The last marker that no host task holds back.
@@ -182,22 +201,25 @@ impl Timeline {
     }
 
     /// Appends `work`, which `submit` hands to the stream. Work that is refused takes its place all
-    /// the same, and poisons what it was to write.
+    /// the same, and poisons what it was to write. A launch comes with its `plan`.
     pub fn push(
         self: &Arc<Self>,
-        work: Work,
+        mut work: Work,
+        plan: Option<Plan>,
         submit: impl FnOnce(&mut dyn Launcher, u64) -> Result<(), Error> + Send + 'static,
     ) -> (Point, Result<(), Error>) {
         // No thread holds the locks of two timelines.
         let signals = work.after.iter().filter_map(|point| point.marker().transpose());
         let after: Result<Vec<_>, Error> = signals.map(|mark| Ok(mark?.1)).collect();
+        // The work of a parent process never ends here, so it must not be retired with this.
+        work.after.retain(|point| !point.timeline.process.is_ancestor());
         self.append(work, |state| {
             let after = after?;
             // A wait for earlier work must not be stuck behind the host task too.
             if after.iter().any(Signal::is_behind_host_task) {
                 state.mark(Timing::Off)?;
             }
-            state.relay.submit(state.submitted + 1, after, submit)
+            state.relay.submit(state.submitted + 1, after, plan, submit)
         })
     }
 
@@ -216,7 +238,8 @@ impl Timeline {
     pub fn record(self: &Arc<Self>) -> Result<(Point, Signal), Error> {
         let mut state = lock(&self.state);
         state.submitted += 1;
-        state.pending.push_back(Work::default());
+        self.reaches_check(state.submitted);
+        state.pending.push_back(Work { caller: Caller::current(), ..Work::default() });
         Ok((Point { timeline: self.clone(), ticket: state.submitted }, state.mark(Timing::On)?))
     }
 
@@ -230,22 +253,26 @@ impl Timeline {
         state.submitted += 1;
         let ticket = state.submitted;
         work.refusal = outcome.clone().err();
+        work.caller = Caller::current();
+        state.failures.note_work(&work.caller);
         if state.relay.is_done() && state.pending.is_empty() && work.after.is_empty() {
             self.retire_next(&mut state, &work, None);
             return (Point { timeline: self.clone(), ticket }, outcome);
         }
-        if work.is_marked || ticket.is_multiple_of(MARK_EVERY) {
+        if self.reaches_check(ticket) || work.is_marked {
             outcome = outcome.and(state.mark(Timing::Off).map(drop));
         }
         state.pending.push_back(work);
         (Point { timeline: self.clone(), ticket }, outcome)
     }
 
-    /// Retires the work before the markers that have been reached, if much is pending.
-    pub fn trim(&self, ticket: u64) {
-        if ticket.is_multiple_of(MARK_EVERY) {
-            self.retire_reached();
+    /// Whether it is time, with this ticket, for a marker and a look at the backlog.
+    fn reaches_check(&self, ticket: u64) -> bool {
+        let is_due = ticket.is_multiple_of(MARK_EVERY);
+        if is_due {
+            self.is_check_due.store(true, Ordering::Relaxed);
         }
+        is_due
     }
 
     /// Retires what is known to be done, and arranges to learn about the rest.
