@@ -80,6 +80,19 @@ impl Generator {
                     _ => low.to_string(),
                 }
             }
+            Ty::Float(_) => {
+                let low = self.random.word_of("-8.5 -2.4 -0.5 -0.0 0.0 0.25");
+                let high = self.random.word_of("0.5 0.75 2.4 2.5 1e10");
+                match self.random.below(7) {
+                    0 => format!("({low} | {high} | {ty}::INFINITY)"),
+                    1 => format!("{low}..{high}"),
+                    2 => format!("({low}..)"),
+                    3 => format!("..{high}"),
+                    4 => format!("{} @ {low}..={high}", self.bind(ty)),
+                    5 => format!("{ty}::MIN..={low}"),
+                    _ => self.bind(ty),
+                }
+            }
             Ty::Option(_) if self.random.one_in(5) => "None".into(),
             Ty::Option(inner) => format!("Some({})", self.subpattern(inner)),
             Ty::Tuple(a, b) => format!("({}, {})", self.subpattern(a), self.subpattern(b)),

@@ -1,9 +1,12 @@
 //! Writes a batch of random programs to `$OUT_DIR/batch.rs`. The library's page lists the settings.
 #![forbid(unsafe_code)]
 
+mod chain;
 mod expr;
 mod flow;
+mod idiom;
 mod number;
+mod ownership;
 mod program;
 mod random;
 mod stmt;

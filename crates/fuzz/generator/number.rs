@@ -5,7 +5,9 @@ use crate::types::{Ty, U32};
 
 impl Generator {
     pub fn integer(&mut self, ty: &Ty, depth: usize) -> String {
-        match self.random.below(20) {
+        match self.random.below(24) {
+            20..=22 => self.idiom(ty, depth),
+            23 if self.random.one_in(2) => self.chain(ty),
             0..=2 => {
                 let from = match self.random.below(8) {
                     0 => Ty::Bool,

@@ -11,7 +11,7 @@ impl Generator {
             return self.assignment(0);
         }
         let inner = depth.saturating_sub(1);
-        match self.random.below(if depth == 0 { 9 } else { 26 }) {
+        match self.random.below(if depth == 0 { 9 } else { 29 }) {
             0..=2 => self.binding(&ty, depth.max(1)),
             3..=6 => self.assignment(depth.max(1)),
             7 => self.mutation(depth),
@@ -34,6 +34,12 @@ impl Generator {
                 let (a, b) = (self.expr(&ty, inner), self.expr(&ty, inner));
                 let name = self.bind(&ty);
                 format!("let {name};\nif {test} {{ {name} = {a}; }} else {{ {name} = {b}; }}\n")
+            }
+            25 => self.ownership(depth),
+            26 | 27 => {
+                let ty = Ty::integer(&mut self.random);
+                let value = self.idiom(&ty, depth);
+                format!("let {} = {value};\n", self.bind(&ty))
             }
             _ => self.mutation(depth),
         }

@@ -89,6 +89,76 @@ impl Nest {
     }
 }
 
+/// This and [`Purse`] are not `Copy`.
+#[device]
+pub struct Coin(pub u32);
+
+#[device]
+impl Coin {
+    pub fn add(&mut self, step: u32) {
+        self.0 = self.0.wrapping_mul(3).wrapping_add(step);
+    }
+
+    pub fn spend(self) -> u64 {
+        self.0 as u64 + 1
+    }
+}
+
+#[device]
+pub struct Purse {
+    pub coin: Coin,
+    pub spare: u32,
+}
+
+#[device]
+impl Purse {
+    pub fn of(word: u64) -> Self {
+        Self { coin: Coin(word as u32), spare: (word >> 7) as u32 }
+    }
+
+    pub fn doubled(mut self) -> Self {
+        self.coin.add(self.spare);
+        self
+    }
+}
+
+#[device]
+pub trait Worth {
+    fn worth(&self) -> u64;
+
+    fn taxed(&self, rate: u32) -> u64 {
+        self.worth() ^ rate as u64
+    }
+}
+
+#[device]
+impl Worth for Coin {
+    fn worth(&self) -> u64 {
+        self.0 as u64
+    }
+}
+
+#[device]
+impl Worth for Purse {
+    fn worth(&self) -> u64 {
+        mix(self.coin.worth(), self.spare as u64)
+    }
+
+    fn taxed(&self, rate: u32) -> u64 {
+        self.coin.taxed(rate / 2)
+    }
+}
+
+#[device]
+pub fn appraise<T: Worth>(item: &T) -> u64 {
+    item.taxed(9)
+}
+
+#[device]
+pub fn once(call: impl FnOnce() -> u64) -> u64 {
+    call()
+}
+
 #[device]
 pub fn choose<T>(first: bool, a: T, b: T) -> T {
     if first { a } else { b }

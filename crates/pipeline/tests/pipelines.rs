@@ -157,6 +157,30 @@ fn a_foreign_token_is_a_failure() -> Result<()> {
     Ok(())
 }
 
+/// A product whose `Drop` panics for one event.
+#[derive(Clone)]
+struct Log(u64);
+
+impl Drop for Log {
+    fn drop(&mut self) {
+        assert!(self.0 != 3, "flush failed");
+    }
+}
+
+fn a_panic_in_a_drop_fails_its_event_alone() -> Result<()> {
+    let device = serial_sync::Platform::device(0)?;
+    let mut graph = Graph::new();
+    let log = |step: vicugna::pipeline::Step<_>, ()| async move { Ok(Host(Log(step.number()))) };
+    let logs = (graph.add("one", &device, (), log), graph.add("two", &device, (), log));
+    let end = graph.add("end", &device, logs, |_, _| async { Ok(Host(1)) });
+    let pipeline = Pipeline::new(2, 2, vec![(1.0, graph.finish("cpu", end))])?;
+    let events: Vec<_> = pipeline.run(0..8).collect();
+    let failures: Vec<_> = events.iter().filter_map(|event| event.result.as_ref().err()).collect();
+    assert_eq!((events.len(), failures.len(), failures[0].event), (8, 1, 3));
+    assert!(failures[0].cause.to_string().contains("flush failed"));
+    Ok(())
+}
+
 fn main() {
     let mut tests = vec![
         test("waiting-frees-the-thread", waiting_frees_the_thread),
@@ -169,5 +193,6 @@ fn main() {
             move || with_backend!(target.kind, B => moves_products_and_names_failures::<B>(target)),
         ));
     }
+    tests.push(test("panic_in_drop", a_panic_in_a_drop_fails_its_event_alone));
     vicugna_testing::run(tests)
 }

@@ -121,3 +121,22 @@ fn devices_agree_with_the_support_table() {
         assert!(!info.is_emulated || BackendKind::best() != kind);
     }
 }
+
+#[kernel]
+fn nested_loops<A: Acc>(acc: &A, x: View<f32>, mut y: ViewMut<f32>) {
+    for i in acc.elements(y.len()) {
+        for a in 0..32 {
+            for b in 0..32 {
+                for c in 0..32 {
+                    y[i] += x[(a * 32 + b) * 32 + c];
+                }
+            }
+        }
+    }
+}
+
+#[test]
+fn unrolling_has_a_budget() {
+    let lines = vicugna::emit::cuda(&nested_loops::trace().unwrap()).lines().count();
+    assert!(lines < 6000, "{lines} lines");
+}

@@ -1,6 +1,10 @@
 
 #define assume __builtin_assume
 
+// -1, 0 and 1, which the compiler cannot see. From version 12.6 it merges `min` with a `max` of zero,
+// and then gets a comparison of the result wrong.
+__constant__ i32 hidden[3] = {-1, 0, 1};
+
 __device__ inline f32 from_f16(u16 bits) { f32 x; asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits)); return x; }
 __device__ inline u16 to_f16(f32 x) { u16 bits; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x)); return bits; }
 __device__ inline void prefetch(const u8* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }

@@ -192,6 +192,40 @@ impl Writer<'_> {
         }
     }
 
+    /// An operand of `op`. One that could clamp a narrow signed integer at zero is hidden from
+    /// NVIDIA's compiler; see `hidden` in cuda.cuh.
+    fn operand_of(&self, op: BinaryOp, operand: Operand) -> String {
+        let ty = self.module.type_of(operand);
+        let orders =
+            matches!(op, BinaryOp::Max | BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge);
+        let is_at_risk = matches!(ty, Scalar::I8 | Scalar::I16 | Scalar::I32);
+        match operand.known() {
+            Some(value @ -1..=1) if orders && is_at_risk && self.dialect == Dialect::Cuda => {
+                format!("({})hidden[{}]", type_name(ty), value + 1)
+            }
+            _ => self.operand(operand),
+        }
+    }
+
+    /// The value behind a `pointer` to `address`.
+    pub(super) fn read(&self, address: Address, pointer: &str) -> String {
+        if self.mixed.contains(&address.buffer) {
+            format!("read_bytes({pointer})")
+        } else {
+            format!("*{pointer}")
+        }
+    }
+
+    /// The statement that stores a value of the type `pointee`.
+    pub(super) fn write(&self, pointee: &str, address: Address, value: &str) -> String {
+        let pointer = self.pointer(pointee, address);
+        if self.mixed.contains(&address.buffer) {
+            format!("write_bytes<{pointee}>({pointer}, {value});")
+        } else {
+            format!("*{pointer} = {value};")
+        }
+    }
+
     pub(super) fn list(&self, operands: &[Operand]) -> String {
         operands.iter().map(|operand| self.operand(*operand)).collect::<Vec<_>>().join(", ")
     }
@@ -224,7 +258,9 @@ impl Writer<'_> {
             Expr::Param(id) => names::param(self.module, *id),
             Expr::Position(which) => position(*which),
             Expr::Unary(op, a) => unary(*op, self.module.type_of(*a), ty, &self.operand(*a)),
-            Expr::Binary(op, a, b) => binary(*op, ty, &self.operand(*a), &self.operand(*b)),
+            Expr::Binary(op, a, b) => {
+                binary(*op, ty, &self.operand_of(*op, *a), &self.operand_of(*op, *b))
+            }
             Expr::Math(function, operands) => {
                 format!("{}({})", function_name(math_name(*function), ty), self.list(operands))
             }
@@ -255,7 +291,7 @@ impl Writer<'_> {
                     {
                         format!("__ldg({pointer})")
                     }
-                    _ => format!("*{pointer}"),
+                    _ => self.read(*address, &pointer),
                 }
             }
             Expr::Atomic(op, address, operands) => self.atomic(*op, ty, *address, operands),

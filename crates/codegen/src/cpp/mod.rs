@@ -12,9 +12,12 @@
 //! 5. `failure`, where that thread writes a record;
 //! 6. `printed`, room for [`LOG_RECORDS`] printed records.
 
+mod aliasing;
 mod atomic;
 mod expr;
 mod stmt;
+
+use std::collections::HashSet;
 
 use vicugna_ir::{Buffer, Module, ParamId, ParamKind, Stmt, ValidModule, has, walk};
 
@@ -71,6 +74,7 @@ fn write_source(
         taint: Taint::find(module),
         ranges: Ranges::find(module, variant.threads),
         alignments: Alignments::find(module),
+        mixed: aliasing::mixed_buffers(module),
         can_strand: false,
     };
     let (source, [z, y, x]) = (&mut writer.source, variant.threads);
@@ -95,6 +99,8 @@ struct Writer<'a> {
     taint: Taint,
     ranges: Ranges,
     alignments: Alignments<'a>,
+    /// The buffers that are accessed as several types.
+    mixed: HashSet<Buffer>,
     /// Whether some loop tests `block_failed`.
     can_strand: bool,
 }

@@ -9,6 +9,7 @@ use std::collections::HashMap;
 use vicugna_ir::{Collective, Expr, Stmt, has, walk_uses};
 
 use super::Writer;
+use super::depth::shallow_len;
 use super::expr::type_name;
 use super::flow::exit_to;
 use crate::source::is_trivial;
@@ -34,13 +35,15 @@ impl Writer<'_> {
     }
 
     pub(super) fn cooperative(&mut self, mut body: &[Stmt]) {
-        loop {
+        while let [first, ..] = body {
             let together = body.iter().position(|stmt| self.cooperates(std::slice::from_ref(stmt)));
-            let (alone, rest) = body.split_at(together.unwrap_or(body.len()));
-            self.masked(alone);
-            let [stmt, rest @ ..] = rest else { return };
-            self.together(stmt);
-            body = rest;
+            let alone = shallow_len(&body[..together.unwrap_or(body.len())]);
+            if alone == 0 {
+                self.together(first);
+            } else {
+                self.masked(&body[..alone]);
+            }
+            body = &body[alone.max(1)..];
         }
     }
 

@@ -360,6 +360,16 @@ impl Writer<'_> {
             {
                 hidden(ty, &self.binary(*op, ty, &self.operand(*a), &self.operand(*b)))
             }
+            // lavapipe takes a quotient with a zero that it can see for one of its operands.
+            Expr::Binary(BinaryOp::Div, a, b)
+                if ty.is_float() && self.target.is_strict && !self.is_fast(ty) =>
+            {
+                let [a, b] = [a, b].map(|side| match side {
+                    Operand::Constant(value) if value.as_float() != 0.0 => self.operand(*side),
+                    _ => from_bits(ty, &hidden(ty.unsigned(), &to_bits(ty, &self.operand(*side)))),
+                });
+                self.binary(BinaryOp::Div, ty, &a, &b)
+            }
             Expr::Binary(op, a, b) => {
                 let of = self.module.type_of(*a);
                 // It also merges a comparison of `i64` wrongly with another of the same number.

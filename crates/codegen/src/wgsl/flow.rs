@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use vicugna_ir::{BinaryOp, Collective, Expr, Label, Operand, Stmt, ValueId};
 
 use super::Writer;
+use super::depth::shallow_len;
 use super::expr::type_name;
 use crate::source::{bare, sin_cos};
 
@@ -15,7 +16,7 @@ use crate::source::{bare, sin_cos};
 pub type Exit = u32;
 
 /// The thread has failed.
-const FAILED: Exit = Exit::MAX;
+pub const FAILED: Exit = Exit::MAX;
 
 pub fn exit_to(label: Label) -> Exit {
     label.0 as Exit + 1
@@ -44,6 +45,9 @@ fn unwrapped(mut body: &[Stmt]) -> (Vec<Exit>, &[Stmt]) {
 
 impl Writer<'_> {
     pub(super) fn body(&mut self, mut body: &[Stmt]) {
+        if shallow_len(body) < body.len() {
+            return self.flattened(body);
+        }
         while let [stmt, rest @ ..] = body {
             if let Some((angle, [sin, cos])) = sin_cos(body).filter(|_| !self.module.fast_math) {
                 let (ty, both) =
@@ -158,7 +162,7 @@ impl Writer<'_> {
     }
 
     /// Sends on the threads that have left the loop above by one of these exits.
-    fn pass_on(&mut self, exits: BTreeSet<Exit>) {
+    pub(super) fn pass_on(&mut self, exits: BTreeSet<Exit>) {
         let mut go_further = false;
         for exit in exits {
             match self.direct(exit) {

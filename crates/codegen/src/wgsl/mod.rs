@@ -5,6 +5,7 @@
 
 mod access;
 mod cooperate;
+mod depth;
 mod dispatch;
 mod expr;
 mod flow;

@@ -8,7 +8,7 @@ mod sizes;
 use vicugna::{Backend, Philox, Queue};
 
 cases! {
-    reductions::{empty_reduction, reduction_identity, long_float_sum},
+    reductions::{empty_reduction, reduction_identity, long_float_sum, start_is_no_identity, long_float_scan},
     sizes::{prime_sizes, random_chains, sort_keys},
     collections::{many_operands, lane_maps, soa_chains, jagged_chains, mismatched_lengths},
     in_kernels::{block_algorithms, bounded_vector},

@@ -1,8 +1,8 @@
-//! The known faults of reductions.
+//! The known faults of reductions and scans.
 
-use vicugna::Queue;
-use vicugna::algorithms::{MAX, MIN};
+use vicugna::algorithms::{MAX, MIN, SUM};
 use vicugna::prelude::*;
+use vicugna::{Error, Queue};
 
 use super::affordable;
 use crate::case::{Outcome, holds, same};
@@ -36,4 +36,33 @@ pub fn long_float_sum<B: Backend>(queue: &Queue<B>) -> Outcome {
     let found = dot()?;
     holds((f64::from(found) / exact - 1.0).abs() < 1e-6, (found, exact))?;
     same([dot()?.to_bits()], [found.to_bits()])
+}
+
+pub fn start_is_no_identity<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let ones = || queue.iter(&[1.0f32; 3]);
+    let scanned = ones().exclusive_scan::<Vec<f32>>(10.0, SUM);
+    for found in [ones().reduce(10.0, SUM).map(drop), scanned.map(drop)] {
+        let explains = |error: &Error| error.to_string().contains("an identity must leave");
+        holds(found.as_ref().is_err_and(explains), found)?;
+    }
+    // A NaN is an identity of the minimum.
+    same([ones().reduce(f32::NAN, MIN)?], [1.0])
+}
+
+pub fn long_float_scan<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let len = affordable(queue, 1_200_003);
+    let uneven = super::random(1, len).into_iter().map(|word| (word % 1000).pow(3) as f32 / 1e9);
+    let mostly_zeros = (0..len).map(|i| if i % 100 == 7 { 0.3 } else { 0.0 });
+    for values in [vec![0.1f32; len], uneven.collect(), mostly_zeros.collect()] {
+        let running: Vec<f32> = queue.iter(&values[..]).inclusive_scan(0.0, SUM)?;
+        holds(running.is_sorted(), "a running sum falls")?;
+        let mut exact = 0.0;
+        for (value, found) in values.iter().zip(&running) {
+            exact += f64::from(*value);
+            holds((f64::from(*found) - exact).abs() <= 1.5e-6 * exact, (found, exact))?;
+        }
+        let before: Vec<f32> = queue.iter(&values[..]).exclusive_scan(0.0, SUM)?;
+        holds(before[1..] == running[..len - 1], "the two kinds of scan differ")?;
+    }
+    Ok(())
 }

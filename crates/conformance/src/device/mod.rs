@@ -1,5 +1,6 @@
 //! Cases for the device API.
 
+mod arrays;
 mod atomics;
 mod blocks;
 mod divergence;
@@ -11,6 +12,7 @@ mod warps;
 cases! {
     indices::{positions, elements_in_dimensions, groups, independent_groups},
     blocks::{shared_isolation, shared_identity, wide_block, dynamic_shared, barrier_votes, last_block_fence},
+    arrays::{shared_per_instantiation, shared_cast},
     atomics::{atomic_wrap, atomic_operations, atomic_contention},
     warps::{warp_width, warp_votes, warp_shuffles},
     divergence::{barrier_after_return, barriers_in_branches, failure_in_warp_loop},

@@ -8,6 +8,7 @@ mod gate;
 mod launches;
 mod limits;
 mod queues;
+mod sharing;
 pub mod stress;
 mod tasks;
 
@@ -22,6 +23,7 @@ cases! {
     failures::{poisoned_outputs, every_failure_poisons},
     tasks::{host_tasks, host_task_panic, wait_in_own_task, busy_queue, work_before_gate},
     tasks::{refusal_behind_gate, drop_while_queued, drop_queue, completion_future, device_wait},
+    sharing::{own_errors, error_of_helper, flood_behind_gate},
     events::{event_rerecord, event_binding, elapsed_time},
     limits::{index_past_u32, binding_limits, automatic_block_size, failed_compile},
     stress::{random_work},

@@ -79,8 +79,9 @@ pub fn refusal_behind_gate<B: Backend>(queue: &Queue<B>) -> Outcome {
     let gate = Gate::on(&other)?;
     let launched = other.enqueue(WorkDiv::new(1, 0, 1), increment::task(&mut values));
     drop(gate);
-    let (waited, read) = (launched.and_then(|()| other.wait()), queue.download(&values));
-    holds(matches!(waited, Err(Error::WorkDiv { .. })), waited)?;
+    holds(matches!(launched, Err(Error::WorkDiv { .. })), launched)?;
+    other.wait()?;
+    let read = queue.download(&values);
     holds(matches!(read, Err(Error::Poisoned(_))), read)
 }
 
