@@ -3,6 +3,14 @@
 use vicugna::prelude::*;
 use vicugna_matrix::dot;
 
+/// The longest step in a field that does not say how it varies, in mm.
+const CAUTIOUS_STEP: f64 = 25.0;
+/// The most by which a component of the direction, averaged over a step, exceeds that at its start.
+const TURN: f64 = 0.1;
+/// The values of [`Trial::allowance`] for which a map knows how long a step may be. At the default
+/// tolerance the last three serve tracks from 0.075, 0.75 and 7.5 GeV.
+pub const ALLOWANCES: [f64; 4] = [1e-5, 0.1, 1.0, 10.0];
+
 /// The field at a point.
 #[device]
 #[derive(Clone, Copy)]
@@ -15,6 +23,21 @@ pub struct Sample<T: Real> {
     pub is_known: T::Mask,
 }
 
+/// A step that the stepper is about to try.
+#[device]
+#[derive(Clone, Copy)]
+pub struct Trial<T> {
+    /// Where it starts.
+    pub position: [T; 3],
+    /// The track's direction there. The step may go against it.
+    pub direction: [T; 3],
+    /// Its length, which is not negative.
+    pub length: T,
+    /// How much field it may overlook within the tolerance, as the mean of that field times the
+    /// square of the length, in T·mm².
+    pub allowance: T,
+}
+
 /// A magnetic field.
 #[device]
 pub trait Field<T: Real> {
@@ -23,6 +46,12 @@ pub trait Field<T: Real> {
 
     /// The field at a position, which in idle lanes may be any numbers.
     fn at(&self, position: [T; 3]) -> Sample<T>;
+
+    /// The trial's length, or less if that could jump a feature of the field. A step sees the field
+    /// only at its ends and its middle. Unless the field is uniform, the default is at most 25 mm.
+    fn resolving_length(&self, trial: &Trial<T>) -> T {
+        if Self::IS_UNIFORM { trial.length } else { trial.length.min(T::of(CAUTIOUS_STEP)) }
+    }
 }
 
 /// The same field everywhere.
@@ -81,7 +110,7 @@ pub struct Grid<F> {
 pub struct Interpolated<'a, F> {
     /// The map's grid.
     pub grid: Grid<F>,
-    /// Its cells.
+    /// What [`FieldMap::cells`](crate::FieldMap::cells) gives.
     pub cells: View<'a, F>,
 }
 
@@ -92,13 +121,17 @@ impl<F: Float, T: Real<Scalar = F>> Field<T> for Interpolated<'_, F> {
     fn at(&self, position: [T; 3]) -> Sample<T> {
         self.grid.interpolate(position, |cell| self.cells.gather::<T, 8>(cell))
     }
+
+    fn resolving_length(&self, trial: &Trial<T>) -> T {
+        self.grid.resolving_length(trial, |index| self.cells.gather::<T, 4>(index))
+    }
 }
 
 /// The same outside kernels.
 #[device]
 pub struct OnHost<'a, F> {
     pub grid: Grid<F>,
-    pub cells: &'a [[F; 8]],
+    pub cells: &'a [[F; 4]],
 }
 
 #[device]
@@ -106,12 +139,46 @@ impl<F: Float> Field<F> for OnHost<'_, F> {
     const IS_UNIFORM: bool = false;
 
     fn at(&self, position: [F; 3]) -> Sample<F> {
-        self.grid.interpolate(position, |cell| self.cells[cell as usize])
+        self.grid.interpolate(position, |cell| {
+            std::array::from_fn(|k| self.cells[2 * cell as usize + k / 4][k % 4])
+        })
+    }
+
+    fn resolving_length(&self, trial: &Trial<F>) -> F {
+        self.grid.resolving_length(trial, |index| self.cells[index as usize])
     }
 }
 
 #[device]
 impl<F: Float> Grid<F> {
+    /// A step may always cross one cell, or go as far as its cell's reach. `four_numbers` reads the
+    /// map's buffer in fours: two for the coefficients of each cell, and then one for each reach.
+    fn resolving_length<T: Real<Scalar = F>>(
+        &self,
+        trial: &Trial<T>,
+        four_numbers: impl Fn(T::U32) -> [T; 4],
+    ) -> T {
+        let most_density = T::splat(self.r.density.max(self.z.density));
+        if !(trial.length * most_density).greater_than(T::of(1.0 / (1.0 + TURN))).any() {
+            return trial.length;
+        }
+        let [x, y, z] = trial.position;
+        let [tx, ty, tz] = trial.direction;
+        let cells_in_r = (dot([tx, ty], [tx, ty]).sqrt() + T::of(TURN)) * T::splat(self.r.density);
+        let cells_in_z = (tz.abs() + T::of(TURN)) * T::splat(self.z.density);
+        let mut longest = cells_in_r.max(cells_in_z).recip();
+
+        let i = self.r.find(dot([x, y], [x, y]).sqrt()).0;
+        let j = self.z.find(z).0;
+        let first_reach = T::U32::splat(2 * self.r.cells * self.z.cells);
+        let reaches = four_numbers(first_reach + j * T::U32::splat(self.r.cells) + i);
+        unrolled::<4>(|k| {
+            let applies = trial.allowance.at_least(T::of(ALLOWANCES[k]));
+            longest = applies.select(longest.max(reaches[k]), longest);
+        });
+        trial.length.min(longest)
+    }
+
     /// `cell` gives the coefficients of 1, u, v and uv for Br, and then for Bz, where u and v are
     /// the place in that cell along r and z.
     fn interpolate<T: Real<Scalar = F>>(

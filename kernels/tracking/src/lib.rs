@@ -23,6 +23,7 @@ mod kalman;
 mod map;
 mod material;
 mod parameters;
+mod reach;
 mod scheme;
 mod seed;
 mod status;
@@ -30,7 +31,7 @@ mod stepper;
 mod surface;
 mod target;
 
-pub use field::{Axis, Field, Grid, Interpolated, Sample, Uniform};
+pub use field::{Axis, Field, Grid, Interpolated, Sample, Trial, Uniform};
 pub use fitter::{Fitter, Site, Summary};
 pub use jacobian::Jacobian;
 pub use kalman::{Hit, Smoother, Update};

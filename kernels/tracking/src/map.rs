@@ -7,9 +7,10 @@ use vicugna::Float;
 use vicugna_table::Reader;
 
 use crate::field::OnHost;
+use crate::reach::Nodes;
 use crate::{Axis, Field, Grid};
 
-/// The most nodes in a map, whose cells then take 1 GB in `f64`.
+/// The most nodes in a map, whose cells then take 1.6 GB in `f64`.
 const MAX_NODES: usize = 1 << 24;
 const COLUMNS: [&str; 4] = ["r_cm", "z_cm", "br_tesla", "bz_tesla"];
 const MM_IN_CM: f64 = 10.0;
@@ -56,7 +57,8 @@ pub enum MapError {
 #[derive(Clone, Debug)]
 pub struct FieldMap<F> {
     grid: Grid<F>,
-    cells: Vec<[F; 8]>,
+    /// The coefficients of Br and of Bz for each cell, and then the reach of each cell.
+    cells: Vec<[F; 4]>,
 }
 
 /// A row of the file.
@@ -163,15 +165,23 @@ impl<F: Float> FieldMap<F> {
             return Err(MapError::Gap { path: path(), r, z, missing, nodes });
         }
 
-        let cell = |[i, j]: [usize; 2]| {
-            let corners =
-                [[i, j], [i + 1, j], [i, j + 1], [i + 1, j + 1]].map(|at| known[&at].field);
-            std::array::from_fn(|k| {
-                let [a, b, c, d] = corners.map(|field| field[k / 4]);
-                F::of([a, b - a, c - a, (d - c) - (b - a)][k % 4])
+        let nodes = Nodes {
+            fields: indices(1).map(|index| known[&index].field).collect(),
+            counts: axes.map(|axis| axis.cells + 1),
+            spacings: axes.map(|axis| axis.step() * MM_IN_CM),
+            is_hollow: r.start > 0.0,
+        };
+        let coefficients = |[i, j]: [usize; 2]| {
+            let corners = [[i, j], [i + 1, j], [i, j + 1], [i + 1, j + 1]]
+                .map(|[i, j]| nodes.fields[j * nodes.counts[0] + i]);
+            [0, 1].map(|component| {
+                let [a, b, c, d] = corners.map(|field| field[component]);
+                [a, b - a, c - a, (d - c) - (b - a)]
             })
         };
-        Ok(Self { grid: Grid { r: r.axis(), z: z.axis() }, cells: indices(0).map(cell).collect() })
+        let numbers = indices(0).flat_map(coefficients).chain(nodes.reach_of_cells());
+        let cells = numbers.map(|four| four.map(F::of)).collect();
+        Ok(Self { grid: Grid { r: r.axis(), z: z.axis() }, cells })
     }
 
     /// Where its nodes are.

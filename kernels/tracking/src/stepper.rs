@@ -8,7 +8,7 @@ use crate::parameters::all_finite;
 use crate::scheme::{Ray, Step};
 use crate::{
     Bound, CURVATURE, Crossing, Direction, Estimate, Field, Free, Jacobian, MUON_MASS, Status,
-    Surface, Target,
+    Surface, Target, Trial,
 };
 
 /// The speed of light, in mm/ns.
@@ -19,6 +19,8 @@ const EDGE: f64 = 1.0;
 const SHORTEST: f64 = 1e-6;
 /// The (ε/τ)² at which the next step is a quarter of this one.
 const WORST: f64 = 65536.0;
+/// What a sharp edge of the field does to a shorter step is judged after this path, in mm.
+const LEVER_ARM: f64 = 25.0;
 
 /// Integrates d²r/ds² = (q/p)·T × B(r).
 #[device]
@@ -149,6 +151,7 @@ impl<F: Float> Stepper<F> {
         let (zero, count) = (T::of(0.0), |n: u32| T::U32::splat(n));
         let (start, earlier_steps) = (flight.path, flight.steps);
         let bending = flight.state.qop * T::of(CURVATURE);
+        let allowance = T::of(4.0) * T::splat(self.tolerance) / bending.abs();
         let mut moving = active & flight.is_ok();
         let bend = loop {
             let Free { position, direction, .. } = flight.state;
@@ -163,6 +166,12 @@ impl<F: Float> Stepper<F> {
 
             let trial = flight.next_step.min(T::splat(self.max_step));
             let length = trial.min(distance.abs());
+            let length = if const { B::IS_UNIFORM } {
+                length
+            } else {
+                let length = tried.select(length, zero);
+                field.resolving_length(&Trial { position, direction, length, allowance })
+            };
             let h = length.copysign(distance);
             let mut step =
                 Step { length: h, bending, directions: [direction; 4], fields: [here; 4] };
@@ -173,11 +182,11 @@ impl<F: Float> Stepper<F> {
                 cross3(at.direction, scaled(bending, step.fields[stage].value))
             });
             let is_inside = here.is_known & step.fields[1].is_known & step.fields[3].is_known;
-            let error = is_inside.select(self.error(h, &stages), T::of(WORST));
+            let error = is_inside.select(self.error(&step, &stages, B::IS_UNIFORM), T::of(WORST));
             let next = length * error.rsqrt().rsqrt().rsqrt();
 
             let accepted = tried & error.less_than(T::of(16.0));
-            // A step that the target cut short says nothing against a longer one.
+            // A step that the target or the field cut short says nothing against a longer one.
             let keeps_trial = !tried | (accepted & length.less_than(trial));
             flight.next_step = keeps_trial.select(flight.next_step, next);
             if (tried & !accepted).any() {
@@ -210,10 +219,20 @@ impl<F: Float> Stepper<F> {
 
     /// (ε/τ)², where ε = h²·|k₁ − k₂ − k₃ + k₄|, within the range that changes a step by at most a
     /// factor of 4. NaN counts as the worst.
-    fn error<T: Real<Scalar = F>>(&self, h: T, k: &[[T; 3]; 4]) -> T {
+    fn error<T: Real<Scalar = F>>(&self, step: &Step<T>, k: &[[T; 3]; 4], is_uniform: bool) -> T {
+        let h = step.length;
+        let inverse_tolerance = T::splat(self.tolerance.recip());
         let excess: [T; 3] = vector(|i| (k[0][i] - k[1][i]) + (k[3][i] - k[2][i]));
-        let scale = h * h * T::splat(self.tolerance.recip());
-        (scale * scale * dot(excess, excess)).min(T::of(WORST)).max(T::of(1.0 / WORST))
+        let scale = h * h * inverse_tolerance;
+        let mut error = (scale * scale * dot(excess, excess)).min(T::of(WORST));
+        if !is_uniform {
+            // A short step over an edge ends in nearly the right place, but in the wrong direction.
+            let [start, middle, _, end] = step.fields.map(|sample| sample.value);
+            let edge: [T; 3] = vector(|i| (start[i] - middle[i]) + (end[i] - middle[i]));
+            let scale = h * T::of(LEVER_ARM) * step.bending * inverse_tolerance;
+            error = error.max((scale * scale * dot(edge, edge)).min(T::of(WORST)));
+        }
+        error.max(T::of(1.0 / WORST))
     }
 
     /// How near a surface counts as on it: well within the tolerance, if the precision allows.

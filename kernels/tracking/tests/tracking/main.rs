@@ -1,6 +1,7 @@
 //! The library on the host and in a user's kernel, and the programs as a user runs them.
 
 mod bad_input;
+mod features;
 mod files;
 mod fitter;
 mod helix;
@@ -13,7 +14,7 @@ use vicugna::with_backend;
 use vicugna_testing::{Compiler, Program, Target, test};
 
 fn main() {
-    let mut tests = [stepper::tests(), jacobians::tests(), bad_input::tests()]
+    let mut tests = [stepper::tests(), features::tests(), jacobians::tests(), bad_input::tests()]
         .into_iter()
         .flatten()
         .collect::<Vec<_>>();
