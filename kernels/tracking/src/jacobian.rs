@@ -104,9 +104,11 @@ impl<T: Real> Jacobian<T> {
         end: &Free<T>,
         surface: &S,
     ) -> [[T; 6]; 6] {
+        let heading = end.on(surface).heading();
         let mut columns = [[T::of(0.0); 6]; 6];
         for (column, change) in columns.iter_mut().zip(changes.iter()) {
-            *column = end.project(surface, &self.slope, &self.apply(change)).to_array();
+            *column =
+                end.project_along(&heading, surface, &self.slope, &self.apply(change)).to_array();
         }
         transposed(&columns)
     }

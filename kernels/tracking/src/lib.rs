@@ -15,17 +15,24 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod anchor;
+mod angles;
 pub mod app;
+mod chord;
 mod field;
 mod fitter;
+mod hit;
 mod jacobian;
-mod kalman;
+mod leg;
 mod map;
 mod material;
 mod parameters;
 mod reach;
+mod root;
 mod scheme;
 mod seed;
+mod slopes;
+mod smoother;
 mod status;
 mod stepper;
 mod surface;
@@ -33,12 +40,13 @@ mod target;
 
 pub use field::{Axis, Field, Grid, Interpolated, Sample, Trial, Uniform};
 pub use fitter::{Fitter, Site, Summary};
+pub use hit::{Hit, Update};
 pub use jacobian::Jacobian;
-pub use kalman::{Hit, Smoother, Update};
 pub use map::{FieldMap, MapError};
 pub use material::{MUON_MASS, SILICON, scattering_variance};
 pub use parameters::{Bound, CURVATURE, Estimate, Free};
 pub use seed::Beam;
+pub use smoother::Smoother;
 pub use status::Status;
 pub use stepper::{Arrival, Flight, Stepper};
 pub use surface::{Cylinder, Plane, Surface};

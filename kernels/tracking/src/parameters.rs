@@ -4,6 +4,7 @@ use vicugna::prelude::*;
 use vicugna_matrix::{Symmetric6, add_scaled, cross3, dot, scaled};
 
 use crate::Surface;
+use crate::angles::{Heading, angles_of};
 
 /// The curvature, in 1/mm, of a track of 1 GeV across a field of 1 T.
 pub const CURVATURE: f64 = 0.000299792458;
@@ -22,15 +23,17 @@ pub struct Free<T> {
     pub qop: T,
 }
 
-/// A track on a surface, or a small change of one. Along z it has no φ, and so no covariance.
+/// A track on a surface, or a small change of one.
+///
+/// Near the z axis the error of φ grows as 1/sin θ. Results therefore never have a θ of exactly 0 or π.
 #[device]
 #[derive(Clone, Copy, Debug, PartialEq, Record)]
 pub struct Bound<T> {
     /// The surface's two coordinates.
     pub local: [T; 2],
-    /// The azimuth of the momentum.
+    /// The azimuth of the momentum, from −π to π.
     pub phi: T,
-    /// Its polar angle.
+    /// Its polar angle, from 0 to π.
     pub theta: T,
     /// q/p.
     pub qop: T,
@@ -71,29 +74,31 @@ impl<T: Real> Free<T> {
 
     /// The same track in the parameters of a surface that it is on.
     pub fn on<S: Surface<T>>(&self, surface: &S) -> Bound<T> {
-        let [x, y, z] = self.direction;
-        let (phi, theta) = (y.atan2(x), dot([x, y], [x, y]).sqrt().atan2(z));
+        let [phi, theta] = angles_of(self.direction);
         Bound { local: surface.local(self.position), phi, theta, qop: self.qop, time: self.time }
     }
 
     /// What a change of this track does to its parameters on a surface that it is on. The changed
     /// track must move to meet the surface, and `slope` is the change for each mm of that.
     pub fn project<S: Surface<T>>(&self, surface: &S, slope: &Self, change: &Self) -> Bound<T> {
+        self.project_along(&self.on(surface).heading(), surface, slope, change)
+    }
+
+    /// [`Self::project`], for a caller that already has the track's `heading`.
+    pub(crate) fn project_along<S: Surface<T>>(
+        &self,
+        heading: &Heading<T>,
+        surface: &S,
+        slope: &Self,
+        change: &Self,
+    ) -> Bound<T> {
         let [u, v] = surface.axes(self.position);
         let normal = cross3(u, v);
         let path = -dot(normal, change.position) * dot(normal, self.direction).recip();
-        let Self { position, time, direction: [dx, dy, dz], qop } =
+        let Self { position, time, direction, qop } =
             Self::from_array(add_scaled(change.to_array(), path, slope.to_array()));
-        let [x, y, z] = self.direction;
-        let cosecant = dot([x, y], [x, y]).rsqrt();
-        let (cos, sin) = (x * cosecant, y * cosecant);
-        Bound {
-            local: [dot(u, position), dot(v, position)],
-            phi: cosecant * dot([cos, -sin], [dy, dx]),
-            theta: dot([z * cos, z * sin, -dot([x, y], [cos, sin])], [dx, dy, dz]),
-            qop,
-            time,
-        }
+        let [phi, theta] = heading.angles_for(direction);
+        Bound { local: [dot(u, position), dot(v, position)], phi, theta, qop, time }
     }
 }
 
@@ -112,19 +117,21 @@ impl<T: Real> Bound<T> {
 
     /// The same track in free parameters, and what a unit of each bound one changes in those.
     pub fn free<S: Surface<T>>(&self, surface: &S) -> (Free<T>, [Free<T>; 6]) {
-        let ((sin_phi, cos_phi), (sin, cos)) = (self.phi.sin_cos(), self.theta.sin_cos());
-        let (position, [x, y]) = (surface.place(self.local), [sin * cos_phi, sin * sin_phi]);
-        let ([u, v], zero) = (surface.axes(position), T::of(0.0));
+        let heading = self.heading();
+        let [of_phi, of_theta] = heading.turns();
+        let position = surface.place(self.local);
+        let [u, v] = surface.axes(position);
+        let zero = T::of(0.0);
         let none = Free::from_array([zero; 8]);
         let changes = [
             Free { position: u, ..none },
             Free { position: v, ..none },
-            Free { direction: [-y, x, zero], ..none },
-            Free { direction: [cos * cos_phi, cos * sin_phi, -sin], ..none },
+            Free { direction: of_phi, ..none },
+            Free { direction: of_theta, ..none },
             Free { qop: T::of(1.0), ..none },
             Free { time: T::of(1.0), ..none },
         ];
-        (Free { position, time: self.time, direction: [x, y, cos], qop: self.qop }, changes)
+        (Free { position, time: self.time, direction: heading.direction, qop: self.qop }, changes)
     }
 }
 

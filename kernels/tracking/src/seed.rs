@@ -2,12 +2,16 @@
 
 use vicugna::JaggedRows;
 use vicugna::prelude::*;
-use vicugna_matrix::{Symmetric, add_scaled, cross3, dot, normalised, scaled};
+use vicugna_matrix::{Symmetric, add_scaled, dot, normalised, scaled};
 
-use crate::{Bound, CURVATURE, Estimate, Field, Fitter, Free, Site, Surface};
+use crate::chord::fit_chord;
+use crate::{Bound, Estimate, Field, Fitter, Free, Site};
 
 /// A seed's variances over what they truly are, so that its hits count only once, to 0.1%.
 const INFLATION: f64 = 1000.0;
+/// A track whose fitted q/p is below this fraction of the beam's counts as negative, so that
+/// rounding does not choose the charge of one that shows no bend.
+const LEAST_BEND: f64 = 1e-4;
 
 /// What is known about tracks before they are measured.
 #[device]
@@ -24,7 +28,7 @@ pub struct Beam<F> {
 #[device]
 impl<F: Float> Beam<F> {
     /// A wide prior on the first site, for tracks that turn by less than about a right angle, and
-    /// the lanes that have one: those with a hit there, and another.
+    /// the lanes that have one: those with a hit there, and enough others to give a direction.
     pub fn seed<A: Acc, B: Field<F::Lanes<A>>>(
         &self,
         fitter: &Fitter<F, B>,
@@ -35,52 +39,43 @@ impl<F: Float> Beam<F> {
             let (state, covariance) = (Bound::from_array([of(0.0); 6]), Symmetric([of(0.0); 21]));
             return (Estimate { state, covariance }, Mask::uniform(false));
         }
-        let (first, mass) = (sites.load(0), Lanes::splat(fitter.stepper.mass));
-        let origin = first.plane.place(first.hit.local);
-        let offset = |site: &Site<F::Lanes<A>>| {
-            add_scaled(site.plane.place(site.hit.local), of(-1.0), origin)
-        };
-        let (mut chord, mut noise) = ([of(0.0); 3], of(0.0));
-        for k in 1..sites.longest() {
-            let site = sites.load(k);
-            let last = (offset(&site), site.hit.covariance.trace());
-            let last = (sites.has(k) & site.has_hit()).select(last, (chord, noise));
-            chord = last.0;
-            noise = last.1;
-        }
-        let (length, along) = (dot(chord, chord).sqrt(), normalised(chord));
-
-        // A positive track sags against the force on it.
-        let inverse_momentum = Lanes::splat(self.momentum.recip());
-        let field = fitter.field.at(add_scaled(origin, of(0.5), chord)).value;
-        let bend = cross3(along, scaled(of(CURVATURE), field));
-        let (mut sag, mut kinks) = (of(0.0), of(0.0));
-        for k in 0..sites.longest() {
-            let site = sites.load(k);
-            let (path, aside) = (dot(offset(&site), along), dot(offset(&site), bend));
-            sag += (sites.has(k) & site.has_hit()).select(path * (length - path) * aside, of(0.0));
-            kinks += sites.has(k).select(site.kink(along, mass, inverse_momentum), of(0.0));
-        }
+        let plane = sites.load(0).plane;
+        let inverse_momentum = <F::Lanes<A>>::splat(self.momentum.recip());
         let given = <F::Lanes<A>>::splat(self.charge);
-        let qop = inverse_momentum.copysign(given.equals(of(0.0)).select(-sag, given));
+        let (chord, exists) =
+            fit_chord(sites, &fitter.field, given * inverse_momentum, inverse_momentum);
+        let seen = chord.qop - of(LEAST_BEND) * inverse_momentum;
+        let qop = inverse_momentum.copysign(given.equals(of(0.0)).select(seen, given));
 
         // The chord of an arc is turned by half the arc's angle.
-        let turn = scaled(of(-0.5) * length * qop, bend);
+        let turn = scaled(of(-0.5) * chord.length * qop, chord.bend);
         let sin_squared = dot(turn, turn);
         let cos = (of(1.0) - sin_squared).max(of(0.1)).sqrt();
-        let direction = normalised(add_scaled(turn, cos, along));
-        let state = Free { position: origin, time: of(0.0), direction, qop }.on(&first.plane);
+        let direction = normalised(add_scaled(turn, cos, chord.along));
+        let state = Free { position: chord.start, time: of(0.0), direction, qop }.on(&plane);
 
-        let (spread, at_first) = (Lanes::splat(self.spread), first.hit.covariance.trace());
-        let angle = of(INFLATION) * ((at_first + noise) / (length * length) + kinks)
+        let mass = Lanes::splat(fitter.stepper.mass);
+        let mut kinks = of(0.0);
+        for k in 0..sites.longest() {
+            let kink = sites.load(k).kink(chord.along, mass, inverse_momentum);
+            kinks += sites.has(k).select(kink, of(0.0));
+        }
+
+        // The variance of the angle by which the track may differ from the chord's parabola.
+        let unmodelled = of(INFLATION) * kinks + sin_squared * sin_squared;
+        let spread = <F::Lanes<A>>::splat(self.spread);
+        let of_angle = of(INFLATION) * chord.angle_variance
+            + unmodelled
             + of(16.0) * spread * spread * sin_squared;
-        let (position, of_qop) = (of(INFLATION * INFLATION) * at_first, spread * inverse_momentum);
-        let of_phi = angle / dot([direction[0], direction[1]], [direction[0], direction[1]]);
+        let sideways =
+            of(INFLATION) * chord.start_variance + unmodelled * chord.length * chord.length;
+        let incidence = dot(plane.normal(), direction);
+        let of_local = sideways / (incidence * incidence).max(of(1e-4));
+        let sin_theta = state.heading().sin_theta;
+        let of_phi = of_angle / (sin_theta * sin_theta);
+        let of_qop = (spread * inverse_momentum).powi(2);
         let covariance =
-            Symmetric::diagonal([position, position, of_phi, angle, of_qop * of_qop, of(0.0)]);
-        (
-            Estimate { state, covariance },
-            sites.has(0) & first.has_hit() & length.greater_than(of(0.0)),
-        )
+            Symmetric::diagonal([of_local, of_local, of_phi, of_angle, of_qop, of(0.0)]);
+        (Estimate { state, covariance }, exists)
     }
 }

@@ -14,9 +14,10 @@ pub enum Status {
     StepLimit,
     /// It stopped within a millimetre of the edge of the field, or started outside.
     LeftField,
-    /// A value is not finite, a variance is not positive or is lost in rounding, or no step is short enough.
+    /// A value is not finite, a variance is not positive or is lost in rounding, no step is short
+    /// enough, or a fit does not converge.
     Diverged,
-    /// Its first site or all its others have no hit, so that there is no seed.
+    /// Its first site has no hit, or its hits do not determine a direction, so that there is no seed.
     TooFewHits,
 }
 

@@ -1,11 +1,14 @@
 //! Surfaces.
 
+use std::f64::consts::{FRAC_PI_2, TAU};
+
 use vicugna::prelude::*;
-use vicugna_matrix::{add_dot, add_scaled, cross3, dot, scaled, vector};
+use vicugna_matrix::{add_dot, add_scaled, cross3, dot, scaled, times, vector};
 
 use crate::parameters::across;
 
-/// A smooth surface without edges, whose two coordinates are lengths at right angles.
+/// A smooth surface without edges, whose two coordinates are lengths at right angles. They may
+/// be periodic.
 #[device]
 pub trait Surface<T: Real>: Copy {
     /// The point with these coordinates.
@@ -20,6 +23,29 @@ pub trait Surface<T: Real>: Copy {
     /// A function of `position` that is the signed distance from it when that is small, and its two
     /// derivatives along a path whose `direction` changes by `bend` for each mm.
     fn height(&self, position: [T; 3], direction: [T; 3], bend: [T; 3]) -> [T; 3];
+
+    /// The coordinates `to` less `from`, by the short way round if one is periodic.
+    fn local_difference(&self, to: [T; 2], from: [T; 2]) -> [T; 2] {
+        let plain: [T; 2] = vector(|i| to[i] - from[i]);
+        let goal = self.place(to);
+        // Walks over the surface towards the goal, which takes no notice of a seam.
+        let mut walked = [T::of(0.0); 2];
+        for _ in 0..5 {
+            let here = self.place(vector(|i| from[i] + walked[i]));
+            let step = times(&self.axes(here), add_scaled(goal, T::of(-1.0), here));
+            walked = vector(|i| walked[i] + step[i]);
+        }
+        // Where they agree but for the walk's errors, the plain difference is the exact one.
+        vector(|i| {
+            let is_long_way = plain[i].abs().greater_than(T::of(FRAC_PI_2) * walked[i].abs());
+            is_long_way.select(walked[i], plain[i])
+        })
+    }
+
+    /// The coordinates of the same point, in the ranges that [`Self::local`] gives.
+    fn wrapped_local(&self, local: [T; 2]) -> [T; 2] {
+        self.local(self.place(local))
+    }
 }
 
 /// A plane.
@@ -73,6 +99,14 @@ impl<T: Real> Surface<T> for Plane<T> {
             dot(normal, bend),
         ]
     }
+
+    fn local_difference(&self, to: [T; 2], from: [T; 2]) -> [T; 2] {
+        vector(|i| to[i] - from[i])
+    }
+
+    fn wrapped_local(&self, local: [T; 2]) -> [T; 2] {
+        local
+    }
 }
 
 /// A cylinder around the z axis. Its coordinates are `radius` times the azimuth in [−π, π], and z.
@@ -103,5 +137,15 @@ impl<T: Real> Surface<T> for Cylinder<T> {
         let [r, t, k] = [position, direction, bend].map(|v| [v[0], v[1]]);
         let half_excess = T::of(0.5) * add_dot(-self.radius * self.radius, r, r);
         scaled(self.radius.recip(), [half_excess, dot(r, t), add_dot(dot(t, t), r, k)])
+    }
+
+    fn local_difference(&self, to: [T; 2], from: [T; 2]) -> [T; 2] {
+        self.wrapped_local(vector(|i| to[i] - from[i]))
+    }
+
+    fn wrapped_local(&self, local: [T; 2]) -> [T; 2] {
+        let circumference = T::of(TAU) * self.radius;
+        let turns = (local[0] / circumference + T::of(0.5)).floor();
+        [(-turns).mul_add(circumference, local[0]), local[1]]
     }
 }
