@@ -20,7 +20,7 @@ pub struct Options {
     #[arg(long, default_value = "f64")]
     pub precision: Precision,
 
-    /// A CSV file with the columns track_id,plane,x,y,z,var_y,var_z
+    /// A CSV file with the columns track_id,plane,x,y,z,var_y,var_z; a strip leaves one variance empty
     #[arg(long, value_name = "FILE", conflicts_with_all = ["ntrks", "planes", "efficiency", "seed"])]
     pub(super) measurements: Option<PathBuf>,
     /// Write the smoothed track at each plane to a CSV file

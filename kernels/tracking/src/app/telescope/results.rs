@@ -50,9 +50,10 @@ impl<'a> Results<'a> {
     }
 
     /// Four parameters are fitted, and q/p counts as a fifth if the hits at least halve its variance.
-    fn degrees_of_freedom<F: Float>(&self, hits: u32, first: &Estimate<F>) -> u32 {
+    fn degrees_of_freedom<F: Float>(&self, track: &Track, first: &Estimate<F>) -> u32 {
         let prior = (self.options.momentum_spread / self.options.momentum).powi(2);
-        (2 * hits).saturating_sub(if first.covariance[(4, 4)].into() < prior / 2.0 { 5 } else { 4 })
+        let fitted = if first.covariance[(4, 4)].into() < prior / 2.0 { 5 } else { 4 };
+        track.measured_coordinates().saturating_sub(fitted)
     }
 
     pub fn add<F: Float>(
@@ -63,7 +64,7 @@ impl<'a> Results<'a> {
     ) -> Result<(), Error> {
         let (status, origin) = (Status::of(summary.status), track.origin());
         let is_ok = status == Status::Ok;
-        let ndf = estimates.first().map_or(0, |first| self.degrees_of_freedom(summary.hits, first));
+        let ndf = estimates.first().map_or(0, |first| self.degrees_of_freedom(track, first));
         self.statuses[status as usize] += 1;
         self.holes += estimates.len() - track.hits.len();
         if is_ok {

@@ -7,13 +7,15 @@ use std::path::Path;
 use vicugna::Float;
 use vicugna_app::numbers;
 use vicugna_matrix::Symmetric;
-use vicugna_table::{Error, Reader};
+use vicugna_table::{Error, Reader, Row};
 
 use crate::{Hit, Plane, Site};
 
 pub const MAX_PLANES: usize = 1000;
 /// How far, in mm, the hits of one plane may differ in x.
 const FLATNESS: f64 = 1.0;
+/// A coordinate with a larger variance, in mm², is not measured.
+const MAX_VARIANCE: f64 = 1e12;
 
 /// A plane of the telescope.
 #[derive(Clone, Copy)]
@@ -27,6 +29,7 @@ pub struct Measurement {
     /// The plane's place among all, by x.
     pub layer: usize,
     pub position: [f64; 3],
+    /// Of y and z. It is infinite for a coordinate that is not measured.
     pub variances: [f64; 2],
 }
 
@@ -60,8 +63,21 @@ impl Track {
     }
 
     /// Where the fit puts the origin, so that `f32` has its digits for the track wherever that is.
+    /// Each coordinate is that of the first hit that measures it about as well as any.
     pub fn origin(&self) -> [f64; 3] {
-        self.hits.first().map_or([0.0; 3], |hit| hit.position)
+        let well_measured = |axis: usize| {
+            let variances = self.hits.iter().map(|hit| hit.variances[axis]);
+            let least = variances.fold(f64::INFINITY, f64::min);
+            let hit = self.hits.iter().find(|hit| hit.variances[axis] <= 100.0 * least);
+            hit.map_or(0.0, |hit| hit.position[axis + 1])
+        };
+        [self.hits.first().map_or(0.0, |hit| hit.position[0]), well_measured(0), well_measured(1)]
+    }
+
+    /// The number of coordinates that its hits measure.
+    pub fn measured_coordinates(&self) -> u32 {
+        let variances = self.hits.iter().flat_map(|hit| hit.variances);
+        variances.filter(|variance| variance.is_finite()).count() as u32
     }
 
     /// What the kernel reads for its crossings.
@@ -85,6 +101,39 @@ impl Track {
     }
 }
 
+/// The variance in a column. It is infinite if the field is empty, or beyond [`MAX_VARIANCE`].
+fn read_variance(row: &Row<'_>, column: usize) -> Result<f64, Error> {
+    let text = row.text(column);
+    if text.is_empty() || text.parse() == Ok(f64::INFINITY) {
+        return Ok(f64::INFINITY);
+    }
+    let [variance] = numbers::<f64, 1>(row, column)?;
+    if variance < 1e-12 {
+        let message = format!(
+            "the variance is {text}; it must be at least 1e-12, or empty if the coordinate is not \
+             measured"
+        );
+        return Err(row.error(column, message));
+    }
+    Ok(if variance > MAX_VARIANCE { f64::INFINITY } else { variance })
+}
+
+/// A row's position and variances. A coordinate that is not measured is not read, and is zero.
+fn read_hit(row: &Row<'_>) -> Result<([f64; 3], [f64; 2]), Error> {
+    let variances = [read_variance(row, 5)?, read_variance(row, 6)?];
+    if variances == [f64::INFINITY; 2] {
+        return Err(row.error(5, "the hit measures neither y nor z; for a hole, leave the row out"));
+    }
+    let mut position = [0.0; 3];
+    for axis in (0..3).filter(|&axis| axis == 0 || variances[axis - 1].is_finite()) {
+        [position[axis]] = numbers::<f64, 1>(row, 2 + axis)?;
+        if position[axis].abs() > 1e9 {
+            return Err(row.error(2 + axis, "the coordinate is beyond the limit of 1e9 mm"));
+        }
+    }
+    Ok((position, variances))
+}
+
 /// The planes by x, and the tracks in the order in which they first appear.
 pub fn read(path: &Path) -> Result<(Vec<Layer>, Vec<Track>), Error> {
     let mut reader = Reader::open(path, &["track_id", "plane", "x", "y", "z", "var_y", "var_z"])?;
@@ -92,16 +141,9 @@ pub fn read(path: &Path) -> Result<(Vec<Layer>, Vec<Track>), Error> {
     let mut planes = BTreeMap::<i64, (usize, u64, Vec<f64>)>::new();
     let (mut tracks, mut places, mut lines) = (Vec::new(), HashMap::new(), HashMap::new());
     while let Some(row) = reader.next_row()? {
-        let (id, plane, position) = (row.i64(0)?, row.i64(1)?, numbers::<f64, 3>(&row, 2)?);
-        let variances = numbers::<f64, 2>(&row, 5)?;
-        if let Some(axis) = position.iter().position(|value| value.abs() > 1e9) {
-            return Err(row.error(2 + axis, "the coordinate is beyond the limit of 1e9 mm"));
-        }
-        if let Some(axis) = variances.iter().position(|value| !(1e-12..=1e12).contains(value)) {
-            let message =
-                format!("the variance is {}; it must be from 1e-12 to 1e12", row.text(5 + axis));
-            return Err(row.error(5 + axis, message));
-        }
+        let id = row.i64(0)?;
+        let plane = row.i64(1)?;
+        let (position, variances) = read_hit(&row)?;
         if let Some(line) = lines.insert((id, plane), row.line()) {
             let message =
                 format!("track {id} also has a hit on plane {plane} on line {line}; keep one");
