@@ -63,6 +63,7 @@ fn measurements() -> Result<()> {
         ("1,1,20,0,0,1,1", ["line 5", "also has a hit on plane 1 on line 3"]),
         ("2,1,200,0,0,1,1", ["(x)", "plane 1 is at x = 20 on line 3"]),
         ("2,1,20,0,0,1,0", ["(var_z)", "variance is 0"]),
+        ("2,1,20,0,0,,", ["(var_y)", "neither y nor z"]),
         ("2,1,20,nan,0,1,1", ["(y)", "finite"]),
         (&many, ["line 1002", "limit of 1000"]),
     ] {

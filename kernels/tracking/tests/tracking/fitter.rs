@@ -77,7 +77,7 @@ pub fn pulls_when_simulated(program: Program, precision: &str) -> Result<()> {
 }
 
 /// A broken line through all 8 planes in one projection: its places, their errors and its χ².
-fn broken_line(
+pub fn broken_line(
     x: [f64; 8],
     hits: [Option<f64>; 8],
     noise: f64,

@@ -7,17 +7,31 @@ mod fitter;
 mod helix;
 mod in_kernel;
 mod jacobians;
+mod own_filter;
 mod rkn;
+mod statuses;
 mod stepper;
+mod strips;
+mod telescope;
+mod turned;
 
 use vicugna::with_backend;
 use vicugna_testing::{Compiler, Program, Target, test};
 
 fn main() {
-    let mut tests = [stepper::tests(), features::tests(), jacobians::tests(), bad_input::tests()]
-        .into_iter()
-        .flatten()
-        .collect::<Vec<_>>();
+    let mut tests: Vec<_> = [
+        stepper::tests(),
+        features::tests(),
+        jacobians::tests(),
+        own_filter::tests(),
+        turned::tests(),
+        strips::tests(),
+        statuses::tests(),
+        bad_input::tests(),
+    ]
+    .into_iter()
+    .flatten()
+    .collect();
     for target in Target::all() {
         tests.push(test(
             format!("{target}/own-kernel"),
@@ -35,6 +49,7 @@ fn main() {
         add("kalman-fit", "acts", fitter::pulls_on_reference_data);
         add("kalman-fit", "simulated", fitter::pulls_when_simulated);
         add("kalman-fit", "least-squares", fitter::equals_least_squares);
+        add("kalman-fit", "strips", strips::in_a_file);
     }
     for compiler in Compiler::all() {
         tests.push(test(format!("{compiler}/rkn"), move || rkn::compiles(compiler)));
