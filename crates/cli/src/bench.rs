@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::Path;
 use std::process::ExitCode;
 
+use vicugna_app::note;
 use vicugna_benches::study::{self, Options};
 
 use crate::Format;
@@ -15,14 +16,14 @@ pub fn run(
     out: &mut impl Write,
 ) -> anyhow::Result<ExitCode> {
     if cfg!(debug_assertions) {
-        eprintln!("vicugna: this is a debug build, so its figures say nothing; use --release");
+        note("vicugna", "this is a debug build, so its figures say nothing; use --release");
     }
     // The files are worth having even if nobody reads the table.
     let results = study::run(options, folder, &mut |line| match format {
         Format::Text => _ = writeln!(out, "{line}"),
-        Format::Json => eprintln!("{line}"),
+        Format::Json => _ = writeln!(std::io::stderr(), "{line}"),
     })?;
-    eprintln!("vicugna: results.json and the charts are in {}", folder.display());
+    note("vicugna", format_args!("results.json and the charts are in {}", folder.display()));
     if let Format::Json = format {
         write!(out, "{}", results.json()?)?;
     }

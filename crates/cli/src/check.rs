@@ -29,7 +29,7 @@ fn check<B: Backend>(
     chosen.retain(|case| case.name.contains(filter));
     anyhow::ensure!(!chosen.is_empty(), "no case has {filter:?} in its name");
     let device = Platform::<B>::device(device)?;
-    eprintln!("vicugna: checking {device:?}");
+    vicugna_app::note("vicugna", format_args!("checking {device:?}"));
     let mut results = Vec::new();
     for case in chosen {
         let (result, reason) = match case.run(&device) {

@@ -89,7 +89,7 @@ fn main() -> ExitCode {
         }
     };
     outcome.unwrap_or_else(|error| {
-        eprintln!("vicugna: {error:#}");
+        vicugna_app::note("vicugna", format_args!("{error:#}"));
         ExitCode::FAILURE
     })
 }

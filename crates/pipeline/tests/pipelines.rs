@@ -193,6 +193,6 @@ fn main() {
             move || with_backend!(target.kind, B => moves_products_and_names_failures::<B>(target)),
         ));
     }
-    tests.push(test("panic_in_drop", a_panic_in_a_drop_fails_its_event_alone));
+    tests.push(test("panic-in-drop", a_panic_in_a_drop_fails_its_event_alone));
     vicugna_testing::run(tests)
 }

@@ -26,7 +26,7 @@ impl Placement {
         let options = DeviceOptions { threads, ..DeviceOptions::default() };
         let device = Platform::<B>::device_with(self.device, &options)?;
         if self.backend.eq_ignore_ascii_case("auto") {
-            eprintln!("{program}: using {device:?}");
+            crate::note(program, format_args!("using {device:?}"));
         }
         Ok(device)
     }

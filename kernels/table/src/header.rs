@@ -186,10 +186,17 @@ fn search(
     match commented.pop() {
         Some(header) if commented.is_empty() => {
             // Between commas, a commented line of units would be refused as a row, so comments
-            // just below the header are skipped. Between blanks the reader can tell the two apart.
-            if header.delimiter == Delimiter::Blanks {
-                first_row = top.partition_point(|line| line.number <= header.line);
-            }
+            // without numbers just below the header are skipped. Between blanks the reader can tell the two apart.
+            let below = top.partition_point(|line| line.number <= header.line);
+            let mut fields = Fields::new(header.delimiter);
+            let may_be_row = |line: &Line| {
+                fields.split(&line.text);
+                header.delimiter == Delimiter::Blanks || header.numbers_in(&fields) > 0
+            };
+            let first_row = top[below..first_row]
+                .iter()
+                .position(may_be_row)
+                .map_or(first_row, |at| below + at);
             Ok(Search::Found(header, first_row))
         }
         Some(second) => Err(Problem::RepeatedHeader.on_line(path, second.line)),

@@ -1,4 +1,4 @@
-//! Shared memory that a kernel accesses as several types, which C++ allows only through `memcpy`.
+//! Shared memory that a kernel accesses as several types, which C++ allows only if it is told.
 
 use std::collections::{HashMap, HashSet};
 

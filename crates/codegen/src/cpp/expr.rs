@@ -207,22 +207,12 @@ impl Writer<'_> {
         }
     }
 
-    /// The value behind a `pointer` to `address`.
-    pub(super) fn read(&self, address: Address, pointer: &str) -> String {
+    /// The value of the type `ty` at an address, to read or to assign.
+    pub(super) fn place(&self, ty: &str, address: Address) -> String {
         if self.mixed.contains(&address.buffer) {
-            format!("read_bytes({pointer})")
+            format!("({})->value", self.pointer(&format!("Aliased<{ty}>"), address))
         } else {
-            format!("*{pointer}")
-        }
-    }
-
-    /// The statement that stores a value of the type `pointee`.
-    pub(super) fn write(&self, pointee: &str, address: Address, value: &str) -> String {
-        let pointer = self.pointer(pointee, address);
-        if self.mixed.contains(&address.buffer) {
-            format!("write_bytes<{pointee}>({pointer}, {value});")
-        } else {
-            format!("*{pointer} = {value};")
+            format!("*{}", self.pointer(ty, address))
         }
     }
 
@@ -283,15 +273,15 @@ impl Writer<'_> {
             }
             Expr::Load(variable, index) => self.element(*variable, *index),
             Expr::Read(address) => {
-                let pointer = self.pointer(&format!("const {name}"), *address);
+                let ty = format!("const {name}");
                 match address.buffer {
                     Buffer::Param(id)
                         if self.module.params[id.0].kind == ParamKind::ReadOnly
                             && self.dialect == Dialect::Cuda =>
                     {
-                        format!("__ldg({pointer})")
+                        format!("__ldg({})", self.pointer(&ty, *address))
                     }
-                    _ => self.read(*address, &pointer),
+                    _ => self.place(&ty, *address),
                 }
             }
             Expr::Atomic(op, address, operands) => self.atomic(*op, ty, *address, operands),

@@ -14,15 +14,8 @@ extern __shared__ __align__(16) u8 dynamic_shared[];
 
 template <class T, int N> struct alignas(N * sizeof(T)) Pack { T at[N]; };
 
-// Accesses to memory that is also used as other types.
-template <class T> __device__ inline T read_bytes(const T* at) {
-  T value;
-  memcpy(&value, __builtin_assume_aligned(at, sizeof(T)), sizeof(T));
-  return value;
-}
-template <class T> __device__ inline void write_bytes(T* at, T value) {
-  memcpy(__builtin_assume_aligned(at, sizeof(T)), &value, sizeof(T));
-}
+// A value in memory that is also accessed as other types.
+template <class T> struct __attribute__((may_alias)) Aliased { T value; };
 
 // Rust's cast from a float to an integer.
 template <class Int, class Float> __device__ inline Int saturate(Float x, Int least, Int most) {

@@ -39,11 +39,11 @@ impl Writer<'_> {
             (format!("Pack<{}, {}>", type_name(wide.ty), wide.stmts.len()), wide.read());
         let Some(first) = ids.first() else {
             let values = format!("{{{{{}}}}}", self.list(&wide.written()));
-            return self.line(self.write(&pack, wide.address, &values));
+            return self.line(format!("{} = {values};", self.place(&pack, wide.address)));
         };
         let (name, from) =
-            (self.source.declare(*first), self.pointer(&format!("const {pack}"), wide.address));
-        self.line(format!("const {pack} {name} = {};", self.read(wide.address, &from)));
+            (self.source.declare(*first), self.place(&format!("const {pack}"), wide.address));
+        self.line(format!("const {pack} {name} = {from};"));
         self.source.values.extend((0..).zip(ids).map(|(at, id)| (id, format!("{name}.at[{at}]"))));
     }
 
@@ -58,8 +58,8 @@ impl Writer<'_> {
                 ));
             }
             Stmt::Write(address, value) => {
-                let ty = type_name(self.module.type_of(*value));
-                self.line(self.write(ty, *address, bare(&self.operand(*value))));
+                let place = self.place(type_name(self.module.type_of(*value)), *address);
+                self.line(format!("{place} = {};", bare(&self.operand(*value))));
             }
             Stmt::Prefetch(address) => {
                 self.line(format!("prefetch({});", self.pointer("const u8", *address)))

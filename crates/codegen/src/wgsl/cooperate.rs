@@ -9,7 +9,6 @@ use std::collections::HashMap;
 use vicugna_ir::{Collective, Expr, Stmt, has, walk_uses};
 
 use super::Writer;
-use super::depth::shallow_len;
 use super::expr::type_name;
 use super::flow::exit_to;
 use crate::source::is_trivial;
@@ -37,7 +36,7 @@ impl Writer<'_> {
     pub(super) fn cooperative(&mut self, mut body: &[Stmt]) {
         while let [first, ..] = body {
             let together = body.iter().position(|stmt| self.cooperates(std::slice::from_ref(stmt)));
-            let alone = shallow_len(&body[..together.unwrap_or(body.len())]);
+            let alone = self.shallow_len(&body[..together.unwrap_or(body.len())]);
             if alone == 0 {
                 self.together(first);
             } else {

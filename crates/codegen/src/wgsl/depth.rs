@@ -14,49 +14,50 @@ use super::flow::{FAILED, exit_to};
 /// The most levels from one loop to the next.
 const MAX_DEPTH: usize = 20;
 
-/// How a statement or a list nests.
+/// How the statements of a list nest.
 #[derive(Default)]
 struct Nesting {
-    /// Its deepest level.
+    /// The deepest level.
     depth: usize,
-    /// The statements in it that hold an exit, and so push what follows down a level.
+    /// The statements that hold an exit, where those push what follows down a level.
     exits: usize,
 }
 
-impl Nesting {
-    fn of(body: &[Stmt]) -> Self {
-        let mut nesting = Self::default();
-        body.iter().for_each(|stmt| nesting.add(stmt));
+impl Writer<'_> {
+    fn nesting(&self, body: &[Stmt]) -> Nesting {
+        let mut nesting = Nesting::default();
+        body.iter().for_each(|stmt| self.add(&mut nesting, stmt));
         nesting
     }
 
-    fn add(&mut self, stmt: &Stmt) {
+    fn add(&self, nesting: &mut Nesting, stmt: &Stmt) {
         let (depth, has_exit) = match stmt {
             Stmt::If(_, then, otherwise) => {
-                let [then, otherwise] = [then, otherwise].map(|arm| Self::of(arm));
+                let [then, otherwise] = [then, otherwise].map(|arm| self.nesting(arm));
                 (1 + then.depth.max(otherwise.depth), then.exits + otherwise.exits > 0)
             }
-            Stmt::Block(_, body) => (1 + Self::of(body).depth, false),
+            Stmt::Block(_, body) => {
+                let inner = self.nesting(body);
+                (1 + inner.depth, inner.exits > 0)
+            }
             // A loop's body is split by itself.
             Stmt::Loop(_) => (1, true),
-            stmt => (0, matches!(stmt, Stmt::Break(_))),
+            stmt => (0, matches!(stmt, Stmt::Break(_) | Stmt::Fail(..))),
         };
-        self.depth = self.depth.max(self.exits + depth);
-        self.exits += usize::from(has_exit);
+        nesting.depth = nesting.depth.max(nesting.exits + depth);
+        nesting.exits += usize::from(has_exit && self.target.nests_exits);
     }
-}
 
-/// The number of leading statements that can be written as they are.
-pub fn shallow_len(body: &[Stmt]) -> usize {
-    let mut nesting = Nesting::default();
-    let is_too_deep = |stmt: &Stmt| {
-        nesting.add(stmt);
-        nesting.depth > MAX_DEPTH
-    };
-    body.iter().position(is_too_deep).unwrap_or(body.len())
-}
+    /// The number of leading statements that can be written as they are.
+    pub(super) fn shallow_len(&self, body: &[Stmt]) -> usize {
+        let mut nesting = Nesting::default();
+        let is_too_deep = |stmt: &Stmt| {
+            self.add(&mut nesting, stmt);
+            nesting.depth > MAX_DEPTH
+        };
+        body.iter().position(is_too_deep).unwrap_or(body.len())
+    }
 
-impl Writer<'_> {
     /// Writes a list that is too deep, and sends on the threads that have left it.
     pub(super) fn flattened(&mut self, body: &[Stmt]) {
         self.cooperative(body);
@@ -65,7 +66,7 @@ impl Writer<'_> {
         walk(body, &mut |stmt| match stmt {
             Stmt::Block(label, _) => _ = inner.insert(exit_to(*label)),
             Stmt::Break(label) => _ = exits.insert(exit_to(*label)),
-            Stmt::Fail(..) if self.is_cooperative => _ = exits.insert(FAILED),
+            Stmt::Fail(..) if self.fails_by_exit => _ = exits.insert(FAILED),
             _ => {}
         });
         self.pass_on(&exits - &inner);

@@ -8,7 +8,6 @@ use std::collections::BTreeSet;
 use vicugna_ir::{BinaryOp, Collective, Expr, Label, Operand, Stmt, ValueId};
 
 use super::Writer;
-use super::depth::shallow_len;
 use super::expr::type_name;
 use crate::source::{bare, sin_cos};
 
@@ -45,7 +44,7 @@ fn unwrapped(mut body: &[Stmt]) -> (Vec<Exit>, &[Stmt]) {
 
 impl Writer<'_> {
     pub(super) fn body(&mut self, mut body: &[Stmt]) {
-        if shallow_len(body) < body.len() {
+        if self.shallow_len(body) < body.len() {
             return self.flattened(body);
         }
         while let [stmt, rest @ ..] = body {
@@ -102,8 +101,8 @@ impl Writer<'_> {
             }
             Stmt::Fail(site, values) => {
                 self.line(format!("record = {};", self.record(*site, values)));
-                // The rest of the block needs the thread at its barriers.
-                if self.is_cooperative { self.leave(FAILED) } else { self.line("return;") }
+                // The rest of the block may need the thread at its barriers.
+                if self.fails_by_exit { self.leave(FAILED) } else { self.line("return;") }
             }
             Stmt::Prefetch(_) | Stmt::Fence(_) => unreachable!("these are dropped, or cooperative"),
         }

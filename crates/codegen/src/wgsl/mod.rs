@@ -56,6 +56,8 @@ pub struct Target {
     pub has_float_atomics: bool,
     /// Writing one component of a vector leaves the others alone, which WGSL does not promise.
     pub writes_components: bool,
+    /// The compiler nests all that follows an exit, and can follow only so many levels.
+    pub nests_exits: bool,
     /// The largest `Launch` that can be an immediate. A larger one is a uniform buffer.
     pub immediate_bytes: usize,
 }
@@ -68,6 +70,7 @@ impl Target {
         arithmetic: [Arithmetic { fuses: true, divides: false, roots: false, flushes: false }; 2],
         has_float_atomics: false,
         writes_components: true,
+        nests_exits: false,
         immediate_bytes: 128,
     };
 
@@ -143,9 +146,9 @@ pub fn write(module: &ValidModule, variant: Variant, target: &Target) -> Shader 
         products: Default::default(),
         record_words: 0,
         counted: 0,
-        is_cooperative: false,
+        fails_by_exit: false,
     };
-    writer.is_cooperative = writer.cooperates(&module.body);
+    writer.fails_by_exit = target.nests_exits || writer.cooperates(&module.body);
     walk(&module.body, &mut |stmt| {
         if let Stmt::Fail(_, values) | Stmt::Print(_, values) = stmt {
             writer.record_words = writer.record_words.max(1 + values.len());
@@ -181,8 +184,8 @@ struct Writer<'a> {
     record_words: usize,
     /// The last number that has made a name or an exit unique.
     counted: usize,
-    /// Whether every thread of the block passes through the kernel to its end.
-    is_cooperative: bool,
+    /// Whether a thread that fails passes through the kernel to its end, rather than return.
+    fails_by_exit: bool,
 }
 
 impl Writer<'_> {
@@ -202,7 +205,7 @@ impl Writer<'_> {
         if has(&module.body, &|stmt| matches!(stmt, Stmt::Loop(_))) {
             self.line("var rounds = launch.zero;");
         }
-        if self.is_cooperative {
+        if self.fails_by_exit {
             self.cooperative(&module.body);
         } else {
             self.body(&module.body);

@@ -139,10 +139,7 @@ macro_rules! no_twins {
     ($($arity:literal($($argument:ident)*))*) => {$(
         impl<T> NoTwin<T, $arity> {
             #[allow(clippy::too_many_arguments)]
-            pub fn signature<R, $($argument),*>($(_: $argument),*) -> Called<R, Self, ()>
-            where
-                T: DeviceFunction,
-            {
+            pub fn signature<R, $($argument),*>($(_: $argument),*) -> Called<R, Self, ()> {
                 never()
             }
         }
@@ -153,7 +150,7 @@ no_twins!(0() 1(A) 2(A B) 3(A B C) 4(A B C D) 5(A B C D E) 6(A B C D E F) 7(A B 
 
 impl<T, const ARITY: usize> Sealed for NoTwin<T, ARITY> {}
 
-impl<T, const ARITY: usize> Resolve for NoTwin<T, ARITY> {
+impl<T: DeviceFunction, const ARITY: usize> Resolve for NoTwin<T, ARITY> {
     fn function() -> Function {
         never()
     }

@@ -82,6 +82,7 @@ impl Agreement {
             #(#checks)*
             {
                 // rustc shows this name beside the other method, as the advice.
+                #[doc(hidden)]
                 trait RenameTheOtherMethodOrPutTheDeviceAttributeOnIt: Sized {
                     #(fn #methods(self) -> __rt::Unhidden { __rt::Unhidden })*
                 }

@@ -179,7 +179,7 @@ impl Lowering {
             #confirmation
         }));
         let signature = quote_spanned!(span=> __rt::see(#found, #signature).0);
-        (signature, quote_spanned!(span=> free_callee(#probe, #real)))
+        (signature, quote!(free_callee(#probe, #real)))
     }
 
     pub(super) fn method_call(&mut self, call: &ExprMethodCall) -> Lowered {

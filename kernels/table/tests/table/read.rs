@@ -87,6 +87,7 @@ fn shifted_or_lost_fields_are_refused() {
     assert_refused("track_id,x\n1,2,5\n", "2, column 3: the header has 2 fields and this row 3");
     assert_refused("track_id,x,n\n1,2,5,\n", "2, column 4: the header has 3 fields");
     assert_refused("track_id,x,\n1,2,5\n", "2, column 3: \"5\" is under no name");
+    assert_refused("#n,track_id,x\n#N/A,1,2\n", "2, column 1 (n): a row that starts with #");
     assert_refused("n,track_id,x\n#N/A,1,2\n", "2, column 1 (n): a row that starts with #");
     assert_refused("track_id,x\n1,\"2\"5\n", "2, column 2 (x): the opening quote");
     assert_refused("track_id,x,n\n1,2,\"a\"b\"\n", "2, column 3 (n): the opening quote");
