@@ -50,7 +50,7 @@ pub fn target(link: &Link) -> Result<Target, Error> {
         arithmetic: [single, double],
         has_float_atomics: link.features.contains(Features::SHADER_FLOAT32_ATOMIC),
         writes_components: link.adapter.get_info().backend == wgpu::Backend::Vulkan,
-        nests_exits: link.adapter.get_info().device_type == wgpu::DeviceType::Cpu,
+        is_software: link.adapter.get_info().device_type == wgpu::DeviceType::Cpu,
         immediate_bytes: link.limits.max_immediate_size as usize,
     })
 }

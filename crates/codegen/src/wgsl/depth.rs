@@ -45,7 +45,7 @@ impl Writer<'_> {
             stmt => (0, matches!(stmt, Stmt::Break(_) | Stmt::Fail(..))),
         };
         nesting.depth = nesting.depth.max(nesting.exits + depth);
-        nesting.exits += usize::from(has_exit && self.target.nests_exits);
+        nesting.exits += usize::from(has_exit && self.target.is_software);
     }
 
     /// The number of leading statements that can be written as they are.

@@ -287,8 +287,9 @@ impl Writer<'_> {
     fn math(&self, function: MathFn, ty: Scalar, operands: &[Operand]) -> String {
         let (arithmetic, (name, own)) = (self.target.arithmetic(ty), math_names(function));
         let own = match function {
-            MathFn::Abs | MathFn::Floor | MathFn::Ceil | MathFn::Trunc | MathFn::RoundTiesEven => {
-                Some(name)
+            MathFn::Abs => Some(name),
+            MathFn::Floor | MathFn::Ceil | MathFn::Trunc | MathFn::RoundTiesEven => {
+                self.target.rounds(ty).then_some(name)
             }
             MathFn::MulAdd if arithmetic.fuses => own,
             MathFn::Sqrt if arithmetic.roots => own,
@@ -361,9 +362,7 @@ impl Writer<'_> {
                 hidden(ty, &self.binary(*op, ty, &self.operand(*a), &self.operand(*b)))
             }
             // lavapipe takes a quotient with a zero that it can see for one of its operands.
-            Expr::Binary(BinaryOp::Div, a, b)
-                if ty.is_float() && self.target.is_strict && !self.is_fast(ty) =>
-            {
+            Expr::Binary(BinaryOp::Div, a, b) if ty.is_float() && self.target.is_software => {
                 let [a, b] = [a, b].map(|side| match side {
                     Operand::Constant(value) if value.as_float() != 0.0 => self.operand(*side),
                     _ => from_bits(ty, &hidden(ty.unsigned(), &to_bits(ty, &self.operand(*side)))),

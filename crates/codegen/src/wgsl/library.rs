@@ -99,6 +99,7 @@ impl Template {
         all.flags.extend([
             ("double", ty == Scalar::F64),
             ("strict", target.is_strict),
+            ("rounds", target.rounds(ty)),
             ("fuses", arithmetic.fuses),
             ("divides", arithmetic.divides),
             ("roots", arithmetic.roots),

@@ -56,8 +56,8 @@ pub struct Target {
     pub has_float_atomics: bool,
     /// Writing one component of a vector leaves the others alone, which WGSL does not promise.
     pub writes_components: bool,
-    /// The compiler nests all that follows an exit, and can follow only so many levels.
-    pub nests_exits: bool,
+    /// The device is a CPU, and so may have the faults of lavapipe.
+    pub is_software: bool,
     /// The largest `Launch` that can be an immediate. A larger one is a uniform buffer.
     pub immediate_bytes: usize,
 }
@@ -70,9 +70,14 @@ impl Target {
         arithmetic: [Arithmetic { fuses: true, divides: false, roots: false, flushes: false }; 2],
         has_float_atomics: false,
         writes_components: true,
-        nests_exits: false,
+        is_software: false,
         immediate_bytes: 128,
     };
+
+    /// Whether `floor` and its kin are right for all numbers of a type.
+    fn rounds(&self, ty: Scalar) -> bool {
+        ty == Scalar::F32 || !self.is_software
+    }
 
     fn arithmetic(&self, ty: Scalar) -> Arithmetic {
         self.arithmetic[usize::from(ty == Scalar::F64)]
@@ -148,7 +153,7 @@ pub fn write(module: &ValidModule, variant: Variant, target: &Target) -> Shader 
         counted: 0,
         fails_by_exit: false,
     };
-    writer.fails_by_exit = target.nests_exits || writer.cooperates(&module.body);
+    writer.fails_by_exit = target.is_software || writer.cooperates(&module.body);
     walk(&module.body, &mut |stmt| {
         if let Stmt::Fail(_, values) | Stmt::Print(_, values) = stmt {
             writer.record_words = writer.record_words.max(1 + values.len());

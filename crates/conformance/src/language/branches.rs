@@ -1,4 +1,4 @@
-//! Branches that compilers get wrong: on floats, in long chains, and next to clamps.
+//! What compilers get wrong: patterns of floats, long chains of branches, clamps and special floats.
 
 use vicugna::Queue;
 use vicugna::prelude::*;
@@ -104,4 +104,13 @@ pub fn constant_zeros<B: Backend>(queue: &Queue<B>) -> Outcome {
     let inputs = [3.0, -3.0, 0.0, -0.0, f32::INFINITY, f32::NAN];
     as_on_host!(queue, with_zeros: f32 => [u32; 7], inputs)?;
     same([computed!(queue, x: f64 = -2.0 => f64: x / 0.0)], [f64::NEG_INFINITY])
+}
+
+pub fn large_roundings<B: Backend>(queue: &Queue<B>) -> Outcome {
+    #[device]
+    fn rounded(x: f64) -> [u64; 5] {
+        [x.floor(), x.ceil(), x.trunc(), x.round(), x.round_ties_even()].map(|y| y.to_bits())
+    }
+    let sizes = [0.0, 0.25, 2.5, 3.2e10 + 0.5, 3.2e10 + 0.75, 4e15 + 0.5, 1e300, f64::INFINITY];
+    as_on_host!(queue, rounded: f64 => [u64; 5], sizes.into_iter().flat_map(|x| [x, -x]))
 }

@@ -101,7 +101,7 @@ fn extended_ln_$F(x: $F) -> vec2<$F> {
 fn powf_$F(x: $F, y: $F) -> $F {
   if size_$F(y) == 0 || bitcast<$U>(x) == $ONE { return 1; }
   if is_nan_$F(x) || is_nan_$F(y) { return from_bits_$F($NAN); }
-  let is_whole = floor(y) == y;
+  let is_whole = floor_$F(y) == y;
   var size = $F(1);
   if is_regular_$F(x) && is_finite_$F(y) {
     if x < 0 && !is_whole { return from_bits_$F($NAN); }
@@ -113,7 +113,7 @@ fn powf_$F(x: $F, y: $F) -> $F {
   } else if size_$F(x) != $ONE {
     size = from_bits_$F(select($U(0), $INFINITY, (size_$F(x) > $ONE) == (y > 0)));
   }
-  return select(size, flip_$F(size, x), is_whole && floor(0.5 * y) < 0.5 * y);
+  return select(size, flip_$F(size, x), is_whole && floor_$F(0.5 * y) < 0.5 * y);
 }
 
 // exp(x)/2, for an x whose exponential may overflow.

@@ -29,8 +29,27 @@ fn min_$F(a: $F, b: $F) -> $F { return select(a, b, (b < a) | is_nan_$F(a)); }
 
 fn max_$F(a: $F, b: $F) -> $F { return select(a, b, (a < b) | is_nan_$F(a)); }
 
+// Without AVX-512, lavapipe's own roundings leave an `f64` above 2^24 as it is.
+fn round_$F(x: $F) -> $F {
+  let big = $F(1lu << $FRACTION);
+  return select(x, flip_$F(keep_$F(abs(x) + big) - big, x), abs(x) < big);
+}
+
+fn trunc_$F(x: $F) -> $F {
+  let nearest = round_$F(abs(x));
+  return flip_$F(select(nearest, nearest - 1, nearest > abs(x)), x);
+}
+
+fn ceil_$F(x: $F) -> $F { return select(trunc_$F(x), trunc_$F(x) + 1, trunc_$F(x) < x); }
+
+#unless rounds
+fn floor_$F(x: $F) -> $F { return select(trunc_$F(x), trunc_$F(x) - 1, trunc_$F(x) > x); }
+
+#if rounds
+fn floor_$F(x: $F) -> $F { return floor(x); }
+
 fn round_away_$F(x: $F) -> $F {
-  let below = floor(abs(x));
+  let below = floor_$F(abs(x));
   return flip_$F(select(below, below + 1, keep_$F(abs(x) - below) >= 0.5), x);
 }
 
