@@ -40,6 +40,15 @@ pub fn any_of<T>(_: Probe<T>) -> T {
     never()
 }
 
+/// The probes of a group.
+///
+/// # Safety
+/// `T` is a tuple of probes.
+pub unsafe fn members<T>(_: Probe<T>) -> T {
+    // SAFETY: a probe has no bytes, and is always valid.
+    unsafe { std::mem::zeroed() }
+}
+
 pub fn see<T>(_: Probe<T>, value: T) -> (T,) {
     (value,)
 }

@@ -256,16 +256,18 @@ impl Lowering {
 
     pub(super) fn block(&mut self, block: &Block) -> Lowered {
         let last = block.stmts.len().wrapping_sub(1);
-        let start = self.probes.position();
+        // Where the probes and the statements start that are in no group, at each level of groups.
+        let mut ungrouped = [(self.probes.position(), 0); 3];
         let mut stmts: Vec<Lowered> = Vec::new();
         self.scoped(|cx| {
-            let mut first_ungrouped = 0;
             for (i, stmt) in block.stmts.iter().enumerate() {
                 stmts.push(cx.stmt(stmt, i == last));
-                if let Some(probes) = cx.probes.group(start, GROUP_SIZE) {
-                    let witness = &mut stmts[first_ungrouped].witness;
+                for level in 0..ungrouped.len() {
+                    let (position, first) = ungrouped[level];
+                    let Some(probes) = cx.probes.group(position, GROUP_SIZE) else { break };
+                    let witness = &mut stmts[first].witness;
                     *witness = quote!(#probes #witness);
-                    first_ungrouped = i + 1;
+                    ungrouped[..=level].fill((cx.probes.position(), i + 1));
                 }
             }
         });

@@ -2,14 +2,15 @@
 //!
 //! rustc revisits every type that it has not yet inferred after each expression. A long function
 //! that declared all its probes at the top would take quadratic time. So probes are declared in
-//! groups, just before the code that uses them, and one probe at the top carries each group's types.
+//! groups, just before the code that uses them. One more probe carries each group's types, and may
+//! be a member of a group further out.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Ident;
 
 /// So many probes are worth a group.
-pub const GROUP_SIZE: usize = 64;
+pub const GROUP_SIZE: usize = 24;
 
 #[derive(Default)]
 pub struct Probes {
@@ -46,28 +47,20 @@ impl Probes {
             return None;
         }
         let members: Vec<_> = self.loose.drain(position..).map(name).collect();
-        let group = group_name(self.groups.len());
-        let declaration = quote! {
-            #(let #members = __rt::Probe::new();)*
-            __rt::see(#group, (#(#members,)*));
-        };
+        let group = self.add(Span::call_site());
+        let declaration = quote!(let (#(#members,)*) = unsafe { __rt::members(#group) };);
         self.groups.push(declaration.clone());
         Some(declaration)
     }
 
     /// The statements that come before the witness.
     pub fn before(&self) -> TokenStream {
-        let loose = self.loose.iter().copied().map(name);
-        let names = loose.chain((0..self.groups.len()).map(group_name));
+        let names = self.loose.iter().copied().map(name);
         quote!(#(let #names = __rt::Probe::new();)*)
     }
 
     /// The statements that bring the groups' members into scope again after it.
     pub fn after(&self) -> TokenStream {
-        self.groups.iter().cloned().collect()
+        self.groups.iter().rev().cloned().collect()
     }
-}
-
-fn group_name(number: usize) -> Ident {
-    format_ident!("__group{number}")
 }
