@@ -11,6 +11,6 @@ mod vectors;
 pub use inverse::{Inverse, MAX_SIZE, by_cholesky, by_cofactors, by_gauss_jordan};
 pub use symmetric::{Symmetric, Symmetric2, Symmetric3, Symmetric5, Symmetric6, Symmetric8};
 pub use vectors::{
-    add_cross3, add_dot, add_scaled, cross, cross3, dot, normalised, reciprocals, scaled, times,
-    transposed, vector,
+    add_cross3, add_dot, add_scaled, cross, cross3, dot, mapped, normalised, reciprocals, scaled,
+    times, transposed, vector,
 };

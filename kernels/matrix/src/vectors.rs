@@ -10,6 +10,18 @@ pub fn vector<T: Real, const N: usize>(element: impl Fn(usize) -> T) -> [T; N] {
     all
 }
 
+/// As an array's `map`, which rustc may not inline. Lanes would then lose their instruction set.
+#[device]
+pub fn mapped<T: Copy, U: Copy, const N: usize>(values: [T; N], each: impl Fn(T) -> U) -> [U; N] {
+    let mut all = [each(values[0]); N];
+    unrolled::<N>(|i| {
+        if i > 0 {
+            all[i] = each(values[i]);
+        }
+    });
+    all
+}
+
 /// The scalar product.
 #[device]
 pub fn dot<T: Real, const N: usize>(a: [T; N], b: [T; N]) -> T {

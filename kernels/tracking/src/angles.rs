@@ -6,7 +6,7 @@
 use std::f64::consts::PI;
 
 use vicugna::prelude::*;
-use vicugna_matrix::{Symmetric6, add_scaled, dot, times, vector};
+use vicugna_matrix::{Symmetric6, add_scaled, dot, mapped, times, vector};
 
 use crate::{Bound, Surface};
 
@@ -70,7 +70,7 @@ impl<T: Real> Heading<T> {
 
     /// The derivatives of φ and θ at `other`, row by row, by those here.
     pub fn jacobian_to(&self, other: &Self) -> [[T; 2]; 2] {
-        let [of_phi, of_theta] = self.turns().map(|turn| other.angles_for(turn));
+        let [of_phi, of_theta] = mapped(self.turns(), |turn| other.angles_for(turn));
         [[of_phi[0], of_theta[0]], [of_phi[1], of_theta[1]]]
     }
 }

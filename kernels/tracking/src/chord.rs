@@ -5,7 +5,8 @@
 use vicugna::JaggedRows;
 use vicugna::prelude::*;
 use vicugna_matrix::{
-    Symmetric, Symmetric5, add_scaled, by_cholesky, cross3, dot, normalised, scaled, times, vector,
+    Symmetric, Symmetric5, add_scaled, by_cholesky, cross3, dot, mapped, normalised, scaled, times,
+    vector,
 };
 
 use crate::hit::Weight;
@@ -60,10 +61,10 @@ impl<T: Real> Constraint<T> {
         let plane = &site.plane;
         let finest = T::of(FINEST) * chord.length;
         let [of_u, mixed, of_v] = site.hit.covariance.0;
-        let [of_u, of_v] = [of_u, of_v].map(|variance| finest.mul_add(finest, variance.abs()));
+        let [of_u, of_v] = mapped([of_u, of_v], |variance| finest.mul_add(finest, variance.abs()));
         let weight = Weight::of(&Symmetric([of_u, mixed, of_v]));
         let [x, y, z] =
-            [0, 1, 2].map(|i| weight.standardised([plane.axes[0][i], plane.axes[1][i]]));
+            mapped([0, 1, 2], |i| weight.standardised([plane.axes[0][i], plane.axes[1][i]]));
         let normal = scaled(finest.recip(), plane.normal());
 
         let [u, v] = weight.standardised(site.hit.offset_from(plane, plane.local(chord.start)));
@@ -99,7 +100,7 @@ impl<T: Real> Equations<T> {
         let hit = Constraint::new(site, chord);
         let (path, residuals) = hit.explained(chord.along, hit.residuals);
         let [first, second] =
-            sides.map(|side| hit.explained(chord.along, times(&hit.gradients, side)).1);
+            mapped(*sides, |side| hit.explained(chord.along, times(&hit.gradients, side)).1);
         let mixed = dot(first, second);
         let weights = [[dot(first, first), mixed], [mixed, dot(second, second)]];
         let pulls = [dot(first, residuals), dot(second, residuals)];

@@ -2,7 +2,7 @@
 
 use vicugna::prelude::*;
 use vicugna::{JaggedRows, LaneIndex};
-use vicugna_matrix::{Symmetric, add_scaled, dot, vector};
+use vicugna_matrix::{Symmetric, add_scaled, dot, mapped, vector};
 
 use crate::anchor::{Anchor, Prior};
 use crate::hit::Weight;
@@ -50,8 +50,8 @@ impl<T: Real> Site<T> {
 
     /// The lanes in which a point at the hit is rounded by much less than the hit's errors.
     fn is_resolved(&self, track: &Sloped<T>, weight: &Weight<T>) -> T::Mask {
-        let position = self.plane.place(track.local).map(|part| part.abs());
-        let extent = |axis: [T; 3]| dot(axis.map(|part| part.abs()), position);
+        let position = mapped(self.plane.place(track.local), |part| part.abs());
+        let extent = |axis: [T; 3]| dot(mapped(axis, |part| part.abs()), position);
         let depth = extent(self.plane.normal());
         let [u, v] = vector(|i| track.slopes[i].abs().mul_add(depth, extent(self.plane.axes[i])));
         let size = (u * weight.inverse_errors[0]).max(v * weight.inverse_errors[1]);

@@ -1,7 +1,7 @@
 //! Hits, and the Kalman update.
 
 use vicugna::prelude::*;
-use vicugna_matrix::{Symmetric2, vector};
+use vicugna_matrix::{Symmetric2, mapped, vector};
 
 use crate::root::{Root, has_variances, roundings};
 use crate::{Bound, Estimate, Surface};
@@ -101,7 +101,7 @@ impl<T: Real> Hit<T> {
             let least = roundings::<T>(64.0) * predicted.covariance[(i, i)];
             is_sound &= covariance[(i, i)].at_least(least);
         }
-        let [of_u, mixed, of_v] = [0, 1, 2].map(|k| predicted.covariance.0[k]);
+        let [of_u, mixed, of_v] = mapped([0, 1, 2], |k| predicted.covariance.0[k]);
         let determinant_scale = (of_u + self.covariance[(0, 0)]) * (of_v + self.covariance[(1, 1)]);
         is_sound &=
             (mixed * mixed).at_most((T::of(1.0) - roundings::<T>(64.0)) * determinant_scale);

@@ -2,7 +2,9 @@
 //! are regular for every track that crosses the plane.
 
 use vicugna::prelude::*;
-use vicugna_matrix::{Symmetric, Symmetric6, add_dot, add_scaled, dot, scaled, transposed, vector};
+use vicugna_matrix::{
+    Symmetric, Symmetric6, add_dot, add_scaled, dot, mapped, scaled, transposed, vector,
+};
 
 use crate::angles::with_direction_times;
 use crate::root::Root;
@@ -70,7 +72,7 @@ impl<T: Real> Sloped<T> {
 
     /// The changes of the direction for a unit of each slope, apart from a part along itself.
     fn turns(&self, plane: &Plane<T>) -> [[T; 3]; 2] {
-        plane.axes.map(|axis| scaled(self.cosine(), axis))
+        mapped(plane.axes, |axis| scaled(self.cosine(), axis))
     }
 
     /// The changes of the local coordinates if the track is moved by `shift`, and followed from
@@ -131,7 +133,7 @@ impl<T: Real> Sloped<T> {
         let secant = state.cosine().recip();
         let turns = estimate.state.heading().turns();
         let jacobian =
-            transposed(&turns.map(|turn| scaled(secant, state.local_change(plane, turn))));
+            transposed(&mapped(turns, |turn| scaled(secant, state.local_change(plane, turn))));
         (state, estimate.covariance.transform(|change| with_direction_times(&jacobian, change)))
     }
 
@@ -139,7 +141,7 @@ impl<T: Real> Sloped<T> {
     pub fn estimate(&self, plane: &Plane<T>, covariance: &Symmetric6<T>) -> Estimate<T> {
         let state = Bound { local: self.local, ..self.free(plane).on(plane) };
         let heading = state.heading();
-        let jacobian = transposed(&self.turns(plane).map(|turn| heading.angles_for(turn)));
+        let jacobian = transposed(&mapped(self.turns(plane), |turn| heading.angles_for(turn)));
         let covariance = covariance.transform(|change| with_direction_times(&jacobian, change));
         Estimate { state, covariance }
     }

@@ -8,6 +8,7 @@ use vicugna_kernel::{Acc, AtomicView, Element, same_bits, unrolled};
 use vicugna_macros::{device, kernel};
 use vicugna_memory::{Buffer, HostBuffer, Transfer};
 use vicugna_runtime::{Backend, Error, Queue, Space};
+use vicugna_workdiv::WorkDiv;
 
 use super::first_chunk;
 use crate::block::{scan_of_warps, warp_reduce};
@@ -149,13 +150,25 @@ pub fn totals<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>>(
         (1, Space::Host) if !B::IS_NATIVE => HostBuffer::zeroed(queue.device(), 1)?.into_mapped(),
         _ => plan::scratch(queue, count)?,
     };
+    write_totals::<B, S, F>(queue, (items, division), identity, op, &mut totals)?;
+    Ok(totals)
+}
+
+/// Writes the combination of each block's items to the start of `totals`.
+pub fn write_totals<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>>(
+    queue: &Queue<B>,
+    (items, division): (&impl Capture<Static<S::State>, B>, WorkDiv),
+    identity: S::Item,
+    op: &impl Capture<Static<F::State>, B>,
+    totals: &mut Buffer<S::Item, B>,
+) -> Result<(), Error> {
     let state = (items.pass(), op.pass());
     let task = if B::IS_NATIVE {
-        run_totals::task::<S, F>(state, identity, &mut totals)
+        run_totals::task::<S, F>(state, identity, totals)
     } else {
-        tile_totals::task::<S, F>(state, identity, &mut totals)
+        tile_totals::task::<S, F>(state, identity, totals)
     };
-    queue.enqueue(division, task).map(|()| totals)
+    queue.enqueue(division, task)
 }
 
 impl<B: Backend, S: Items, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {

@@ -7,13 +7,13 @@
 //! reduction, and if its items are not negative it never falls.
 
 use vicugna_kernel::launch::Both;
-use vicugna_kernel::{Acc, AtomicView, Element, View};
+use vicugna_kernel::{Acc, AtomicView, Element, View, unrolled};
 use vicugna_macros::{device, kernel};
 use vicugna_memory::Buffer;
 use vicugna_runtime::{Backend, Error, Queue};
 
 use super::collect::{Sink, ToBuffer};
-use super::reduce::{Combine, SQUARE, check_identity, filled};
+use super::reduce::{Combine, SQUARE, check_identity, filled, write_totals};
 use super::{Alone, first_chunk};
 use crate::block::{prefix, scan_of_warps};
 use crate::closure::{Host, Static};
@@ -43,13 +43,13 @@ fn before_tile<A: Acc, T: Element>(acc: &A, ends: View<T>) -> [Option<T>; LEVELS
         let member = acc.block_index() >> (level * RADIX_BITS);
         let place = start + member;
         start += level_len(acc.block_count(), level);
-        if member % RADIX == 0 { None } else { Some(ends[place - 1]) }
+        if member.is_multiple_of(RADIX) { None } else { Some(ends[place - 1]) }
     })
 }
 
 #[device]
 fn prepend<T: Copy, const N: usize>(before: T, values: &mut [T; N], op: impl Fn(T, T) -> T) {
-    *values = values.map(|value| op(before, value));
+    unrolled::<N>(|i| values[i] = op(before, values[i]));
 }
 
 /// The scan of one chunk, and its total.
@@ -60,11 +60,35 @@ fn scan_chunk<T: Copy, const N: usize>(
     is_inclusive: bool,
     op: impl Fn(T, T) -> T,
 ) -> ([T; N], T) {
-    for i in 1..N {
-        items[i] = op(items[i - 1], items[i]);
+    let mut total = identity;
+    unrolled::<N>(|i| {
+        let next = if i == 0 { items[0] } else { op(total, items[i]) };
+        items[i] = if is_inclusive { next } else { total };
+        total = next;
+    });
+    (items, total)
+}
+
+/// The items of a CPU's chunk, with the identity in its empty places.
+#[device]
+fn load_chunk<S: Items>(
+    state: &For<'_, S::State>,
+    chunk: usize,
+    identity: S::Item,
+) -> [S::Item; SIDE] {
+    let mut items = [identity; SIDE];
+    let len = S::places(state);
+    if chunk < len / SIDE {
+        for (i, item) in items.iter_mut().enumerate() {
+            *item = S::at::<SIDE>(state, chunk, i).unwrap_or(identity);
+        }
+        return items;
     }
-    let exclusive = std::array::from_fn(|i| if i == 0 { identity } else { items[i - 1] });
-    (if is_inclusive { items } else { exclusive }, items[N - 1])
+    let mut last = [identity; SIDE];
+    for (i, item) in last.iter_mut().enumerate().take(len % SIDE) {
+        *item = S::get(state, chunk * SIDE + i).unwrap_or(identity);
+    }
+    last
 }
 
 /// Scans a CPU's run, gives each chunk with its index to `take`, and returns the total.
@@ -83,7 +107,7 @@ fn scan_run<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>>(
     for row in (start..end).step_by(SIDE) {
         let mut of_row = identity;
         for chunk in row..end.min(row + SIDE) {
-            let [items] = chunks::<S, _, SIDE, 1>(&state.0, chunk, 1, |all| filled(all, identity));
+            let items = load_chunk::<S>(&state.0, chunk, identity);
             let (mut values, total) = scan_chunk(items, identity, is_inclusive, op);
             prepend(of_row, &mut values, op);
             prepend(of_run, &mut values, op);
@@ -128,11 +152,11 @@ fn store<T: Copy, K: Sink<T>, const N: usize>(
     before: &[Option<T>; LEVELS],
     op: impl Fn(T, T) -> T,
 ) {
-    for level in *before {
-        if let Some(before) = level {
+    unrolled::<LEVELS>(|level| {
+        if let Some(before) = before[level] {
             prepend(before, &mut values, &op);
         }
-    }
+    });
     if chunk < len / N {
         K::set_chunk::<N>(out, chunk, values);
     } else {
@@ -256,13 +280,18 @@ fn ends<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>>(
     }
     let len = (0..=LEVELS).map(|level| level_len(tiles.count, level)).sum();
     let mut ends = plan::scratch(queue, len)?;
-    let state = (items.pass(), op.pass());
-    let totals = if B::IS_NATIVE {
-        total_runs::task::<S, F>(state, identity, &mut ends)
+    if S::Item::layout().may_have_floats() {
+        let state = (items.pass(), op.pass());
+        let totals = if B::IS_NATIVE {
+            total_runs::task::<S, F>(state, identity, &mut ends)
+        } else {
+            total_tiles::task::<S, F>(state, identity, &mut ends)
+        };
+        queue.enqueue(tiles.division, totals)?;
     } else {
-        total_tiles::task::<S, F>(state, identity, &mut ends)
-    };
-    queue.enqueue(tiles.division, totals)?;
+        // Integers give the same total in any order, and a reduction's is faster.
+        write_totals::<B, S, F>(queue, (items, tiles.division), identity, op, &mut ends)?;
+    }
     let levels = scan_levels::task::<S::Item, F>((op.pass(), []), identity, tiles.count, &mut ends);
     queue.enqueue(plan::one_block(queue, tiles.count), levels)?;
     Ok(ends)
