@@ -28,6 +28,10 @@ pub unsafe trait Element: Copy + Send + Sync + 'static {
     #[doc(hidden)]
     const ALIGNED: () = ();
 
+    /// Whether it is an integer, so that the order of its operations cannot change a rounding.
+    #[doc(hidden)]
+    const IS_INTEGER: bool = false;
+
     /// Gives a word for each scalar of the layout, in order.
     #[doc(hidden)]
     fn to_words(self, push: &mut impl FnMut(u64));
@@ -69,6 +73,8 @@ macro_rules! numbers {
     ($($ty:ident: $scalar:ident, $bits:ty, $atomic:ident;)*) => {$(
         // SAFETY: a number is valid for every bit pattern, and is the one scalar named.
         unsafe impl Element for $ty {
+            const IS_INTEGER: bool = !matches!(Scalar::$scalar, Scalar::F32 | Scalar::F64);
+
             fn layout() -> Layout {
                 Layout::Scalar(Scalar::$scalar)
             }

@@ -4,7 +4,7 @@
 //! Items form groups of up to 32, and so do those groups, level upon level. A result is
 //! `a + (b + (… + z))`, where each term is the running total of the earlier members of one level's
 //! group, and a group's total is its own last result. So a long sum of floats is as accurate as a
-//! reduction, and if its items are not negative it never falls.
+//! reduction, and if its items are not negative it never falls. Integers take shortcuts.
 
 use vicugna_kernel::launch::Both;
 use vicugna_kernel::{Acc, AtomicView, Element, View, unrolled};
@@ -35,16 +35,29 @@ fn level_len(tiles: usize, level: usize) -> usize {
     ((tiles - 1) >> (level * RADIX_BITS)) + 1
 }
 
-/// What comes before this block's tile at each level. `ends` has the levels one after another.
+/// What comes before this block's tile at each level. `ends` has the levels one after another. For
+/// integers, the first result has them all.
 #[device]
-fn before_tile<A: Acc, T: Element>(acc: &A, ends: View<T>) -> [Option<T>; LEVELS] {
+fn before_tile<A: Acc, T: Element>(
+    acc: &A,
+    ends: View<T>,
+    op: impl Fn(T, T) -> T,
+) -> [Option<T>; LEVELS] {
+    let mut before = [None; LEVELS];
     let mut start = 0;
-    std::array::from_fn(|level| {
+    unrolled::<LEVELS>(|level| {
         let member = acc.block_index() >> (level * RADIX_BITS);
-        let place = start + member;
+        if !member.is_multiple_of(RADIX) {
+            let end = ends[start + member - 1];
+            if T::IS_INTEGER {
+                before[0] = Some(before[0].map_or(end, |nearer| op(end, nearer)));
+            } else {
+                before[level] = Some(end);
+            }
+        }
         start += level_len(acc.block_count(), level);
-        if member.is_multiple_of(RADIX) { None } else { Some(ends[place - 1]) }
-    })
+    });
+    before
 }
 
 #[device]
@@ -236,10 +249,19 @@ fn scan_runs<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::It
     let op = |a: S::Item, b: S::Item| F::call(&state.1, (a, b));
     check_identity(acc, identity, op);
     let len = S::places(&state.0);
-    let before = before_tile(acc, ends);
-    scan_run::<A, S, F>(acc, &state, identity, is_inclusive, |chunk, values| {
-        store::<_, K, SIDE>((&out.0, len), chunk, values, &before, op);
-    });
+    let before = before_tile(acc, ends, op);
+    if S::Item::IS_INTEGER {
+        let mut total = before[0].unwrap_or(identity);
+        for index in acc.block_index() * RUN..len.min((acc.block_index() + 1) * RUN) {
+            let next = op(total, S::get(&state.0, index).unwrap());
+            K::set(&out.0, index, if is_inclusive { next } else { total });
+            total = next;
+        }
+    } else {
+        scan_run::<A, S, F>(acc, &state, identity, is_inclusive, |chunk, values| {
+            store::<_, K, SIDE>((&out.0, len), chunk, values, &before, op);
+        });
+    }
     if acc.once_per_grid() {
         K::finish(&out.0, len);
     }
@@ -256,7 +278,7 @@ fn scan_tiles<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::I
 ) {
     let op = |a: S::Item, b: S::Item| F::call(&state.1, (a, b));
     let len = S::places(&state.0);
-    let before = before_tile(acc, ends);
+    let before = before_tile(acc, ends, op);
     let (rounds, _) = scan_tile::<A, S, F>(acc, &state, identity, is_inclusive);
     for (round, values) in rounds.into_iter().enumerate() {
         let chunk = first_chunk(acc, SQUARE) + round * acc.warp_size();
@@ -280,7 +302,7 @@ fn ends<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>>(
     }
     let len = (0..=LEVELS).map(|level| level_len(tiles.count, level)).sum();
     let mut ends = plan::scratch(queue, len)?;
-    if S::Item::layout().may_have_floats() {
+    if !S::Item::IS_INTEGER {
         let state = (items.pass(), op.pass());
         let totals = if B::IS_NATIVE {
             total_runs::task::<S, F>(state, identity, &mut ends)

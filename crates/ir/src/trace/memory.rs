@@ -26,17 +26,6 @@ pub enum Layout {
     },
 }
 
-impl Layout {
-    /// Whether any of its scalars is a float, or a `u16`, as which those of 16 bits are stored.
-    pub fn may_have_floats(&self) -> bool {
-        match self {
-            Self::Scalar(ty) => ty.is_float() || *ty == Scalar::U16,
-            Self::Struct(fields) => fields.iter().any(|(_, _, field)| field.may_have_floats()),
-            Self::Array { element, .. } => element.may_have_floats(),
-        }
-    }
-}
-
 /// Gives the address of the scalar that lies at an offset in a [`Layout`].
 pub(super) trait Locate: Fn(usize, Scalar) -> Address {}
 
