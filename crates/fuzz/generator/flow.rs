@@ -87,7 +87,7 @@ impl Generator {
                     0 => format!("({low} | {high} | {ty}::INFINITY)"),
                     1 => format!("{low}..{high}"),
                     2 => format!("({low}..)"),
-                    3 => format!("..{high}"),
+                    3 => format!("(..{high})"),
                     4 => format!("{} @ {low}..={high}", self.bind(ty)),
                     5 => format!("{ty}::MIN..={low}"),
                     _ => self.bind(ty),
