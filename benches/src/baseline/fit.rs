@@ -143,7 +143,7 @@ impl Plain {
     #[cfg(not(target_arch = "x86_64"))]
     pub fn on_intrinsics(
         &self,
-        _: Clock,
+        _: &dyn Timer,
         _: &vicugna::DeviceInfo,
         _: Rows<'_, Fit<f32>>,
     ) -> Result<Rate> {

@@ -179,7 +179,7 @@ pub fn striped<T: Copy, const N: usize>(even: T, odd: T) -> [T; N] {
     array
 }
 
-/// A word that depends on all of a value, except the bits of a NaN.
+/// A word that depends on all of a value, except the bits of a NaN or a subnormal number.
 #[device]
 pub trait Digest: Copy {
     fn digest(self) -> u64;
@@ -223,7 +223,10 @@ macro_rules! floats {
         #[device]
         impl Digest for $ty {
             fn digest(self) -> u64 {
-                self.settled().to_bits() as u64
+                // Some drivers flush a subnormal result.
+                let is_tiny = self.abs() < $ty::MIN_POSITIVE;
+                let value = if is_tiny { $ty::copysign(0.0, self) } else { self.settled() };
+                value.to_bits() as u64
             }
         }
     )*};

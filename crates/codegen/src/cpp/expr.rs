@@ -7,6 +7,7 @@ use vicugna_ir::{
 
 use super::{Dialect, Writer};
 use crate::names;
+use crate::source::may_clamp_at_zero;
 
 pub fn type_name(ty: Scalar) -> &'static str {
     match ty {
@@ -192,18 +193,15 @@ impl Writer<'_> {
         }
     }
 
-    /// An operand of `op`. One that could clamp a narrow signed integer at zero is hidden from
-    /// NVIDIA's compiler; see `hidden` in cuda.cuh.
+    /// An operand of `op`, which is hidden if NVIDIA's compiler must not see it.
     fn operand_of(&self, op: BinaryOp, operand: Operand) -> String {
-        let ty = self.module.type_of(operand);
-        let orders =
-            matches!(op, BinaryOp::Max | BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge);
-        let is_at_risk = matches!(ty, Scalar::I8 | Scalar::I16 | Scalar::I32);
-        match operand.known() {
-            Some(value @ -1..=1) if orders && is_at_risk && self.dialect == Dialect::Cuda => {
-                format!("({})hidden[{}]", type_name(ty), value + 1)
+        let is_hidden =
+            self.dialect == Dialect::Cuda && may_clamp_at_zero(self.module, op, operand);
+        match operand.known().filter(|_| is_hidden) {
+            Some(value) => {
+                format!("({})hidden[{}]", type_name(self.module.type_of(operand)), value + 1)
             }
-            _ => self.operand(operand),
+            None => self.operand(operand),
         }
     }
 
@@ -248,6 +246,13 @@ impl Writer<'_> {
             Expr::Param(id) => names::param(self.module, *id),
             Expr::Position(which) => position(*which),
             Expr::Unary(op, a) => unary(*op, self.module.type_of(*a), ty, &self.operand(*a)),
+            // NVRTC takes a constant 0 / 0 to be equal to itself.
+            Expr::Binary(op @ (BinaryOp::Eq | BinaryOp::Ne), a, b)
+                if a == b && self.module.type_of(*a).is_float() =>
+            {
+                let not = if *op == BinaryOp::Eq { "!" } else { "" };
+                format!("({not}isnan({}))", self.operand(*a))
+            }
             Expr::Binary(op, a, b) => {
                 binary(*op, ty, &self.operand_of(*op, *a), &self.operand_of(*op, *b))
             }

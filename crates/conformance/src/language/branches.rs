@@ -89,9 +89,15 @@ pub fn clamp_and_compare<B: Backend>(queue: &Queue<B>) -> Outcome {
         let clamped = if least < 0 { 0 } else { least };
         i32::from(clamped == limit).abs()
     }
+    #[device]
+    fn narrow([x, limit]: [i32; 2]) -> i32 {
+        let clamped = (x as u8 as i16).min(127).clamp(0, (limit as i16).max(0));
+        i32::from(i16::from(clamped >= 0).wrapping_neg() & x as i16)
+    }
     let values = [-20, -1, 0, 1, 20];
     let pairs = values.into_iter().flat_map(|x| values.map(|limit| [x, limit]));
     as_on_host!(queue, by_methods: [i32; 2] => i32, pairs.clone())?;
+    as_on_host!(queue, narrow: [i32; 2] => i32, pairs.clone())?;
     as_on_host!(queue, by_tests: [i32; 2] => i32, pairs)
 }
 
@@ -101,6 +107,14 @@ pub fn constant_zeros<B: Backend>(queue: &Queue<B>) -> Outcome {
         let all = [x / 0.0, x / -0.0, 0.0 / x, x * 0.0, x + 0.0, 0.0 - x, x.mul_add(0.0, 1.0)];
         all.map(|y| if y.is_nan() { 1 } else { y.to_bits() })
     }
+    #[device]
+    fn zero_over_zero(x: u32) -> u32 {
+        // The tracer does not see that all of these are zero, but a device's compiler does.
+        let mut zeros = [0.0f32; 2];
+        zeros[x as usize % 2] = 0.0;
+        (zeros[0] / zeros[1]).is_nan().into()
+    }
+    as_on_host!(queue, zero_over_zero: u32 => u32, [0, 1])?;
     let inputs = [3.0, -3.0, 0.0, -0.0, f32::INFINITY, f32::NAN];
     as_on_host!(queue, with_zeros: f32 => [u32; 7], inputs)?;
     same([computed!(queue, x: f64 = -2.0 => f64: x / 0.0)], [f64::NEG_INFINITY])
