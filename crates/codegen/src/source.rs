@@ -3,9 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::fmt::{Display, Write};
 
-use vicugna_ir::{
-    BinaryOp, Expr, Location, MathFn, Module, Operand, Scalar, Stmt, ValueId, VariableId, walk,
-};
+use vicugna_ir::{Expr, Location, MathFn, Module, Operand, Stmt, ValueId, VariableId, walk};
 
 use crate::names;
 
@@ -123,16 +121,6 @@ fn escaped(text: &str) -> String {
 /// Whether an expression is written at every use, and means the same anywhere.
 pub fn is_trivial(expr: &Expr) -> bool {
     matches!(expr, Expr::Param(_) | Expr::Position(_))
-}
-
-/// Whether an operand of `op` is a constant that could clamp a narrow signed integer at zero.
-///
-/// NVIDIA's compilers merge a `min` with such a clamp, and then get a comparison of the result wrong,
-/// unless the constant is hidden from them. That of CUDA does so from version 12.6.
-pub fn may_clamp_at_zero(module: &Module, op: BinaryOp, operand: Operand) -> bool {
-    matches!(op, BinaryOp::Max | BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge)
-        && matches!(module.type_of(operand), Scalar::I8 | Scalar::I16 | Scalar::I32)
-        && matches!(operand.known(), Some(-1..=1))
 }
 
 /// An expression without the parentheses around the whole of it.

@@ -1,7 +1,8 @@
 
 #define assume __builtin_assume
 
-// Constants that the compiler cannot see, and so cannot merge a clamp with wrongly.
+// -1, 0 and 1, which the compiler cannot see. From version 12.6 it merges `min` with a `max` of zero,
+// and then gets a comparison of the result wrong.
 __constant__ i32 hidden[3] = {-1, 0, 1};
 
 __device__ inline f32 from_f16(u16 bits) { f32 x; asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits)); return x; }

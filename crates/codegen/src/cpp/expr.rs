@@ -7,7 +7,6 @@ use vicugna_ir::{
 
 use super::{Dialect, Writer};
 use crate::names;
-use crate::source::may_clamp_at_zero;
 
 pub fn type_name(ty: Scalar) -> &'static str {
     match ty {
@@ -193,15 +192,18 @@ impl Writer<'_> {
         }
     }
 
-    /// An operand of `op`, which is hidden if NVIDIA's compiler must not see it.
+    /// An operand of `op`. One that could clamp a narrow signed integer at zero is hidden from
+    /// NVIDIA's compiler; see `hidden` in cuda.cuh.
     fn operand_of(&self, op: BinaryOp, operand: Operand) -> String {
-        let is_hidden =
-            self.dialect == Dialect::Cuda && may_clamp_at_zero(self.module, op, operand);
-        match operand.known().filter(|_| is_hidden) {
-            Some(value) => {
-                format!("({})hidden[{}]", type_name(self.module.type_of(operand)), value + 1)
+        let ty = self.module.type_of(operand);
+        let orders =
+            matches!(op, BinaryOp::Max | BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge);
+        let is_at_risk = matches!(ty, Scalar::I8 | Scalar::I16 | Scalar::I32);
+        match operand.known() {
+            Some(value @ -1..=1) if orders && is_at_risk && self.dialect == Dialect::Cuda => {
+                format!("({})hidden[{}]", type_name(ty), value + 1)
             }
-            None => self.operand(operand),
+            _ => self.operand(operand),
         }
     }
 

@@ -8,7 +8,7 @@ use vicugna_ir::{
 
 use super::Writer;
 use crate::names;
-use crate::source::{bare, may_clamp_at_zero};
+use crate::source::bare;
 
 /// `u64::MAX`, hidden from the compiler. NVIDIA's recognises sums and differences that saturate, in
 /// any spelling, and gets those of 64 bits wrong. Hiding this and each subtrahend leaves it none.
@@ -21,7 +21,7 @@ fn can_leave_lowest_bit(mask: i128) -> bool {
 }
 
 /// An integer whose value the compiler cannot know.
-pub fn hidden(ty: Scalar, value: &str) -> String {
+fn hidden(ty: Scalar, value: &str) -> String {
     format!("({value} | {}(launch.zero))", type_name(ty))
 }
 
@@ -372,12 +372,9 @@ impl Writer<'_> {
             Expr::Binary(op, a, b) => {
                 let of = self.module.type_of(*a);
                 // It also merges a comparison of `i64` wrongly with another of the same number.
-                let is_wide_test = of == Scalar::I64 && op.is_comparison();
-                let [a, b] = [a, b].map(|side| {
-                    match is_wide_test || may_clamp_at_zero(self.module, *op, *side) {
-                        true => hidden(of, &self.operand(*side)),
-                        false => self.operand(*side),
-                    }
+                let [a, b] = [a, b].map(|side| match of == Scalar::I64 && op.is_comparison() {
+                    true => hidden(of, &self.operand(*side)),
+                    false => self.operand(*side),
                 });
                 self.binary(*op, of, &a, &b)
             }

@@ -2,10 +2,10 @@
 
 use std::collections::HashSet;
 
-use vicugna_ir::{Expr, Operand, Scalar, Stmt, VariableId, walk};
+use vicugna_ir::{Expr, Operand, Stmt, VariableId, walk};
 
 use super::Writer;
-use super::expr::{hidden, type_name};
+use super::expr::type_name;
 use crate::names;
 use crate::source::bare;
 
@@ -55,9 +55,7 @@ impl Writer<'_> {
         let (name, variable) = (names::variable(self.module, id), &self.module.variables[id.0]);
         // No thread gets to a fixed index that is out of bounds, but the compiler would refuse it.
         let known = index.known().map(|index| format!("{}u", index.min(variable.len as i128 - 1)));
-        // NVIDIA's compiler can reorder the accesses to two rows that turn out to be the same.
-        let computed = || hidden(Scalar::U32, &format!("u32({})", bare(&self.operand(index))));
-        let index = known.unwrap_or_else(computed);
+        let index = known.unwrap_or_else(|| format!("u32({})", bare(&self.operand(index))));
         match (variable.len, self.packing(id), variable.ty.bits()) {
             (1, ..) => (name, None),
             (_, 1, _) => (format!("{name}[{index}]"), None),
