@@ -15,7 +15,7 @@ use crate::source::bare;
 const ALL_ONES: &str = "(~launch.zero)";
 
 /// Whether a mask is 1, or could combine with another to that. NVIDIA's compiler gets `(x & 1) * y`
-/// wrong, unless the mask is hidden.
+/// wrong, unless the mask and the result are hidden.
 fn can_leave_lowest_bit(mask: i128) -> bool {
     mask == 1 || mask & 1 == 1 && mask & (mask + 1) != 0
 }
@@ -339,21 +339,27 @@ impl Writer<'_> {
             Expr::Position(position) => self.position(*position),
             Expr::Unary(op, a) => unary(*op, self.module.type_of(*a), ty, &self.operand(*a)),
             Expr::Binary(op @ (BinaryOp::Shl | BinaryOp::Shr), a, count) => {
+                // NVIDIA's compiler gets the swap of two bytes wrong, if it can see one.
+                let may_swap = *op == BinaryOp::Shr && count.known() == Some(8) && ty.bytes() <= 4;
                 let mask = ty.bits() - 1;
                 let count = match count.known() {
                     Some(count) => format!("{}u", count as u32 & mask),
                     None => format!("(u32({}) & {mask}u)", bare(&self.operand(*count))),
                 };
-                self.binary(*op, ty, &self.operand(*a), &count)
+                let shifted = self.binary(*op, ty, &self.operand(*a), &count);
+                if may_swap { hidden(ty, &shifted) } else { shifted }
             }
             Expr::Binary(BinaryOp::And, a, mask) | Expr::Binary(BinaryOp::And, mask, a)
                 if ty.is_integer() && mask.known().is_some_and(can_leave_lowest_bit) =>
             {
-                format!("({} & {})", self.operand(*a), hidden(ty, &self.operand(*mask)))
+                hidden(
+                    ty,
+                    &format!("({} & {})", self.operand(*a), hidden(ty, &self.operand(*mask))),
+                )
             }
             Expr::Binary(BinaryOp::Rem, a, two) if ty.is_integer() && two.known() == Some(2) => {
                 let (op, by) = if ty.is_signed() { ("%", "2") } else { ("&", "1") };
-                format!("({} {op} {})", self.operand(*a), hidden(ty, by))
+                hidden(ty, &format!("({} {op} {})", self.operand(*a), hidden(ty, by)))
             }
             // In a loop that counts to a quotient, NVIDIA's compiler forgets that it was rounded.
             Expr::Binary(op @ (BinaryOp::Div | BinaryOp::Rem), a, b)

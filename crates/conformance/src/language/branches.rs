@@ -128,3 +128,12 @@ pub fn large_roundings<B: Backend>(queue: &Queue<B>) -> Outcome {
     let sizes = [0.0, 0.25, 2.5, 3.2e10 + 0.5, 3.2e10 + 0.75, 4e15 + 0.5, 1e300, f64::INFINITY];
     as_on_host!(queue, rounded: f64 => [u64; 5], sizes.into_iter().flat_map(|x| [x, -x]))
 }
+
+pub fn swapped_bytes<B: Backend>(queue: &Queue<B>) -> Outcome {
+    #[device]
+    fn swapped(x: u32) -> [i32; 2] {
+        let swapped = (x as u16).swap_bytes();
+        [swapped.into(), (swapped as i16).clamp(0, 300).into()]
+    }
+    as_on_host!(queue, swapped: u32 => [i32; 2], [0xc5ad_e800, 0x1234, 0xff, 0])
+}

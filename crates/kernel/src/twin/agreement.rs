@@ -125,7 +125,7 @@ pub trait Confirm {
 
 impl<T> Confirm for T {}
 
-/// What a device trait's `impl` is conditional on. It is on, except in [`no_own_methods!`].
+/// What a device trait's `impl` is conditional on. It is on, except in `no_own_methods!`.
 pub struct Switch<const KEY: u64>;
 
 pub trait State {
