@@ -11,7 +11,7 @@ const AMD_GPUS: [(&str, usize); 4] =
     [("gfx90a", 64), ("gfx942", 64), ("gfx1030", 32), ("gfx1100", 32)];
 
 /// A real compiler of generated code, which needs no GPU.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compiler {
     /// For CUDA.
     Nvrtc,

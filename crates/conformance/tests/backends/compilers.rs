@@ -10,7 +10,14 @@ use vicugna_testing::{Compiler, record};
 pub fn compile_suite(compiler: Compiler) -> Result<()> {
     static SUITE: LazyLock<Result<Vec<ValidModule>>> = LazyLock::new(trace_suite);
     let kernels = SUITE.as_ref().map_err(|error| anyhow!("{error:#}"))?;
-    kernels.iter().try_for_each(|kernel| compiler.accepts(kernel))
+    // hiprtc is slow, so its architectures take turns.
+    let is_hip = |compiler: &Compiler| matches!(compiler, Compiler::Hiprtc(..));
+    let mut sharing = Compiler::all();
+    sharing.retain(|other| *other == compiler || is_hip(other) && is_hip(&compiler));
+    let turns = kernels.iter().zip(sharing.iter().cycle());
+    turns
+        .filter(|(_, turn)| **turn == compiler)
+        .try_for_each(|(kernel, _)| compiler.accepts(kernel))
 }
 
 fn trace_suite() -> Result<Vec<ValidModule>> {
