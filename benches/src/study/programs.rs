@@ -18,7 +18,8 @@ fn run<B: Backend>(
     program: fn(&str) -> Result<String>,
     flags: &str,
 ) -> Result<Value> {
-    let (backend, device) = (bench.backend(), bench.queue.device().index());
+    let backend = bench.backend();
+    let device = bench.queue.device().index();
     let printed = program(&format!("--backend {backend} --device {device} --format json {flags}"))?;
     let report: Value = serde_json::from_str(&printed)?;
     ensure!(report["failed"] == 0, "{} have failed", report["failed"]);

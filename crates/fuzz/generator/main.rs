@@ -59,7 +59,8 @@ launch: |which, x, y| run::task(which, x, y),
 
 fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=generator");
-    let (first, count) = (setting("VICUGNA_FUZZ_SEED", 0), setting("VICUGNA_FUZZ_COUNT", 10));
+    let first = setting("VICUGNA_FUZZ_SEED", 0);
+    let count = setting("VICUGNA_FUZZ_COUNT", 10);
     let size = setting("VICUGNA_FUZZ_SIZE", 60);
     let seeds: Vec<_> = (0..count).map(|offset| first.wrapping_add(offset)).collect();
     let (mut text, mut names) = (String::new(), String::new());

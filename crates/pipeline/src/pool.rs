@@ -32,7 +32,8 @@ impl Pool {
 fn start(threads: usize) -> io::Result<Sender<Runnable>> {
     let (sender, ready) = crossbeam_channel::unbounded::<Runnable>();
     for index in 0..threads {
-        let (ready, name) = (ready.clone(), format!("vicugna-host-{index}"));
+        let ready = ready.clone();
+        let name = format!("vicugna-host-{index}");
         // The serial backend runs kernels on them.
         let thread = std::thread::Builder::new().name(name).stack_size(STACK_BYTES);
         thread.spawn(move || ready.iter().for_each(|task| _ = task.run()))?;

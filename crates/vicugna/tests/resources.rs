@@ -85,7 +85,8 @@ fn count_down<A: Acc>(acc: &A, rounds: u32, mut values: ViewMut<u32>) {
 fn dropped_buffers_do_not_pile_up_behind_a_queue() -> Result<()> {
     let device = rayon_async::Platform::device(0)?;
     let queue = Queue::new(&device)?;
-    let (alive, most) = (Arc::new(()), 20);
+    let alive = Arc::new(());
+    let most = 20;
     for _ in 0..4 * most {
         let mut values = Buffer::zeroed(&device, 8 << 20)?;
         queue.enqueue(WorkDiv::covering(1), count_down::task(100_000, &mut values))?;

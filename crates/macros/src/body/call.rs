@@ -27,7 +27,8 @@ fn is_type(name: &Ident) -> bool {
 /// If `path` may be one of std's functions that have twins: what holds the twin, and the function.
 fn std_function(path: &syn::Path) -> Option<(TokenStream, TokenStream)> {
     let mut names = path.segments.iter().rev().map(|segment| segment.ident.to_string());
-    let (name, module) = (names.next()?, names.next()?);
+    let name = names.next()?;
+    let module = names.next()?;
     let generics = match (module.as_str(), name.as_str()) {
         ("hint", "cold_path") => quote!(),
         ("mem", "swap" | "replace") | ("cmp", "min" | "max") => quote!(::<u8>),

@@ -64,7 +64,8 @@ pub fn lower(
 
     let output = without_lifetimes(output);
     let Lowering { probes, hooks, callees, slots, agreement, .. } = cx;
-    let (before, after) = (probes.before(), probes.after());
+    let before = probes.before();
+    let after = probes.after();
     let agreement = (!is_twin_only).then(|| agreement.finish());
     let aliases: Vec<_> = (0..callees.len()).map(callee_name).collect();
     let fallbacks = callees.iter().map(|(path, arity)| call::fallback(path, *arity));

@@ -144,7 +144,8 @@ impl Lowering {
                 "device code has no `ref` bindings; borrow the matched value with `&`",
             );
         }
-        let (slot, name) = (self.declare(ident, mutability.is_some()), ident.unraw().to_string());
+        let slot = self.declare(ident, mutability.is_some());
+        let name = ident.unraw().to_string();
         let node = if mutability.is_some() { quote!(BindMut) } else { quote!(Bind) };
         let tree = quote!(__P::#node(#slot, #name));
         match pat.subpat.as_ref().map(|(_, inner)| self.refutable(inner)) {

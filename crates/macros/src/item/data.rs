@@ -87,7 +87,9 @@ fn with_fields(item: &ItemStruct, bound: &TokenStream) -> Generics {
 
 /// The twins of a derived `PartialEq` and `Default`.
 fn derived_twins(options: &Options, item: &ItemStruct) -> syn::Result<TokenStream> {
-    let (rt, name, mut twins) = (&options.rt, &item.ident, std_derives(options, &item.attrs));
+    let rt = &options.rt;
+    let name = &item.ident;
+    let mut twins = std_derives(options, &item.attrs);
     if derives(&item.attrs, "PartialEq") {
         let (generics, members) =
             (with_fields(item, &quote!(::core::cmp::PartialEq)), item.fields.members());

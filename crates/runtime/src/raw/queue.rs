@@ -155,7 +155,8 @@ impl RawQueue {
         let watch = self.watch(name, bytes);
         let mut regions = vec![(to.clone(), access)];
         regions.extend(from.map(|from| (from.clone(), Access::Read)));
-        let (from, to) = (from.map_or(0, |from| from.address()), to.address());
+        let from = from.map_or(0, |from| from.address());
+        let to = to.address();
         self.submit(regions, watch.clone(), None, move |stream, _| match bytes {
             0 => Ok(()),
             _ => timed(watch.as_deref(), stream, |stream| write(stream, from, to)),
