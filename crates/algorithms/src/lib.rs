@@ -9,6 +9,7 @@ pub mod block;
 mod chain;
 mod closure;
 mod operations;
+mod parts;
 mod plan;
 mod steps;
 mod terminals;

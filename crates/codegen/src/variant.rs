@@ -3,10 +3,10 @@
 use vicugna_ir::{Module, Position, ValidModule, pass};
 use vicugna_workdiv::Grid;
 
-/// The grids that generated code can run. The narrower they are, the better the code.
+/// The launches that generated code can run. The narrower they are, the better the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Variant {
-    /// They have blocks along one axis, and one element per thread.
+    /// Their grids have blocks along one axis, and one element per thread.
     pub flat: bool,
     /// The threads in a block.
     pub threads: [usize; 3],
@@ -14,12 +14,25 @@ pub struct Variant {
     pub shared_bytes: usize,
     /// The blocks that should fit in a multiprocessor at once, or 0 to leave that to the compiler.
     pub resident_blocks: usize,
+    /// A buffer may be aligned only as its elements are, and not to 16 bytes.
+    pub is_misaligned: bool,
+    /// In a language that binds buffers, one may start after the start of its binding.
+    pub has_offsets: bool,
+    /// In such a language, a buffer that is read may lie in one allocation with one that is written.
+    pub shares_allocation: bool,
 }
 
 impl Variant {
     /// Those of `WorkDiv::covering`. Small blocks fill a multiprocessor evenly.
-    pub const COVERING: Self =
-        Self { flat: true, threads: [1, 1, 128], shared_bytes: 0, resident_blocks: 0 };
+    pub const COVERING: Self = Self {
+        flat: true,
+        threads: [1, 1, 128],
+        shared_bytes: 0,
+        resident_blocks: 0,
+        is_misaligned: false,
+        has_offsets: false,
+        shares_allocation: false,
+    };
 
     /// The class of a grid, without room for dynamic shared memory.
     pub fn of(grid: &Grid) -> Self {

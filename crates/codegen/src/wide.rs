@@ -5,6 +5,8 @@ use std::collections::HashMap;
 
 use vicugna_ir::{Address, BinaryOp, Buffer, Expr, Module, Operand, Scalar, Stmt, ValueId, walk};
 
+use crate::Variant;
+
 /// Statements that access two or more neighbours of one type, which are aligned as a whole.
 pub struct Wide<'a> {
     /// The place of the first.
@@ -33,11 +35,14 @@ impl Wide<'_> {
 pub struct Alignments<'a> {
     module: &'a Module,
     zeros: HashMap<ValueId, u32>,
+    /// Those of the address of every buffer, up to the 4 that the widest access needs.
+    buffer_zeros: u32,
 }
 
 impl<'a> Alignments<'a> {
-    pub fn find(module: &'a Module) -> Self {
-        let mut all = Self { module, zeros: HashMap::new() };
+    pub fn find(module: &'a Module, variant: Variant) -> Self {
+        let buffer_zeros = if variant.is_misaligned { 0 } else { 4 };
+        let mut all = Self { module, zeros: HashMap::new(), buffer_zeros };
         walk(&module.body, &mut |stmt| {
             let Stmt::Let(id, Expr::Binary(op, a, b)) = *stmt else { return };
             let zeros = match op {
@@ -82,7 +87,7 @@ impl<'a> Alignments<'a> {
             })
         };
         let run = body.iter().take(16 / ty.bytes()).enumerate().take_while(follows).count();
-        let zeros = self.of(first.base).min(first.offset.trailing_zeros()).min(4);
+        let zeros = self.of(first.base).min(first.offset.trailing_zeros()).min(self.buffer_zeros);
         let count = (1 << run.ilog2()).min((1 << zeros) / ty.bytes());
         (count > 1).then(|| Wide { address: first, ty, stmts: &body[..count] })
     }

@@ -97,15 +97,10 @@ impl<T: Element, B: Backend> Buffer<T, B> {
         values: &mut [T],
         work: impl FnOnce(&mut Self) -> Result<R, Error>,
     ) -> Result<R, Error> {
-        let () = T::ALIGNED;
-        // A host task cannot wait for its own queue, and so could not end the loan.
-        let is_in_place = queue.device().info().shares_host_memory && !Worker::is_current();
+        let is_in_place = can_lend(queue);
         let mut buffer = if is_in_place {
-            let memory = Arc::new(SliceMemory(values.as_mut_ptr().expose_provenance()));
-            // SAFETY: as in `from_vec`, and the loan below ends before the slice's borrow.
-            let region =
-                unsafe { Owner::borrow(queue.device().raw(), memory, size_of_val(values)) };
-            Self { region, shape: Array::new(values.len()), location: PhantomData }
+            // SAFETY: the loan below ends before the slice's exclusive borrow.
+            unsafe { Self::borrowing(queue, values.as_mut_ptr(), values.len()) }
         } else {
             queue.upload(values)?
         };
@@ -123,4 +118,45 @@ impl<T: Element, B: Backend> Buffer<T, B> {
         }
         Ok(result)
     }
+
+    /// Lends `values` to `work` as a buffer that is only read, and then waits for the queue. On a
+    /// CPU, kernels read the slice itself, so this also waits for all other work that uses it.
+    pub fn with_shared_slice<R>(
+        queue: &Queue<B>,
+        values: &[T],
+        work: impl FnOnce(&Self) -> Result<R, Error>,
+    ) -> Result<R, Error> {
+        let buffer = if can_lend(queue) {
+            // SAFETY: the loan below ends before the slice's borrow, and nothing writes a `&Buffer`.
+            unsafe { Self::borrowing(queue, values.as_ptr(), values.len()) }
+        } else {
+            queue.upload(values)?
+        };
+        let _loan = Loan(buffer.region.clone());
+        let result = work(&buffer)?;
+        // A host task cannot wait for its own queue, and need not, as it has made a copy.
+        if !Worker::is_current() {
+            queue.wait()?;
+        }
+        Ok(result)
+    }
+
+    /// A buffer in the host's memory at `start`.
+    ///
+    /// # Safety
+    /// The queue's device is the host. The `len` elements stay valid for all that is done with the
+    /// buffer until its region is recalled.
+    unsafe fn borrowing(queue: &Queue<B>, start: *const T, len: usize) -> Self {
+        let () = T::ALIGNED;
+        let memory = Arc::new(SliceMemory(start.expose_provenance()));
+        // SAFETY: the device is the host, and views of a plain array need only its elements' alignment.
+        let region = unsafe { Owner::borrow(queue.device().raw(), memory, len * size_of::<T>()) };
+        Self { region, shape: Array::new(len), location: PhantomData }
+    }
+}
+
+/// Whether kernels can work in a slice itself. A host task cannot wait for its own queue, and so
+/// could not end the loan.
+fn can_lend<B: Backend>(queue: &Queue<B>) -> bool {
+    queue.device().info().shares_host_memory && !Worker::is_current()
 }

@@ -11,6 +11,7 @@ mod foreign;
 mod jagged;
 mod list;
 mod nd;
+mod part;
 mod soa;
 mod transfer;
 
@@ -21,6 +22,7 @@ pub use collection::{Collection, Location, OnDevice, OnHost, Shape};
 pub use jagged::{HostJagged, Jagged, Lists, ListsMut, ListsRef};
 pub use list::{Bounded, List};
 pub use nd::{HostNdBuffer, NdArray, NdBuffer, SubView};
+pub use part::{Part, PartMut};
 pub use soa::{Columns, HostSoa, SoaBuffer};
 pub use transfer::Transfer;
 

@@ -202,6 +202,24 @@ pub struct Plan {
     pub program: Program,
     /// Its work division.
     pub work_div: WorkDiv,
+    /// How its buffers lie in memory.
+    pub placement: Placement,
+}
+
+/// How the buffers of a launch lie in memory. All is false for whole buffers of the allocator.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Placement {
+    /// The address of one is no multiple of 16.
+    pub is_misaligned: bool,
+    /// The start of one is no multiple of [`Self::BINDING_ALIGNMENT`] from that of its allocation.
+    pub has_offsets: bool,
+    /// One that is only read shares its allocation with one that is written.
+    pub shares_allocation: bool,
+}
+
+impl Placement {
+    /// Any device can bind an allocation from a multiple of this many bytes on.
+    pub const BINDING_ALIGNMENT: usize = 256;
 }
 
 /// One run of a kernel.

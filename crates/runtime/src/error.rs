@@ -52,8 +52,11 @@ pub enum Error {
     /// A sub-view does not lie inside its array.
     #[error("the box {ranges:?} does not lie inside an extent of {extent:?}")]
     OutsideExtent { ranges: Vec<Range<usize>>, extent: Vec<usize> },
-    /// The buffer of a lent slice was moved out of its scope.
-    #[error("the buffer of a lent slice left its scope; copy it rather than swap it")]
+    /// A range does not lie inside its buffer.
+    #[error("the range {range:?} does not lie inside a buffer of {len} elements")]
+    OutsideBuffer { range: Range<usize>, len: usize },
+    /// The buffer of a lent slice or of a part was moved out of its scope.
+    #[error("the buffer of a lent slice or of a part left its scope; copy it rather than swap it")]
     LoanEscaped,
     /// A queue is given memory of another device.
     #[error(

@@ -40,7 +40,7 @@ pub use fork::PerProcess;
 pub use native::NativeCall;
 pub use queue::{Queue, QueueKind};
 pub use raw::{RawDevice, RawQueue};
-pub use region::{Access, Owner, Region, Space};
+pub use region::{Access, Loan, Owner, Region, Space};
 pub use task::{Task, trace};
 pub use worker::{STACK_BYTES, Worker};
 

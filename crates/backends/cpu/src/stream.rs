@@ -126,7 +126,7 @@ impl<E: Executor, P: HostProgram> Launcher for CpuStream<E, P> {
 
     unsafe fn launch(&mut self, launch: Launch) -> Result<(), Error> {
         let grid = self.grid(launch.plan)?;
-        let Launch { plan: Plan { name, program, work_div }, arguments, ticket } = launch;
+        let Launch { plan: Plan { name, program, work_div, .. }, arguments, ticket } = launch;
         let kernel = P::prepare(name, program)?;
         let (device, faults) = (self.device.clone(), self.faults.clone());
         self.run(work_div.is_brief() && grid.blocks.count() <= Some(1), move || {

@@ -8,9 +8,9 @@ use vicugna_codegen::Variant;
 use vicugna_ir::trace::Overflow;
 use vicugna_ir::{Site, Stmt, has};
 use vicugna_kernel::launch::TracedKernel;
-use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher};
+use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher, Plan};
 use vicugna_runtime::{Accelerator, DeviceInfo, Error, QueueKind, Space, lock};
-use vicugna_workdiv::{Grid, Limits, WorkDiv};
+use vicugna_workdiv::{Grid, Limits};
 
 use crate::Driver;
 use crate::memory::Memory;
@@ -90,14 +90,14 @@ impl<D: Driver> Gpu<D> {
     ///
     /// Registers never limit a block, as the compiler is told its size. Shared memory can, and a
     /// block that the user left open is then halved until it fits.
-    pub fn plan(
-        &self,
-        name: &'static str,
-        program: TracedKernel,
-        work_div: WorkDiv,
-    ) -> Result<(Grid, Arc<Compiled<D>>), Error> {
+    pub fn plan(&self, plan: Plan) -> Result<(Grid, Arc<Compiled<D>>), Error> {
+        let Plan { name, program, work_div, placement } = plan;
+        let program = program.traced()?;
         let mut variant = work_div.exact().map_or(Variant::COVERING, Variant::of);
         variant.resident_blocks = work_div.resident_blocks();
+        variant.is_misaligned = placement.is_misaligned;
+        variant.has_offsets = D::BINDS_ALLOCATIONS && placement.has_offsets;
+        variant.shares_allocation = D::BINDS_ALLOCATIONS && placement.shares_allocation;
         loop {
             let threads = variant.threads[2];
             let refused = |cause| Error::WorkDiv { kernel: name, cause };

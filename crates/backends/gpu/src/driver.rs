@@ -95,6 +95,8 @@ pub unsafe trait Driver: Sized + Send + Sync + 'static {
 
     /// Whether the code fixes the room for dynamic shared memory.
     const DECLARES_SHARED_BYTES: bool = false;
+    /// Whether a kernel reaches memory through bindings of allocations, and not through pointers.
+    const BINDS_ALLOCATIONS: bool = false;
 
     fn open(index: usize) -> Result<Self, Error>;
     fn properties(&self) -> Result<Properties, Error>;

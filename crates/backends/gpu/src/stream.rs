@@ -94,12 +94,13 @@ impl<D: Driver> Stream for GpuStream<D> {
 
 impl<D: Driver> Launcher for GpuStream<D> {
     fn prepare(&mut self, plan: Plan) -> Result<(), Error> {
-        self.gpu.plan(plan.name, plan.program.traced()?, plan.work_div).map(drop)
+        self.gpu.plan(plan).map(drop)
     }
 
     unsafe fn launch(&mut self, launch: Launch) -> Result<(), Error> {
-        let Launch { plan: Plan { name, program, work_div }, arguments, ticket } = launch;
-        let (grid, kernel) = self.gpu.plan(name, program.traced()?, work_div)?;
+        let Launch { plan, arguments, ticket } = launch;
+        let name = plan.name;
+        let (grid, kernel) = self.gpu.plan(plan)?;
         assert_eq!(arguments.words().len(), kernel.params, "the task of `{name}` was made by hand");
         if grid.blocks.count() == Some(0) {
             return Ok(());

@@ -53,6 +53,7 @@ unsafe impl Driver for Context {
     type Function = Kernel;
 
     const DECLARES_SHARED_BYTES: bool = true;
+    const BINDS_ALLOCATIONS: bool = true;
 
     fn open(index: usize) -> Result<Self, Error> {
         let adapter = adapters::all().get(index).ok_or_else(|| {

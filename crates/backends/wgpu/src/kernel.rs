@@ -3,7 +3,8 @@
 use vicugna_codegen::wgsl::{self, Binding, Dispatch, Shader, Target};
 use vicugna_codegen::{RECORD_WORDS, Variant, entry_name};
 use vicugna_gpu::Run;
-use vicugna_ir::{Param, ParamKind, ValidModule};
+use vicugna_ir::{Param, ParamId, ParamKind, ValidModule};
+use vicugna_runtime::backend::Placement;
 use vicugna_runtime::{Error, Feature};
 use wgpu::BufferBindingType;
 
@@ -15,6 +16,8 @@ use crate::pipeline::{Pipeline, READ, Recipe, WRITE};
 pub struct Kernel {
     params: Vec<Param>,
     bindings: Vec<Binding>,
+    /// Whether the shader is told where in its binding each buffer starts.
+    has_offsets: bool,
     pipeline: Pipeline,
 }
 
@@ -22,6 +25,11 @@ pub struct Kernel {
 pub fn max_view_bytes(link: &Link) -> usize {
     let limit = link.limits.max_storage_buffer_binding_size.min(link.limits.max_buffer_size);
     (limit.min(u32::MAX.into()) / memory::GRAIN * memory::GRAIN) as usize
+}
+
+/// The bytes to a buffer's start from the last place before it at which a binding can start.
+fn start_in_binding(buffer: &Span) -> u64 {
+    buffer.offset % Placement::BINDING_ALIGNMENT as u64
 }
 
 /// A table is one instruction of SPIR-V.
@@ -76,9 +84,13 @@ impl Kernel {
         if variant.shared_bytes > room {
             shader = wgsl::write(module, Variant { shared_bytes: room, ..variant }, target);
         }
+        // wgpu refuses to bind one buffer both for reading and for writing.
+        let is_read_only = |id: ParamId| {
+            module.params[id.0].kind == ParamKind::ReadOnly && !variant.shares_allocation
+        };
         let slot = |binding: &Binding| match binding {
             Binding::Launch => BufferBindingType::Uniform,
-            Binding::Param(id) if module.params[id.0].kind == ParamKind::ReadOnly => READ,
+            Binding::Param(id) if is_read_only(*id) => READ,
             _ => WRITE,
         };
         let recipe = Recipe {
@@ -94,7 +106,13 @@ impl Kernel {
         // SAFETY: the tracer guards every access and division, the writer bounds every loop that has
         // no barrier, and the needs are checked above.
         let pipeline = unsafe { Pipeline::new(link, &recipe)? };
-        Ok((Self { params: module.params.clone(), bindings: shader.bindings, pipeline }, room))
+        let kernel = Self {
+            params: module.params.clone(),
+            bindings: shader.bindings,
+            has_offsets: variant.has_offsets,
+            pipeline,
+        };
+        Ok((kernel, room))
     }
 
     pub fn launch(&self, link: &Link, run: &Run) -> Result<(), Error> {
@@ -107,7 +125,17 @@ impl Kernel {
             .zip(&self.params)
             .filter(|(_, param)| matches!(param.kind, ParamKind::Scalar(_)));
         let words = scalars.map(|(word, _)| *word).chain(dispatch.words);
-        let launch: Vec<_> = words.flat_map(u64::to_le_bytes).collect();
+        let mut launch: Vec<_> = words.flat_map(u64::to_le_bytes).collect();
+        if self.has_offsets {
+            for binding in &self.bindings {
+                if let Binding::Param(id) = binding {
+                    let span = memory::find(link, run.arguments[id.0])?;
+                    let start = span.as_ref().map_or(0, start_in_binding);
+                    launch.extend((start as u32).to_le_bytes());
+                }
+            }
+            launch.resize(launch.len().next_multiple_of(size_of::<u64>()), 0);
+        }
         let spans = self.bindings.iter().map(|binding| self.span(link, *binding, run, &launch));
         let spans = spans.collect::<Result<Vec<_>, _>>()?;
         let immediates = if self.bindings.contains(&Binding::Launch) { &[] } else { &launch[..] };
@@ -142,7 +170,11 @@ impl Kernel {
             Binding::Claim => at(run.claim),
             Binding::Printed => at(run.printed),
             Binding::Param(id) => {
-                let (span, limit) = (at(run.arguments[id.0])?, max_view_bytes(link));
+                let buffer = at(run.arguments[id.0])?;
+                let start = start_in_binding(&buffer);
+                let span =
+                    Span { offset: buffer.offset - start, bytes: buffer.bytes + start, ..buffer };
+                let limit = max_view_bytes(link);
                 if span.bytes <= limit as u64 {
                     return Ok(span);
                 }

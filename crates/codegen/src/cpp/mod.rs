@@ -73,7 +73,7 @@ fn write_source(
         source: Source::new(module),
         taint: Taint::find(module),
         ranges: Ranges::find(module, variant.threads),
-        alignments: Alignments::find(module),
+        alignments: Alignments::find(module, variant),
         mixed: aliasing::mixed_buffers(module),
         can_strand: false,
     };

@@ -70,9 +70,12 @@ impl Writer<'_> {
             if more == 0 { text } else { format!("({text} + {more}u)") }
         };
         let base = format!("u32({})", bare(&self.operand(address.base)));
+        let start = self.start_field(address.buffer);
+        let base =
+            start.as_ref().map_or(base.clone(), |start| format!("(launch.{start} + {base})"));
         let bytes = plus(base.clone(), address.offset);
         let (index, shift) = match (address.base.known(), self.products.get(&address.base)) {
-            (Some(base), _) => {
+            (Some(base), _) if start.is_none() => {
                 // The compiler refuses a fixed index that is out of bounds, though no thread gets there.
                 let last = self.shared_len(address.buffer).unwrap_or(1 << 30) - 1;
                 let at = (base as usize).wrapping_add(address.offset);
@@ -82,7 +85,9 @@ impl Writer<'_> {
                 (format!("{bytes} / {size}u"), format!("({bytes} % {size}u * 8u)"))
             }
             (_, Some((index, stride)))
-                if stride.is_multiple_of(size) && *stride <= u32::MAX as usize =>
+                if start.is_none()
+                    && stride.is_multiple_of(size)
+                    && *stride <= u32::MAX as usize =>
             {
                 let times =
                     if *stride == size { String::new() } else { format!(" * {}u", stride / size) };

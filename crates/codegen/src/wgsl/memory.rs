@@ -11,8 +11,8 @@ use vicugna_ir::{
 use super::cooperate::is_barrier;
 use super::expr::type_name;
 use super::{Binding, Need, Target, Writer};
-use crate::names;
 use crate::wide::Alignments;
+use crate::{Variant, names};
 
 /// The cells of an array.
 #[derive(Clone, Copy)]
@@ -114,7 +114,12 @@ impl<'a> Survey<'a> {
 }
 
 impl Memory {
-    pub fn plan(module: &Module, alignments: &Alignments, target: &Target) -> Self {
+    pub fn plan(
+        module: &Module,
+        alignments: &Alignments,
+        variant: Variant,
+        target: &Target,
+    ) -> Self {
         let mut survey = Survey::default();
         survey.list(module, alignments, &module.body, false);
         let is_coherent = has(&module.body, &|stmt| *stmt == Stmt::Fence(Fence::Device));
@@ -129,7 +134,10 @@ impl Memory {
                 _ => (false, true),
             };
             let has_float_atomics = is_storage && target.has_float_atomics;
-            let chosen = choose(&accesses, is_contended, syncs_warps, has_float_atomics);
+            let mut chosen = choose(&accesses, is_contended, syncs_warps, has_float_atomics);
+            // The rest of the first or the last cell may belong to a buffer that is being written.
+            let is_narrow = accesses.iter().any(|access| access.ty.bytes() < chosen.ty.bytes());
+            chosen.is_atomic |= is_storage && variant.shares_allocation && is_narrow;
             cells.insert(buffer, Cells { width: width(chosen, &accesses, target), ..chosen });
             spans.extend((is_storage && is_contended).then_some(span));
         }
@@ -201,6 +209,14 @@ impl Writer<'_> {
         }
     }
 
+    /// The field of `Launch` that says where in its binding a buffer starts, if it has one.
+    pub(super) fn start_field(&self, buffer: Buffer) -> Option<String> {
+        match buffer {
+            Buffer::Param(id) if self.variant.has_offsets => Some(format!("start{}", id.0)),
+            _ => None,
+        }
+    }
+
     /// The cells in a shared array that the kernel uses.
     pub(super) fn shared_len(&self, buffer: Buffer) -> Option<usize> {
         let bytes = match buffer {
@@ -233,7 +249,7 @@ impl Writer<'_> {
             let (name, cells) =
                 (names::param(self.module, id), self.memory.cells.get(&Buffer::Param(id))?);
             let declaration = match self.module.params[id.0].kind {
-                ParamKind::ReadOnly => "var<storage, read>",
+                ParamKind::ReadOnly if !self.variant.shares_allocation => "var<storage, read>",
                 ParamKind::Atomic if self.memory.is_coherent => {
                     "@coherent var<storage, read_write>"
                 }

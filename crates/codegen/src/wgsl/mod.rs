@@ -1,7 +1,9 @@
 //! The writer for WGSL, with wgpu's 64-bit numbers.
 //!
 //! A launch passes the struct `Launch`, a 64-bit word for each field: the module's scalar
-//! parameters in order, and then the words of [`Dispatch`]. [`Shader::bindings`] lists the rest.
+//! parameters in order, and then the words of [`Dispatch`]. If the variant has offsets, a `u32`
+//! follows for each [`Binding::Param`]: the bytes from the start of the binding to that of the buffer.
+//! [`Shader::bindings`] lists the rest.
 
 mod access;
 mod cooperate;
@@ -16,7 +18,8 @@ mod variable;
 use std::collections::{HashMap, HashSet};
 
 use vicugna_ir::{
-    Module, Operand, ParamId, ParamKind, Scalar, Stmt, ValidModule, ValueId, has, pass, walk,
+    Buffer, Module, Operand, ParamId, ParamKind, Scalar, Stmt, ValidModule, ValueId, has, pass,
+    walk,
 };
 
 pub use dispatch::Dispatch;
@@ -136,13 +139,13 @@ pub fn write(module: &ValidModule, variant: Variant, target: &Target) -> Shader 
         pass::contract(&mut module);
     }
     let module = &module;
-    let alignments = Alignments::find(module);
+    let alignments = Alignments::find(module, variant);
     let mut writer = Writer {
         module,
         variant,
         target,
         source: Source::new(module),
-        memory: Memory::plan(module, &alignments, target),
+        memory: Memory::plan(module, &alignments, variant, target),
         alignments,
         taint: Taint::find(module),
         ranges: Ranges::find(module, variant.threads),
@@ -298,9 +301,13 @@ impl Writer<'_> {
             self.line(format!("@size(8) {name}: {ty},"));
         }
         Dispatch::FIELDS.iter().for_each(|fields| self.line(fields));
+        let buffers = (0..module.params.len()).map(|id| Buffer::Param(ParamId(id)));
+        let bound = buffers.filter(|buffer| self.memory.cells.contains_key(buffer));
+        let starts: Vec<_> = bound.filter_map(|buffer| self.start_field(buffer)).collect();
+        starts.iter().for_each(|start| self.line(format!("{start}: u32,")));
         self.source.close();
         self.line("");
-        8 * (scalars.len() + Dispatch::FIELDS.len())
+        8 * (scalars.len() + Dispatch::FIELDS.len() + starts.len().div_ceil(2))
     }
 
     fn bindings(&mut self, library: &str, launch_bytes: usize) -> Vec<Binding> {

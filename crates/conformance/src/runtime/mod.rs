@@ -7,6 +7,7 @@ mod failures;
 mod gate;
 mod launches;
 mod limits;
+mod parts;
 mod queues;
 mod sharing;
 pub mod stress;
@@ -18,6 +19,8 @@ cases! {
     buffers::{round_trip, empty_buffers, fresh_memory, mismatched_copy, oversized_buffer},
     copies::{fill, sub_view_copy, sub_view_limits, mapped_memory, copy_between_backends},
     copies::{moved_vec, lent_slice, constant_data},
+    parts::{part_ranges, part_copies, parts_in_one_launch, narrow_parts, misaligned_parts},
+    parts::{parts_in_chains, part_hazards, part_poison, escaped_parts, shared_slice},
     launches::{empty_launch, scalar_arguments, any_work_division, many_blocks, invalid_work_division},
     queues::{hazards_between_queues, read_before_done, events_order_queues, long_queue, any_thread},
     failures::{poisoned_outputs, every_failure_poisons},

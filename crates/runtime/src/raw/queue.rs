@@ -11,6 +11,7 @@ use crate::backend::{Launch, Launcher, NativeJob, Plan, Stream};
 use crate::event::Recording;
 use crate::failures::Whose;
 use crate::measure::{Activity, Tunings, Watch, timed};
+use crate::region::{hold_parts, whole_access};
 use crate::timeline::{Point, Timeline, Work};
 use crate::{Access, Error, QueueKind, Region, Space, Worker};
 
@@ -59,8 +60,9 @@ impl RawQueue {
         if self.0.timeline.row.is_some() || work_div.size_to_tune().is_some() {
             return self.enqueue_measured(work_div, task);
         }
+        let placement = task.placement();
         let RawTask { name, program, arguments, regions, .. } = task;
-        let plan = Plan { name, program, work_div };
+        let plan = Plan { name, program, work_div, placement };
         self.submit(regions, None, Some(plan), move |stream, ticket| {
             // SAFETY: `submit` holds the task's regions and orders every access to them.
             unsafe { stream.launch(Launch { plan, arguments, ticket }) }
@@ -70,6 +72,7 @@ impl RawQueue {
     /// [`Self::enqueue`] for a launch that is profiled or tuned, so that others pay nothing for it.
     #[cold]
     fn enqueue_measured(&self, work_div: WorkDiv, task: RawTask) -> Result<(), Error> {
+        let placement = task.placement();
         let RawTask { name, path, program, arguments, regions } = task;
         let row = self.0.timeline.row.clone();
         let (candidate, trial) = Tunings::choose(self.device(), [name, path], work_div).unzip();
@@ -77,7 +80,7 @@ impl RawQueue {
         activity.label.candidate = candidate;
         let watch =
             Watch::new(row.as_ref().filter(|_| !work_div.is_empty()), activity, trial.flatten());
-        let plan = Plan { name, program, work_div };
+        let plan = Plan { name, program, work_div, placement };
         self.submit(regions, watch.clone(), Some(plan), move |stream, ticket| {
             let start = Instant::now();
             let work_div = candidate.map_or(work_div, |chosen| chosen.applied_to(work_div));
@@ -222,24 +225,27 @@ impl RawQueue {
     ) -> Result<(), Error> {
         let device = self.device();
         let timeline = self.own_timeline()?;
-        let loans = regions.iter().filter_map(|(region, _)| region.hold_loan());
+        let parts = hold_parts(&regions)?;
+        let wholes = || regions.iter().map(|(region, access)| whole_access(region, *access));
+        let loans = wholes().filter_map(|(region, _)| region.hold_loan());
         let loans = loans.collect::<Result<Vec<_>, _>>()?;
-        let mut work = Work { regions: regions.clone(), watch, ..Work::default() };
-        for (region, access) in &regions {
+        let held = wholes().map(|(region, access)| (region.clone(), access)).collect();
+        let mut work = Work { regions: held, watch, ..Work::default() };
+        for (region, access) in wholes() {
             if !region.is_reachable_from(device) {
                 return Err(Error::WrongDevice {
                     buffer: region.device().index(),
                     queue: device.index(),
                 });
             }
-            region.prepare(timeline, *access, &mut work)?;
+            region.prepare(timeline, access, &mut work)?;
         }
         let new_bytes = work.new_bytes;
         let (point, outcome) = timeline.push(work, plan, submit);
-        for (region, access) in &regions {
-            region.note(&point, *access, outcome.is_err());
+        for (region, access) in wholes() {
+            region.note(&point, access, outcome.is_err());
         }
-        drop(loans);
+        drop((loans, parts));
         self.complete(&point, new_bytes, outcome)
     }
 

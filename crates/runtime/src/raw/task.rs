@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use vicugna_kernel::launch::RawArguments;
 
-use crate::backend::Program;
+use crate::backend::{Placement, Program};
 use crate::{Access, Region};
 
 /// What a [`Task`](crate::Task) holds.
@@ -21,6 +21,24 @@ pub struct RawTask {
 impl RawTask {
     pub(crate) fn new(name: &'static str, path: &'static str, program: Program) -> Self {
         Self { name, path, program, arguments: RawArguments::default(), regions: Vec::new() }
+    }
+
+    pub(crate) fn placement(&self) -> Placement {
+        let is_written = |whole: &Region| {
+            let mut written = self.regions.iter().filter(|(_, access)| *access != Access::Read);
+            written.any(|(region, _)| std::ptr::eq(region.whole(), whole))
+        };
+        let mut placement = Placement::default();
+        for (region, access) in &self.regions {
+            placement.is_misaligned |= !region.address().is_multiple_of(16);
+            if region.is_part() {
+                placement.has_offsets |=
+                    !region.offset().is_multiple_of(Placement::BINDING_ALIGNMENT);
+                placement.shares_allocation |=
+                    *access == Access::Read && is_written(region.whole());
+            }
+        }
+        placement
     }
 
     /// Appends a view, whose `Param::Static` is `ty`.

@@ -1,11 +1,14 @@
 //! Untyped memory that knows which work uses it.
 
 mod owner;
+mod part;
 
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
 pub use owner::Owner;
+pub use part::Loan;
+pub(crate) use part::{hold_parts, whole_access};
 
 use crate::backend::Allocation;
 use crate::measure::{Activity, Watch, timed};
@@ -42,7 +45,7 @@ pub enum Access {
     Overwrite,
 }
 
-/// An allocation. It reads as zeros until it is written.
+/// An allocation, or a part of one. It reads as zeros until it is written.
 pub struct Region {
     allocation: Option<Arc<dyn Allocation>>,
     bytes: usize,
@@ -50,7 +53,13 @@ pub struct Region {
     space: Space,
     /// Its owner is gone, so that only pending work keeps it.
     is_abandoned: AtomicBool,
-    /// Whether the loan lasts, if the memory is borrowed. Locked first.
+    /// Where it lies in its parent, if it is a part.
+    origin: Option<part::Origin>,
+    /// The number of the loan whose parts may be in use.
+    lent_parts: AtomicU64,
+    /// Held while work on a part of a loan is submitted. Locked first.
+    part_submission: Mutex<()>,
+    /// Whether the loan lasts, if the memory is borrowed. Locked before `users`.
     loan: OnceLock<RwLock<bool>>,
     /// Locked before any timeline.
     users: Mutex<Users>,
@@ -88,24 +97,27 @@ impl Region {
         allocation: Option<Arc<dyn Allocation>>,
         bytes: usize,
         (readers, is_raw): (Vec<Point>, bool),
-    ) -> Arc<Self> {
+    ) -> Self {
         let is_shared = space == Space::Host;
         let users =
             Users { is_raw, is_spared: false, is_new: true, is_shared, writer: None, readers };
         let (device, users, poison) = (device.clone(), Mutex::new(users), Mutex::new(None));
-        Arc::new(Self {
+        Self {
             allocation,
             bytes,
             device,
             space,
             is_abandoned: AtomicBool::new(false),
+            origin: None,
+            lent_parts: AtomicU64::new(part::NO_LOAN),
+            part_submission: Mutex::new(()),
             loan: OnceLock::new(),
             users,
             poison,
-        })
+        }
     }
 
-    /// Its memory, if it has any.
+    /// Its memory, if it has any of its own.
     pub fn allocation(&self) -> Option<&dyn Allocation> {
         self.allocation.as_deref()
     }
@@ -152,14 +164,20 @@ impl Region {
         Some(if *lasts { Ok(lasts) } else { Err(Error::LoanEscaped) })
     }
 
-    /// Whether the host may be given its address. Borrowed memory is reached only through queues.
+    /// Whether the host may be given its address. Borrowed memory and parts are reached only
+    /// through queues.
     pub fn is_on_host(&self) -> bool {
         self.loan.get().is_none()
+            && !self.is_part()
             && (self.space == Space::Host || self.device.info().shares_host_memory)
     }
 
     pub(crate) fn address(&self) -> u64 {
-        self.allocation.as_ref().map_or(DANGLING, |allocation| allocation.address())
+        match &self.whole().allocation {
+            // An empty part at the end must not be taken for the start of the next allocation.
+            Some(allocation) if self.bytes > 0 => allocation.address() + self.offset() as u64,
+            _ => DANGLING,
+        }
     }
 
     pub(crate) fn is_reachable_from(&self, device: &RawDevice) -> bool {
@@ -171,10 +189,11 @@ impl Region {
     /// Waits until the host may access the region, and returns its start.
     ///
     /// # Safety
-    /// The host can address the region. Unless it only reads, the caller has the only access to it
+    /// The host can address the region, which is no part. Unless it only reads, the caller has the only access to it
     /// outside queues; and if it overwrites, it does so before anything reads.
     pub unsafe fn acquire(&self, access: Access) -> Result<*mut u8, Error> {
         self.device.check_process()?;
+        self.recall_parts();
         let start = std::ptr::with_exposed_provenance_mut::<u8>(self.address() as usize);
         loop {
             let mut users = lock(&self.users);

@@ -4,7 +4,7 @@ use std::ops::Deref;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, RwLock};
 
-use super::{Access, Region, Space};
+use super::{Access, Loan, Region, Space};
 use crate::backend::Allocation;
 use crate::cache::{Block, block_size};
 use crate::timeline::Timeline;
@@ -39,7 +39,7 @@ impl Owner {
         let bytes = isize::try_from(bytes).map_err(|_| space.out_of_memory(bytes))?.unsigned_abs();
         if bytes == 0 {
             return Ok(Self {
-                region: Region::new(device, space, None, 0, Default::default()),
+                region: Arc::new(Region::new(device, space, None, 0, Default::default())),
                 is_from_cache: false,
             });
         }
@@ -47,7 +47,7 @@ impl Owner {
         let (block, is_zeroed) = resources.allocate(driver, space, block_size(bytes), queue)?;
         let region =
             Region::new(device, space, Some(block.allocation), bytes, (block.users, !is_zeroed));
-        Ok(Self { region, is_from_cache: true })
+        Ok(Self { region: Arc::new(region), is_from_cache: true })
     }
 
     /// Takes memory as it is, with its contents.
@@ -55,10 +55,8 @@ impl Owner {
     /// # Safety
     /// It has `bytes` that the device can address, valid and aligned for all later uses.
     pub unsafe fn adopt(device: &RawDevice, memory: Arc<dyn Allocation>, bytes: usize) -> Self {
-        Self {
-            region: Region::new(device, Space::Device, Some(memory), bytes, Default::default()),
-            is_from_cache: false,
-        }
+        let region = Region::new(device, Space::Device, Some(memory), bytes, Default::default());
+        Self { region: Arc::new(region), is_from_cache: false }
     }
 
     /// [`Self::adopt`], until [`Region::recall`].
@@ -70,6 +68,19 @@ impl Owner {
         let owner = unsafe { Self::adopt(device, memory, bytes) };
         owner.loan.get_or_init(|| RwLock::new(true));
         owner
+    }
+
+    /// The `bytes` from `offset` on, as a region of their own.
+    ///
+    /// # Safety
+    /// With no loan, the part is only read, and only while this owner is borrowed. A loan comes from
+    /// this region's [`Region::lend_parts`], called under an exclusive borrow, and no byte that is
+    /// written through one of its parts is accessed through another.
+    ///
+    /// # Panics
+    /// If the bytes do not lie inside the region.
+    pub unsafe fn part(&self, offset: usize, bytes: usize, loan: Option<Loan>) -> Self {
+        Self { region: self.region.part(offset, bytes, loan), is_from_cache: false }
     }
 }
 
@@ -89,6 +100,7 @@ impl Drop for Owner {
             std::mem::forget(self.region.clone());
             return;
         }
+        self.recall_parts();
         self.is_abandoned.store(true, Ordering::Relaxed);
         let Some(allocation) = allocation.as_ref().filter(|_| self.is_from_cache) else { return };
         let users = lock(&self.users).blockers(Access::Overwrite).cloned().collect();
