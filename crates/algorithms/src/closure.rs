@@ -138,12 +138,6 @@ impl<T: Element, B: Backend> Capture<ByValue<T>, B> for T {
     }
 }
 
-impl<B: Backend> Capture<bool, B> for bool {
-    fn pass(&self) -> bool {
-        *self
-    }
-}
-
 impl<P: State, Q: State, X: Capture<Static<P>, B>, Y: Capture<Static<Q>, B>, B: Backend>
     Capture<Both<'static, P, Q>, B> for (X, Y)
 {

@@ -74,6 +74,9 @@ pub fn scratch<T: Element, B: Backend>(
     queue: &Queue<B>,
     len: usize,
 ) -> Result<Buffer<T, B>, Error> {
+    if !T::ZERO_IS_VALID {
+        return Buffer::repeat(queue, filler(), len);
+    }
     let buffer = Buffer::zeroed_on(queue, len)?;
     // SAFETY: this crate's kernels write all of it before any reads it. If one fails, it is poisoned.
     Ok(unsafe { buffer.without_zeroing() })

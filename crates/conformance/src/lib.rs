@@ -15,6 +15,7 @@ mod case;
 #[macro_use]
 mod compute;
 mod algorithms;
+mod arguments;
 mod device;
 mod language;
 mod runtime;
@@ -29,11 +30,18 @@ use vicugna::Backend;
 
 /// Every case, in the order in which a new backend is best brought up.
 pub fn cases<B: Backend>() -> Vec<Case<B>> {
-    [runtime::cases(), views::cases(), language::cases(), device::cases(), algorithms::cases()]
-        .into_iter()
-        .flatten()
-        .map(|bodies| Case { name: bodies.name.replace('_', "-"), bodies, backend: PhantomData })
-        .collect()
+    [
+        runtime::cases(),
+        views::cases(),
+        arguments::cases(),
+        language::cases(),
+        device::cases(),
+        algorithms::cases(),
+    ]
+    .into_iter()
+    .flatten()
+    .map(|bodies| Case { name: bodies.name.replace('_', "-"), bodies, backend: PhantomData })
+    .collect()
 }
 
 #[cfg(doctest)]

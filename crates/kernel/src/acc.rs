@@ -301,7 +301,9 @@ pub trait Acc: Sealed + Sized + 'static {
 }
 
 #[device]
-#[builtin(unsafe { |t, a| t.shuffle(&a[1], &a[2]) })]
+#[builtin(unsafe { |t, a| {
+    if T::ANY_BITS_ARE_VALID { t.shuffle(&a[1], &a[2]) } else { t.shuffle_tags(&T::layout(), &a[1], &a[2]) }
+} })]
 #[track_caller]
 fn shuffle<T: Element>(thread: &Thread, value: T, lane: u32) -> T {
     let mut index = 0;

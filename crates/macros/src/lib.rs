@@ -67,6 +67,8 @@ pub fn record(item: TokenStream) -> TokenStream {
 }
 
 /// Lets buffers hold a struct, and kernels take it by value. Each field must be an element too.
+///
+/// An enum without fields needs only `#[device]` and `Copy`, and may have this derive as well.
 #[proc_macro_derive(Element)]
 pub fn element(item: TokenStream) -> TokenStream {
     let item = syn::parse_macro_input!(item as syn::DeriveInput);

@@ -18,14 +18,6 @@ pub trait Argument {
     fn pass<'a, B: Backend>(value: Self::Host<'a, B>, task: &mut Task<'a, B>);
 }
 
-impl Argument for bool {
-    type Host<'a, B: Backend> = bool;
-
-    fn pass<'a, B: Backend>(value: bool, task: &mut Task<'a, B>) {
-        task.push_bool(value);
-    }
-}
-
 impl<T: Element> Argument for ByValue<T> {
     type Host<'a, B: Backend> = T;
 

@@ -7,7 +7,8 @@ use vicugna_kernel::Element;
 use vicugna_runtime::{Access, Backend, Device, Error, Queue};
 
 use crate::sealed::Sealed;
-use crate::{Collection, Location, OnDevice, OnHost, Shape};
+use crate::validity::check_zeros;
+use crate::{Collection, Location, OnDevice, OnHost, Shape, Transfer};
 
 /// An array on a device. A kernel takes it as a `View`, a `ViewMut` or an `AtomicView`.
 pub type Buffer<T, B> = Collection<Array<T>, B, OnDevice>;
@@ -19,8 +20,9 @@ pub type HostBuffer<T, B> = Collection<Array<T>, B, OnHost>;
 #[derive(Clone, Copy, Debug)]
 pub struct Array<T>(usize, PhantomData<T>);
 
-impl<T> Array<T> {
+impl<T: Element> Array<T> {
     pub(crate) fn new(len: usize) -> Self {
+        let () = T::ALIGNED;
         Self(len, PhantomData)
     }
 }
@@ -35,6 +37,10 @@ impl<T: Element> Shape for Array<T> {
     fn bytes(self) -> u128 {
         self.0 as u128 * size_of::<T>() as u128
     }
+
+    fn check_zeros() -> Result<(), Error> {
+        check_zeros::<T>()
+    }
 }
 
 impl<T> fmt::Display for Array<T> {
@@ -46,22 +52,29 @@ impl<T> fmt::Display for Array<T> {
 impl<T: Element, B: Backend, L: Location> Collection<Array<T>, B, L> {
     /// An array of zeros.
     pub fn zeroed(device: &Device<B>, len: usize) -> Result<Self, Error> {
-        let () = T::ALIGNED;
+        check_zeros::<T>()?;
         Self::allocate(device, Array::new(len))
     }
 
     /// An array of zeros, allocated in the order of `queue`: it can take the place of a dropped
     /// buffer on which that queue is still working.
     pub fn zeroed_on(queue: &Queue<B>, len: usize) -> Result<Self, Error> {
-        let () = T::ALIGNED;
+        check_zeros::<T>()?;
         Self::allocate_on(queue, Array::new(len))
+    }
+
+    /// An array that holds `value` `len` times, allocated and filled in the order of `queue`.
+    pub fn repeat(queue: &Queue<B>, value: T, len: usize) -> Result<Self, Error> {
+        let mut array = Self::allocate_on(queue, Array::new(len))?;
+        queue.fill(&mut array, value)?;
+        Ok(array)
     }
 }
 
 impl<T: Element, B: Backend> HostBuffer<T, B> {
     /// A copy of `values`.
     pub fn from_slice(device: &Device<B>, values: &[T]) -> Result<Self, Error> {
-        let buffer = Self::zeroed(device, values.len())?;
+        let buffer = Self::allocate(device, Array::new(values.len()))?;
         // SAFETY: the buffer is new, on the host and as long as `values`, and is overwritten at once.
         unsafe {
             let start = buffer.region.acquire(Access::Overwrite)?;

@@ -7,6 +7,7 @@ use vicugna_kernel::Element;
 use vicugna_runtime::{Access, Backend, Device, Error, Owner, Queue, Space};
 
 use crate::sealed::Sealed;
+use crate::validity::validated;
 
 /// The arrangement and size of a collection's data.
 pub trait Shape: Sealed + Copy + Display {
@@ -15,6 +16,12 @@ pub trait Shape: Sealed + Copy + Display {
 
     /// The size of the allocation. Two shapes of one type with equal counts and sizes are equal.
     fn bytes(self) -> u128;
+
+    /// Succeeds if zeros are valid contents.
+    #[doc(hidden)]
+    fn check_zeros() -> Result<(), Error> {
+        Ok(())
+    }
 }
 
 /// [`OnHost`] or [`OnDevice`].
@@ -68,6 +75,7 @@ impl<S: Shape, B: Backend, L: Location> Collection<S, B, L> {
 
     /// A zeroed collection with the shape of `other`, ready to take a copy of it.
     pub fn like<M>(device: &Device<B>, other: &Collection<S, B, M>) -> Result<Self, Error> {
+        S::check_zeros()?;
         Self::allocate(device, other.shape)
     }
 
@@ -105,6 +113,7 @@ impl<S: Shape, B: Backend, L: Location> Collection<S, B, L> {
 
 impl<S: Shape, B: Backend> Collection<S, B, OnDevice> {
     /// Spares a new collection its zeroing, for an algorithm that writes all that can be read of it.
+    /// Elements with a `bool` or an enum in them are zeroed all the same.
     ///
     /// # Safety
     /// No element is read before it has been written, and no zero is relied on.
@@ -114,18 +123,27 @@ impl<S: Shape, B: Backend> Collection<S, B, OnDevice> {
     where
         S: AnyContents,
     {
-        // SAFETY: the caller's.
-        unsafe { self.region.skip_zeroing() };
+        if S::Element::ANY_BITS_ARE_VALID {
+            // SAFETY: the caller's.
+            unsafe { self.region.skip_zeroing() };
+        }
         self
     }
 }
 
 /// A shape whose views check every access, whatever the memory holds.
 #[doc(hidden)]
-pub trait AnyContents: Shape {}
+pub trait AnyContents: Shape {
+    type Element: Element;
+}
 
-impl<T: Element> AnyContents for crate::Array<T> {}
-impl<T: Element> AnyContents for crate::Bounded<T> {}
+impl<T: Element> AnyContents for crate::Array<T> {
+    type Element = T;
+}
+
+impl<T: Element> AnyContents for crate::Bounded<T> {
+    type Element = T;
+}
 
 impl<S: Shape, B: Backend> Collection<S, B, OnHost> {
     /// The same memory, for kernels to use where it is. `to_host` takes it back with no copy.
@@ -163,12 +181,17 @@ impl<S: Shape, B: Backend> Collection<S, B, OnHost> {
 
     /// # Safety
     /// Unless it only reads, the caller has borrowed `self` exclusively.
-    unsafe fn locate<T>(&self, offset: usize, len: usize, access: Access) -> Result<*mut T, Error> {
+    unsafe fn locate<T: Element>(
+        &self,
+        offset: usize,
+        len: usize,
+        access: Access,
+    ) -> Result<*mut T, Error> {
         assert!(
             offset + len * size_of::<T>() <= self.bytes() && offset.is_multiple_of(align_of::<T>())
         );
         // SAFETY: the memory is the host's, and is long enough.
-        unsafe { Ok(self.region.acquire(access)?.add(offset).cast()) }
+        unsafe { validated(self.region.acquire(access)?.add(offset).cast(), len) }
     }
 }
 

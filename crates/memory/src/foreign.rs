@@ -8,6 +8,7 @@ use vicugna_kernel::Element;
 use vicugna_runtime::backend::Allocation;
 use vicugna_runtime::{Access, Backend, Error, NativeCall, Owner, Queue, Region, Worker, lock};
 
+use crate::validity::validated;
 use crate::{Array, Buffer, Collection, OnDevice, Shape, Transfer};
 
 struct VecMemory<T> {
@@ -49,7 +50,7 @@ impl<T: Element, B: Backend> Buffer<T, B> {
         };
         queue.wait()?;
         // SAFETY: the memory is the host's, and this function owns the buffer.
-        unsafe { self.region.acquire(Access::Update)? };
+        unsafe { validated::<T>(self.region.acquire(Access::Update)?.cast(), self.len())? };
         Ok(std::mem::take(&mut lock(&memory.values)))
     }
 }

@@ -14,6 +14,7 @@ mod nd;
 mod part;
 mod soa;
 mod transfer;
+mod validity;
 
 pub use aosoa::{Aosoa, Batches, HostAosoa, Rows, RowsMut};
 pub use argument::Argument;

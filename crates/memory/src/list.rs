@@ -8,7 +8,7 @@ use vicugna_kernel::Element;
 use vicugna_runtime::{Access, Backend, Error, Queue};
 
 use crate::sealed::Sealed;
-use crate::{Collection, HostBuffer, OnDevice, Shape};
+use crate::{Array, Collection, HostBuffer, OnDevice, Shape};
 
 /// A vector of bounded size on a device. A kernel takes it as a `ListView`, or as an
 /// `AtomicListView` to push to it. Its `len` is the room that it has.
@@ -68,7 +68,7 @@ impl<T: Element, B: Backend> List<T, B> {
         offset: usize,
         len: usize,
     ) -> Result<HostBuffer<U, B>, Error> {
-        let host = HostBuffer::zeroed(queue.device(), len)?;
+        let host = HostBuffer::allocate(queue.device(), Array::new(len))?;
         let (to, bytes) = ((&*host.region, Access::Overwrite), host.bytes());
         // SAFETY: the range lies in the list, and the buffer is new.
         unsafe {

@@ -6,6 +6,7 @@ use vicugna_runtime::{Access, Backend, Error, Queue, Space};
 
 use crate::nd::Plane;
 use crate::sealed::Sealed;
+use crate::validity::validated;
 use crate::{
     Array, Buffer, Collection, HostBuffer, Location, NdArray, OnDevice, OnHost, Shape, SubView,
 };
@@ -112,7 +113,8 @@ impl<B: Backend> Transfer<B> for Queue<B> {
         &self,
         collection: &mut Collection<S, B, L>,
     ) -> Result<(), Error> {
-        // SAFETY: the collection is borrowed exclusively, and zeros are valid in every shape.
+        S::check_zeros()?;
+        // SAFETY: the collection is borrowed exclusively, and zeros are valid in it.
         unsafe { self.raw().zero(&collection.region) }
     }
 
@@ -173,8 +175,7 @@ impl<B: Backend> Transfer<B> for Queue<B> {
         value: T,
     ) -> Result<(), Error> {
         let extent = to.place.extent;
-        let mut values = Buffer::zeroed_on(self, extent.iter().product())?;
-        self.fill(&mut values, value)?;
+        let values = Buffer::repeat(self, value, extent.iter().product())?;
         self.copy_box(NdArray::new(values, extent)?.sub_view(extent.map(|side| 0..side))?, to)
     }
 
@@ -229,7 +230,8 @@ impl<B: Backend> Transfer<B> for Queue<B> {
         self.wait()?;
         // SAFETY: the host can address the buffer, whose borrow keeps writers away.
         let values = unsafe {
-            std::slice::from_raw_parts(buffer.region.acquire(Access::Read)?.cast(), buffer.len())
+            let first = validated(buffer.region.acquire(Access::Read)?.cast(), buffer.len())?;
+            std::slice::from_raw_parts(first, buffer.len())
         };
         to_vec(values)
     }

@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use vicugna_ir::Location;
-use vicugna_ir::trace::TraceError;
+use vicugna_ir::trace::{InvalidValue, TraceError};
 use vicugna_simd::LevelError;
 use vicugna_workdiv::WorkDivError;
 
@@ -41,6 +41,14 @@ pub enum Error {
     /// A host access lies outside its collection.
     #[error("index {index} is out of range for a length of {len}")]
     OutOfRange { index: usize, len: usize },
+    /// A collection was to be filled with zeros, which are no value of its elements.
+    #[error(
+        "zeros are not a valid `{element}`; use `Buffer::repeat`, `upload` or `fill`, or give each enum a variant that is 0"
+    )]
+    ZeroIsInvalid { element: &'static str },
+    /// The host read bits that are no `bool`, or no variant of an enum.
+    #[error("{0}")]
+    InvalidValue(InvalidValue),
     /// A list or an algorithm has more elements than it can take.
     #[error("{count} elements are more than the {limit} for which there is room")]
     TooMany { count: usize, limit: usize },

@@ -40,10 +40,6 @@ impl<B: Backend> Task<'_, B> {
         self.raw.arguments.push_value(value);
     }
 
-    pub fn push_bool(&mut self, value: bool) {
-        self.raw.arguments.push(TypeId::of::<bool>(), &[value.into()]);
-    }
-
     /// # Safety
     /// `region` holds `len` elements of the view `P`, which does no more than `access` says. Its
     /// owner is borrowed for as long as the task: exclusively, unless it is only read.

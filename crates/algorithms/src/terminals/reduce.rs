@@ -147,7 +147,9 @@ pub fn totals<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>>(
 ) -> Result<Buffer<S::Item, B>, Error> {
     // A single result goes straight to the host's memory, which saves the time of a copy.
     let mut totals = match (count, reader) {
-        (1, Space::Host) if !B::IS_NATIVE => HostBuffer::zeroed(queue.device(), 1)?.into_mapped(),
+        (1, Space::Host) if !B::IS_NATIVE && S::Item::ZERO_IS_VALID => {
+            HostBuffer::zeroed(queue.device(), 1)?.into_mapped()
+        }
         _ => plan::scratch(queue, count)?,
     };
     write_totals::<B, S, F>(queue, (items, division), identity, op, &mut totals)?;

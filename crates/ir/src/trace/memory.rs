@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::place::Place;
 use super::value::{Kind, Repr};
-use super::{Traced, Tracer, Value};
+use super::{Tag, Traced, Tracer, Value};
 use crate::{Address, AtomicOp, BinaryOp, Buffer, Expr, Scalar, Stmt};
 
 /// Where the scalars of a type lie in memory.
@@ -13,6 +13,8 @@ use crate::{Address, AtomicOp, BinaryOp, Buffer, Expr, Scalar, Stmt};
 pub enum Layout {
     /// One scalar.
     Scalar(Scalar),
+    /// A `bool` or an enum without fields, which is converted and checked as it is read.
+    Tag(Rc<Tag>),
     /// Named fields, each at an offset in bytes.
     Struct(Rc<[(&'static str, usize, Layout)]>),
     /// Equal elements.
@@ -87,7 +89,7 @@ impl Tracer {
     /// offset in bytes and the row. `layout` is that of a packed row, and `rows` the batch's width.
     pub fn read_row(&mut self, arguments: &[Value], layout: &Layout, rows: usize) -> Traced<Value> {
         let locate = self.columns(arguments, rows)?;
-        Ok(self.read(layout, 0, &locate))
+        self.read(layout, 0, &locate)
     }
 
     /// The counterpart of [`Self::read_row`]. The last argument is the value.
@@ -115,16 +117,28 @@ impl Tracer {
         })
     }
 
-    pub(super) fn read(&mut self, layout: &Layout, at: usize, locate: &impl Locate) -> Value {
+    pub(super) fn read(
+        &mut self,
+        layout: &Layout,
+        at: usize,
+        locate: &impl Locate,
+    ) -> Traced<Value> {
         match layout {
-            Layout::Scalar(ty) => Value::scalar(self.define(*ty, Expr::Read(locate(at, *ty)))),
-            Layout::Struct(fields) => Value::structure(
-                fields
+            Layout::Scalar(ty) => Ok(Value::scalar(self.define(*ty, Expr::Read(locate(at, *ty))))),
+            Layout::Tag(tag) => {
+                let Some(ty) = tag.stored else { return Ok(Value::scalar(tag.values[0])) };
+                let stored = self.define(ty, Expr::Read(locate(at, ty)));
+                self.checked_tag(tag, stored)
+            }
+            Layout::Struct(fields) => {
+                let fields = fields
                     .iter()
-                    .map(|(name, offset, part)| (*name, self.read(part, at + offset, locate))),
-            ),
+                    .map(|(name, offset, part)| Ok((*name, self.read(part, at + offset, locate)?)));
+                fields.collect::<Traced<Vec<_>>>().map(Value::structure)
+            }
             Layout::Array { len, stride, element } => {
-                Value::array((0..*len).map(|i| self.read(element, at + i * stride, locate)))
+                let items = (0..*len).map(|i| self.read(element, at + i * stride, locate));
+                items.collect::<Traced<Vec<_>>>().map(Value::array)
             }
         }
     }
@@ -140,6 +154,13 @@ impl Tracer {
             Layout::Scalar(ty) => {
                 let operand = self.operand(value)?;
                 self.emit(Stmt::Write(locate(at, *ty), operand));
+            }
+            Layout::Tag(tag) => {
+                if let Some(ty) = tag.stored {
+                    let operand = self.operand(value)?;
+                    let stored = self.cast(operand, ty);
+                    self.emit(Stmt::Write(locate(at, ty), stored));
+                }
             }
             Layout::Struct(fields) => {
                 for (name, offset, part) in fields.iter() {

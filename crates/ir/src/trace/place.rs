@@ -103,7 +103,7 @@ impl Tracer {
             }
             Place::Memory(address, layout) => {
                 let address = Address { location: self.location, ..*address };
-                Ok(self.read(layout, 0, &|at, _| shifted(address, at)))
+                self.read(layout, 0, &|at, _| shifted(address, at))
             }
         }
     }

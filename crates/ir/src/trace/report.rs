@@ -23,7 +23,12 @@ impl Tracer {
         self.checks_overflow
     }
 
-    fn fail_if(&mut self, condition: Operand, message: &Message, values: &[Operand]) -> Traced<()> {
+    pub(super) fn fail_if(
+        &mut self,
+        condition: Operand,
+        message: &Message,
+        values: &[Operand],
+    ) -> Traced<()> {
         let side = |tracer: &mut Self, taken| {
             if taken { tracer.fail(message.clone(), values) } else { Ok(Value::unit()) }
         };

@@ -3,8 +3,8 @@
 use std::any::TypeId;
 use std::slice;
 
+use vicugna_ir::ParamKind;
 use vicugna_ir::trace::{Layout, Tracer, Value};
-use vicugna_ir::{ParamKind, Scalar};
 
 use crate::Element;
 
@@ -15,7 +15,7 @@ use crate::Element;
 /// more access to memory than the host has granted.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot take `{Self}`",
-    note = "parameters are numbers, `bool`, structs with `#[derive(Element)]`, and views such as `View<f32>`"
+    note = "parameters are numbers, `bool`s, `#[device]` enums that are `Copy`, structs with `#[derive(Element)]`, and views such as `View<f32>`"
 )]
 pub unsafe trait Param {
     /// `Self` with the lifetime of a thread.
@@ -66,27 +66,13 @@ unsafe impl<T: Element> Param for T {
 fn declare_scalars(tracer: &mut Tracer, name: &str, layout: &Layout) -> Value {
     match layout {
         Layout::Scalar(ty) => tracer.param(name, ParamKind::Scalar(*ty)),
+        Layout::Tag(tag) => tracer.tag_param(name, tag),
         Layout::Array { len, element, .. } => {
             Value::array((0..*len).map(|_| declare_scalars(tracer, name, element)))
         }
         Layout::Struct(fields) => Value::structure(fields.iter().map(|(field, _, part)| {
             (*field, declare_scalars(tracer, &format!("{name}_{field}"), part))
         })),
-    }
-}
-
-// SAFETY: it is one word, and refers to no memory.
-unsafe impl Param for bool {
-    type For<'a> = bool;
-    type Static = bool;
-
-    #[inline(always)]
-    unsafe fn from_words<'a>(mut next: impl FnMut() -> u64) -> Self::For<'a> {
-        next() != 0
-    }
-
-    fn declare(tracer: &mut Tracer, name: &str) -> Value {
-        tracer.param(name, ParamKind::Scalar(Scalar::Bool))
     }
 }
 

@@ -3,10 +3,11 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
+use vicugna_ir::Constant;
 use vicugna_ir::trace::Value;
-use vicugna_ir::{Constant, Scalar};
 
 use crate::Number;
+use crate::element::enums::discriminant_type;
 
 /// # Safety
 /// The value has the shape that the tracer gives this type, and the same contents.
@@ -64,9 +65,7 @@ discrete!(bool, u8, u16, u32, u64, usize, i8, i16, i32, i64, isize);
 
 /// A variant of an enum whose discriminants are `all`.
 pub fn variant(discriminant: i128, all: &[i128]) -> Value {
-    let holds_all = |ty: &Scalar| all.iter().all(|d| (ty.range().0..=ty.range().1).contains(d));
-    let ty = [Scalar::I32, Scalar::I64].into_iter().find(holds_all).unwrap_or(Scalar::U64);
-    Value::scalar(Constant::integer(ty, discriminant))
+    Value::scalar(Constant::integer(discriminant_type(all), discriminant))
 }
 
 // SAFETY: the tracer holds a value of this type in just this shape.

@@ -23,12 +23,16 @@ pub use agreement::*;
 pub use hooks::*;
 pub use lift::*;
 pub use operators::{Op, Primitive, Sequence, op, operands};
-pub use vicugna_ir::trace::{Body, Function, Hook, Layout, Receiver, Tracer, Value, syntax};
+pub use vicugna_ir::trace::{
+    Body, Function, Hook, InvalidValue, Layout, Receiver, Tracer, Value, syntax,
+};
 pub use vicugna_ir::{BinaryOp, Message, ValidModule};
 pub use witness::*;
 
 pub use crate::__no_own_methods as no_own_methods;
 pub use crate::acc::TracedThread;
+pub use crate::element::enums::Fieldless;
+pub use crate::element::validity::check_elements;
 pub use crate::launch::{Arguments, Both, Kernel, Param, local_array};
 pub use crate::soa::{Column, Cursor, SOA_SCALARS, Soa, SoaField, soa_bytes};
 pub use crate::view::list::count_offset;

@@ -9,6 +9,7 @@ use vicugna_macros::device;
 
 use super::memory::Memory;
 use super::plain::offset;
+use crate::element::validity::assert_valid;
 use crate::{Element, Number};
 
 /// An integer or a float of 32 or 64 bits.
@@ -114,8 +115,9 @@ impl Memory {
         // SAFETY: the caller's.
         unsafe {
             if SHARED {
-                self.pointer::<T>(offset).read()
+                *self.get::<T>(offset)
             } else {
+                assert_valid::<T, true>(self.pointer(offset));
                 T::load_relaxed(self.pointer(offset))
             }
         }

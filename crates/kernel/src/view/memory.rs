@@ -6,6 +6,7 @@ use vicugna_ir::trace::{Traced, Tracer, Value};
 use vicugna_ir::{ParamKind, Scalar};
 use vicugna_macros::device;
 
+use crate::element::validity::assert_valid;
 use crate::{Acc, BATCH, Element, LaneIndex, Reader, Record, Writer, batch_bytes};
 
 /// Fails unless `index < len`.
@@ -58,15 +59,23 @@ impl Memory {
     }
 
     #[builtin(unsafe { element::<T> })]
+    #[track_caller]
     pub unsafe fn get<'a, T: Element>(self, offset: usize) -> &'a T {
         // SAFETY: the caller's.
-        unsafe { &*self.0.add(offset).cast() }
+        unsafe {
+            assert_valid::<T, false>(self.pointer(offset));
+            &*self.0.add(offset).cast()
+        }
     }
 
     #[builtin(unsafe { element::<T> })]
+    #[track_caller]
     pub unsafe fn get_mut<'a, T: Element>(self, offset: usize) -> &'a mut T {
         // SAFETY: the caller's.
-        unsafe { &mut *self.0.add(offset).cast() }
+        unsafe {
+            assert_valid::<T, false>(self.pointer(offset));
+            &mut *self.0.add(offset).cast()
+        }
     }
 
     #[builtin(unsafe { |tracer, arguments| tracer.prefetch(arguments) })]

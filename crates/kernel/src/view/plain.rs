@@ -9,6 +9,7 @@ use vicugna_ir::trace::Adaptor;
 use vicugna_macros::device;
 
 use super::memory::{Memory, check_index};
+use crate::element::validity::assert_valid_slice;
 use crate::lanes::greatest;
 use crate::unroll::from_fn;
 use crate::{Acc, BATCH, Element, ElementIndex, LaneIndex, Lanes, Number, Real, Record};
@@ -52,10 +53,14 @@ fn looked_up<'a, T: 'a, F: Fn(usize) -> &'a T>(_len: usize, _item: F) -> slice::
 impl<T: Element> View<'_, T> {
     /// All elements, whichever thread owns them. It has the adaptors of an array's iterator.
     #[traced_as(unsafe { looked_up(self.len, move |index: usize| &self[index]) })]
+    #[track_caller]
     pub fn iter(&self) -> slice::Iter<'_, T> {
         let first = NonNull::new(self.memory.pointer(0)).unwrap_or(NonNull::dangling());
         // SAFETY: only a buffer of no bytes has no address, and nothing writes the buffer of a `View`.
-        unsafe { slice::from_raw_parts(first.as_ptr(), self.len) }.iter()
+        unsafe {
+            assert_valid_slice(first.as_ptr(), self.len);
+            slice::from_raw_parts(first.as_ptr(), self.len).iter()
+        }
     }
 
     /// An element, or `None` if the index is out of bounds.

@@ -134,8 +134,10 @@ pub fn enumeration(options: &Options, item: &ItemEnum) -> syn::Result<TokenStrea
     let default = derives(&item.attrs, "Default")
         .then(|| derived_default(options, name, Generics::default()));
     let checks = [std_derives(options, &item.attrs), refuse_impl(name, &item.generics, "Deref")];
+    let element = crate::element::enumeration(options, item, derives(&item.attrs, "Element"));
     Ok(quote! {
         #item
+        #element
 
         #generated
         unsafe impl #rt::Discrete for #name {

@@ -40,6 +40,13 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
     let kind =
         |ty: &Type| quote_spanned!(ty.span()=> <<#ty as #rt::Param>::Static as #rt::Argument>);
     let kinds: Vec<_> = types.iter().map(kind).collect();
+    let host_types = types.iter().zip(&kinds).map(|(ty, kind)| {
+        if is_generic_value(ty, &instance) {
+            quote!(#ty)
+        } else {
+            quote!(#kind::Host<'__task, __B>)
+        }
+    });
 
     let (twin_params, _, twin_bounds) = function.generics.split_for_impl();
     let twin = function.twin(Some(&item.block), &quote!(()));
@@ -82,7 +89,7 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
             impl<__B: #rt::Backend> #name<__B> {
                 /// The kernel with its arguments, ready for a queue.
                 #[inline]
-                #vis fn task<'__task, #generic_params>(#(#names: #kinds::Host<'__task, __B>),*) -> #rt::Task<'__task, __B> #bounds {
+                #vis fn task<'__task, #generic_params>(#(#names: #host_types),*) -> #rt::Task<'__task, __B> #bounds {
                     let mut __task = unsafe { #rt::Task::new::<__Instance #own>() };
                     #(#kinds::pass(#names, &mut __task);)*
                     __task
@@ -101,6 +108,21 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
     kept::keep(options, &mut item.attrs, &mut item.block);
     // Each buffer is a parameter.
     Ok(quote!(#[allow(clippy::too_many_arguments)] #item #host))
+}
+
+/// Whether `ty` is made only of the kernel's type parameters, and of arrays and tuples of them.
+/// Those are elements, so `task` takes the type itself, from which rustc can infer the parameters.
+fn is_generic_value(ty: &Type, generics: &Generics) -> bool {
+    match ty {
+        Type::Array(array) => is_generic_value(&array.elem, generics),
+        Type::Tuple(tuple) => tuple.elems.iter().all(|part| is_generic_value(part, generics)),
+        Type::Paren(inner) => is_generic_value(&inner.elem, generics),
+        Type::Group(inner) => is_generic_value(&inner.elem, generics),
+        Type::Path(ty) if ty.qself.is_none() => {
+            generics.type_params().any(|param| ty.path.is_ident(&param.ident))
+        }
+        _ => false,
+    }
 }
 
 /// The generics that the host chooses: all but the accelerator, which nothing else may mention.

@@ -55,7 +55,7 @@ struct NotGeneric(f32);
 
 #[derive(Clone, Copy, Element)]
 enum Flag {
-    On,
+    On(u32),
 }
 
 fn main() {}

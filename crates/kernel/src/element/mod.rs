@@ -1,24 +1,28 @@
 //! The types that buffers hold.
 
+pub(crate) mod enums;
+pub(crate) mod validity;
+
 use std::rc::Rc;
 use std::sync::atomic::{self, Ordering::Relaxed};
 
 use half::{bf16, f16};
 use num_complex::Complex;
-use vicugna_ir::trace::Layout;
+use vicugna_ir::trace::{InvalidValue, Layout};
 use vicugna_ir::{Constant, Scalar};
 
 use crate::__private::{Lift, Primitive};
 use crate::unroll::from_fn;
 
-/// A type that a buffer can hold.
+/// A type that a buffer can hold: a number, a `bool`, a `#[device]` enum without fields, an array
+/// or a tuple of elements, or a struct of them with `#[derive(Element)]`.
 ///
 /// # Safety
-/// Every bit pattern is a valid value, and [`Self::layout`] is true. Its alignment is at most 64,
-/// and no field is packed. Derive it.
+/// [`Self::layout`] is true, and every bit pattern that [`Self::check`] accepts is a valid value.
+/// Its alignment is at most 64, and no field is packed. Derive it.
 #[diagnostic::on_unimplemented(
     message = "a buffer cannot hold `{Self}`",
-    note = "elements must be valid for every bit pattern; store a `bool` or an enum as an integer"
+    note = "elements are numbers, `bool`s, `#[device]` enums that are `Copy` and have no fields, and structs with `#[derive(Element)]`"
 )]
 pub unsafe trait Element: Copy + Send + Sync + 'static {
     #[doc(hidden)]
@@ -32,14 +36,33 @@ pub unsafe trait Element: Copy + Send + Sync + 'static {
     #[doc(hidden)]
     const IS_INTEGER: bool = false;
 
+    /// Whether it has no `bool` or enum in it, so that [`Self::check`] cannot fail.
+    #[doc(hidden)]
+    const ANY_BITS_ARE_VALID: bool = true;
+
+    /// Whether memory that is all zeros holds a valid value.
+    #[doc(hidden)]
+    const ZERO_IS_VALID: bool = true;
+
+    /// Checks the `bool`s and enums of the value at `at`.
+    ///
+    /// # Safety
+    /// It is aligned and can be read. Nothing writes it meanwhile, or if `ATOMIC` only atomically.
+    #[doc(hidden)]
+    #[inline(always)]
+    unsafe fn check<const ATOMIC: bool>(_at: *const Self) -> Result<(), InvalidValue> {
+        Ok(())
+    }
+
     /// Gives a word for each scalar of the layout, in order.
     #[doc(hidden)]
     fn to_words(self, push: &mut impl FnMut(u64));
 
+    /// The value of these words. A word that is no valid `bool` or enum gives the first variant.
     #[doc(hidden)]
     fn from_words(next: &mut impl FnMut() -> u64) -> Self;
 
-    /// Reads each scalar with a relaxed atomic load.
+    /// Reads each scalar with a relaxed atomic load. Invalid bits give the first variant.
     ///
     /// # Safety
     /// `at` is valid and aligned, and every concurrent access to it is atomic.
@@ -143,6 +166,14 @@ unsafe impl<T: Element, const N: usize> Element for [T; N] {
     }
 
     const ALIGNED: () = T::ALIGNED;
+    const ANY_BITS_ARE_VALID: bool = N == 0 || T::ANY_BITS_ARE_VALID;
+    const ZERO_IS_VALID: bool = N == 0 || T::ZERO_IS_VALID;
+
+    #[inline(always)]
+    unsafe fn check<const ATOMIC: bool>(at: *const Self) -> Result<(), InvalidValue> {
+        // SAFETY: the array can be read, and so can its `N` elements.
+        unsafe { validity::check_elements::<T, ATOMIC>(at.cast(), N) }
+    }
 
     fn to_words(self, push: &mut impl FnMut(u64)) {
         self.into_iter().for_each(|element| element.to_words(push));
@@ -217,6 +248,15 @@ macro_rules! tuples {
             }
 
             const ALIGNED: () = { $(let () = $part::ALIGNED;)* };
+            const ANY_BITS_ARE_VALID: bool = $($part::ANY_BITS_ARE_VALID)&&*;
+            const ZERO_IS_VALID: bool = $($part::ZERO_IS_VALID)&&*;
+
+            #[inline(always)]
+            unsafe fn check<const ATOMIC: bool>(at: *const Self) -> Result<(), InvalidValue> {
+                // SAFETY: the tuple can be read, and so can its parts.
+                unsafe { $($part::check::<ATOMIC>(&raw const (*at).$index)?;)* }
+                Ok(())
+            }
 
             fn to_words(self, push: &mut impl FnMut(u64)) {
                 $(self.$index.to_words(push);)*
