@@ -69,10 +69,15 @@ impl Writer<'_> {
         let plus = |text: String, more: usize| {
             if more == 0 { text } else { format!("({text} + {more}u)") }
         };
-        let base = format!("u32({})", bare(&self.operand(address.base)));
+        let base = match address.base.known() {
+            Some(base) => format!("{}u", base as u32),
+            None => format!("u32({})", bare(&self.operand(address.base))),
+        };
         let start = self.start_field(address.buffer);
-        let base =
-            start.as_ref().map_or(base.clone(), |start| format!("(launch.{start} + {base})"));
+        let base = match &start {
+            Some(start) => format!("(launch.{start} + {base})"),
+            None => base,
+        };
         let bytes = plus(base.clone(), address.offset);
         let (index, shift) = match (address.base.known(), self.products.get(&address.base)) {
             (Some(base), _) if start.is_none() => {
