@@ -18,6 +18,7 @@ mod algorithms;
 mod arguments;
 mod device;
 mod language;
+mod number_methods;
 mod runtime;
 mod views;
 
@@ -35,6 +36,7 @@ pub fn cases<B: Backend>() -> Vec<Case<B>> {
         views::cases(),
         arguments::cases(),
         language::cases(),
+        number_methods::cases(),
         device::cases(),
         algorithms::cases(),
     ]

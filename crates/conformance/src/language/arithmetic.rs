@@ -135,44 +135,6 @@ pub fn special_floats<B: Backend>(queue: &Queue<B>) -> Outcome {
     same(tests, [1, 1, 1, 1, 1, 1, 0])
 }
 
-pub fn integer_methods<B: Backend>(queue: &Queue<B>) -> Outcome {
-    macro_rules! check {
-        ($($ty:ident),* => $own:tt) => {$({
-            #[device]
-            fn methods([a, b]: [$ty; 2]) -> [[$ty; 10]; 4] {
-                let or_seven = |value: Option<$ty>| value.unwrap_or(7);
-                let (count, small, divides) = (b as u32, a.clamp(1, 5), a.checked_div(b).is_some());
-                let bits = [a.count_ones(), a.count_zeros(), a.leading_zeros(), a.trailing_zeros(), a.leading_ones(), a.trailing_ones(), small.ilog2(), a.overflowing_add(b).1.into(), a.overflowing_sub(b).1.into(), a.overflowing_mul(b).1.into()];
-                let euclid = if divides { [a.rem_euclid(b), a.div_euclid(b)] } else { [0; 2] };
-                [
-                    bits.map(|bits| bits as $ty),
-                    [a.reverse_bits(), a.swap_bytes(), a.rotate_left(count), a.rotate_right(count), !a ^ (a & b) | 1, a.min(b), a.max(b), a.abs_diff(b) as $ty, small.pow(count % 4), euclid[0]],
-                    [or_seven(a.checked_add(b)), or_seven(a.checked_sub(b)), or_seven(a.checked_mul(b)), or_seven(a.checked_div(b)), or_seven(a.checked_rem(b)), a.saturating_add(b), a.saturating_sub(b), a.saturating_mul(b), a.wrapping_shl(count), euclid[1]],
-                    own(a, small),
-                ]
-            }
-            check!(@$own $ty);
-            let values = [0, 1, 2, 7, 100, $ty::MAX / 3, $ty::MAX / 2 + 1, $ty::MAX, $ty::MIN, !0, !6];
-            as_on_host!(queue, methods: [$ty; 2] => [[$ty; 10]; 4], values.into_iter().flat_map(|a| values.map(|b| [a, b])))?;
-        })*};
-        (@signed $ty:ident) => {
-            #[device]
-            fn own(a: $ty, small: $ty) -> [$ty; 10] {
-                [a.signum(), a.wrapping_abs(), a.unsigned_abs() as $ty, (a / 2).abs(), -small, a.is_negative().into(), a.is_positive().into(), 0, 0, 0]
-            }
-        };
-        (@unsigned $ty:ident) => {
-            #[device]
-            fn own(a: $ty, small: $ty) -> [$ty; 10] {
-                [a.div_ceil(small), (a / 2).next_multiple_of(small), (a / 2).next_power_of_two(), a.is_power_of_two().into(), a.is_multiple_of(small - 1).into(), 0, 0, 0, 0, 0]
-            }
-        };
-    }
-    check!(i8, i16, i32, i64 => signed);
-    check!(u8, u16, u32, u64, usize => unsigned);
-    Ok(())
-}
-
 #[device]
 fn exact_methods(x: f64) -> [u64; 17] {
     let y = x as f32;

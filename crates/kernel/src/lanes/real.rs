@@ -69,13 +69,14 @@ macro_rules! with_formulas {
             fn to_degrees(x) -> Self { x * Self::of(180.0 / std::f64::consts::PI) }
             fn to_radians(x) -> Self { x * (Self::of(std::f64::consts::PI) / Self::of(180.0)) }
             fn powi(x, exponent: i32) -> Self {
-                let (mut power, mut square, mut rest) = (Self::of(1.0), x, exponent.unsigned_abs());
-                while rest != 0 {
-                    if rest % 2 == 1 {
+                let size = exponent.unsigned_abs();
+                let (mut power, mut square) = (Self::of(1.0), x);
+                // For a constant exponent the loop has a constant length, and leaves only products.
+                for bit in 0..u32::BITS - size.leading_zeros() {
+                    if (size >> bit) % 2 == 1 {
                         power *= square;
                     }
                     square *= square;
-                    rest /= 2;
                 }
                 if exponent < 0 { power.recip() } else { power }
             }

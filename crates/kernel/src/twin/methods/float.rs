@@ -4,7 +4,8 @@ use vicugna_ir::{BinaryOp, MathFn, UnaryOp};
 use vicugna_macros::device;
 use vicugna_simd::{FloatRegister, Floats, IntegerMask};
 
-use crate::__private::builtin::{binary, convert};
+use super::integer::{Integer, IntegerMethods};
+use crate::__private::builtin::{binary, cast, convert};
 use crate::lanes::with_formulas;
 use crate::{Float, Lanes, Mask, Number, Real};
 
@@ -109,13 +110,47 @@ where
 /// The methods that lanes lack.
 #[device(unsafe twins_only)]
 pub trait ScalarFloatMethods: Float + std::ops::Rem<Output = Self> {
-    type Bits: Number;
+    type Bits: IntegerMethods;
+    /// The bits of the least positive number that is normal.
+    const LEAST_NORMAL_BITS: Self::Bits;
+    /// Two numbers up to this size have a finite sum.
+    const HALF_OF_MOST: Self;
 
     #[builtin(unsafe { |t, a| convert(t, UnaryOp::Bitcast, Self::Bits::TYPE, a) })]
     fn to_bits(self) -> Self::Bits;
 
     #[builtin(unsafe { |t, a| convert(t, UnaryOp::Bitcast, Self::TYPE, a) })]
     fn from_bits(bits: Self::Bits) -> Self;
+
+    #[builtin(unsafe { |t, a| cast(t, T::TYPE, a) })]
+    unsafe fn to_int_unchecked<T: Number>(self) -> T;
+
+    // These go by the bits, as a device may take a subnormal number for zero.
+
+    fn is_normal(self) -> bool {
+        self.is_finite() && self.size_bits() >= Self::LEAST_NORMAL_BITS
+    }
+
+    fn is_subnormal(self) -> bool {
+        self.size_bits() != Self::Bits::ZERO && self.size_bits() < Self::LEAST_NORMAL_BITS
+    }
+
+    fn next_up(self) -> Self {
+        self.next_towards(Self::of(f64::INFINITY))
+    }
+
+    fn next_down(self) -> Self {
+        self.next_towards(Self::of(f64::NEG_INFINITY))
+    }
+
+    fn midpoint(self, other: Self) -> Self {
+        let half = Self::of(0.5);
+        if self.abs() <= Self::HALF_OF_MOST && other.abs() <= Self::HALF_OF_MOST {
+            (self + other) * half
+        } else {
+            self * half + other * half
+        }
+    }
 
     #[track_caller]
     fn clamp(self, least: Self, most: Self) -> Self {
@@ -141,10 +176,41 @@ pub trait ScalarFloatMethods: Float + std::ops::Rem<Output = Self> {
     }
 }
 
+/// What the twins above are written in. Witnesses do not import it.
+#[device(unsafe twins_only)]
+trait Representation: ScalarFloatMethods {
+    fn size_bits(self) -> Self::Bits {
+        self.to_bits() & Self::Bits::MOST >> 1
+    }
+
+    fn sign_bit(self) -> Self::Bits {
+        self.to_bits() ^ self.size_bits()
+    }
+
+    /// The neighbour of this number in the direction of an infinity.
+    fn next_towards(self, infinity: Self) -> Self {
+        if self.is_nan() || self == infinity {
+            self
+        } else if self.size_bits() == Self::Bits::ZERO {
+            Self::from_bits(infinity.sign_bit() | Self::Bits::ONE)
+        } else if self.sign_bit() == infinity.sign_bit() {
+            Self::from_bits(self.to_bits() + Self::Bits::ONE)
+        } else {
+            Self::from_bits(self.to_bits() - Self::Bits::ONE)
+        }
+    }
+}
+
+impl<F: ScalarFloatMethods> Representation for F {}
+
 impl ScalarFloatMethods for f32 {
     type Bits = u32;
+    const LEAST_NORMAL_BITS: u32 = f32::MIN_POSITIVE.to_bits();
+    const HALF_OF_MOST: f32 = f32::MAX / 2.0;
 }
 
 impl ScalarFloatMethods for f64 {
     type Bits = u64;
+    const LEAST_NORMAL_BITS: u64 = f64::MIN_POSITIVE.to_bits();
+    const HALF_OF_MOST: f64 = f64::MAX / 2.0;
 }
