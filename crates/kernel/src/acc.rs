@@ -10,10 +10,13 @@ use vicugna_ir::{Collective, Fence, Position};
 use vicugna_macros::device;
 use vicugna_simd::{Floats, Integers, Isa, MaskRegister};
 
+use crate::lanes::ScalarOnTheLeft;
 use crate::launch::block::Member;
 use crate::sealed::Sealed;
 use crate::view::shared;
-use crate::{Element, Elements, ElementsIn, Groups, LaneRuns, Lanes, Mask, Number, Real, Shared};
+use crate::{
+    Element, Elements, ElementsIn, Groups, IntegerLanes, LaneRuns, Mask, Number, Real, Shared,
+};
 
 /// Where a thread is in its grid. Each array is `[z, y, x]`.
 #[derive(Clone, Copy)]
@@ -46,13 +49,19 @@ fn flatten(point: [usize; 3], extent: [usize; 3]) -> usize {
 /// Every thread of a block must reach the same barriers, and every thread of a warp the same warp
 /// operations. Threads that have ended are not waited for.
 #[device(unsafe sealed)]
-pub trait Acc: Sealed + Sized + 'static {
+pub trait Acc:
+    Sealed
+    + Sized
+    + ScalarOnTheLeft<f32, <Self as Acc>::F32>
+    + ScalarOnTheLeft<f64, <Self as Acc>::F64>
+    + 'static
+{
     /// The number of lanes: up to 32 on a CPU, and 1 on a GPU.
     const LANES: usize;
     /// A condition per lane.
     type Mask: Mask<U32 = Self::U32>;
     /// A `u32` per lane.
-    type U32: Lanes<Scalar = u32, Mask = Self::Mask>;
+    type U32: IntegerLanes<Mask = Self::Mask>;
     /// An `f32` per lane.
     type F32: Real<Scalar = f32, Mask = Self::Mask, U32 = Self::U32>;
     /// An `f64` per lane.

@@ -26,11 +26,13 @@
 //! ```
 
 mod dispatch;
+mod integers;
 mod isa;
 mod lanes;
 mod math;
 mod pair;
 mod register;
+mod scalars;
 
 pub use dispatch::{Job, Level, LevelError, Supported};
 pub use lanes::{Floats, Integers, Mask};

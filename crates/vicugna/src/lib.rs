@@ -38,9 +38,9 @@ pub use vicugna_ir::ValidModule;
 pub use vicugna_kernel::{
     Acc, AosoaView, AosoaViewMut, Atomic, AtomicInteger, AtomicListView, AtomicSoaView, AtomicView,
     BATCH, Column, Element, ElementIndex, Elements, ElementsIn, Float, Group, GroupElements,
-    Groups, JaggedRecords, JaggedRows, JaggedView, JaggedViewMut, LaneIndex, LaneRuns, Lanes,
-    ListView, Mask, Number, Philox, Real, Record, Select, Shared, Soa, SoaField, SoaView,
-    SoaViewMut, View, ViewMut, shared, unrolled,
+    Groups, IntegerLanes, JaggedRecords, JaggedRows, JaggedView, JaggedViewMut, LaneIndex,
+    LaneRuns, Lanes, ListView, Mask, Number, Philox, Real, Record, Select, Shared, Soa, SoaField,
+    SoaView, SoaViewMut, View, ViewMut, shared, unrolled,
 };
 pub use vicugna_macros::{Element, Record, Soa, closure, device, kernel};
 pub use vicugna_memory::*;
@@ -59,9 +59,9 @@ pub mod prelude {
     pub use crate::algorithms::Chains;
     pub use crate::{
         Acc, AosoaView, AosoaViewMut, AtomicListView, AtomicSoaView, AtomicView, Backend, Element,
-        Float, JaggedView, JaggedViewMut, Lanes, ListView, Mask, Philox, Real, Record, Shared, Soa,
-        SoaView, SoaViewMut, Transfer, View, ViewMut, WorkDiv, closure, device, kernel, shared,
-        unrolled,
+        Float, IntegerLanes, JaggedView, JaggedViewMut, Lanes, ListView, Mask, Philox, Real,
+        Record, Shared, Soa, SoaView, SoaViewMut, Transfer, View, ViewMut, WorkDiv, closure,
+        device, kernel, shared, unrolled,
     };
 }
 

@@ -239,6 +239,6 @@ pub fn fit_chord<A: Acc, F: Float, B: Field<F::Lanes<A>>>(
         is_open &= is_solved & !is_settled;
         iterations += 1;
     }
-    let is_vague = chord.angle_variance.greater_than(Real::of(UNDETERMINED));
+    let is_vague = chord.angle_variance.greater_than(F::of(UNDETERMINED));
     (chord, exists & !is_open & !is_vague)
 }

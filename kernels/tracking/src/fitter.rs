@@ -40,7 +40,7 @@ pub struct Site<T: Real> {
 impl<T: Real> Site<T> {
     /// The lanes in which it is no hole.
     pub fn has_hit(&self) -> T::Mask {
-        self.hits.greater_than(Lanes::splat(0))
+        self.hits.greater_than(0)
     }
 
     /// The variance of the kink that it gives a track, in each projection.
@@ -158,8 +158,8 @@ impl<F: Float, B> Fitter<F, B> {
             let is_finite = verdict.is_finite & summary.chi2.is_finite();
 
             let moved = anchor.distance_to(&verdict.anchor);
-            let is_right = verdict.is_sound & verdict.is_linear & moved.less_than(Real::of(NEAR));
-            let has_converged = A::Mask::uniform(fits > 1) & moved.less_than(Real::of(CONVERGED));
+            let is_right = verdict.is_sound & verdict.is_linear & moved.less_than(F::of(NEAR));
+            let has_converged = A::Mask::uniform(fits > 1) & moved.less_than(F::of(CONVERGED));
             is_open &= is_filtered & is_finite & !is_right & !has_converged;
             if !is_open.any() || fits == MOST_FITS {
                 let is_good = is_finite & verdict.is_sound & has_variances(&seed.covariance);

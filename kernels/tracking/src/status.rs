@@ -30,7 +30,7 @@ impl Status {
 
     /// `status`, with this one in the `failed` lanes that were still [`Self::Ok`].
     pub fn mark<U: Lanes<Scalar = u32>>(self, failed: U::Mask, status: U) -> U {
-        (failed & status.equals(Self::Ok.lanes())).select(self.lanes(), status)
+        (failed & status.equals(Self::Ok as u32)).select(self.lanes(), status)
     }
 }
 

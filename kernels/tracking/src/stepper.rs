@@ -70,7 +70,7 @@ impl<T: Real> Flight<T> {
 
     /// The lanes in which nothing has gone wrong.
     pub fn is_ok(&self) -> T::Mask {
-        self.status.equals(Status::Ok.lanes())
+        self.status.equals(Status::Ok as u32)
     }
 }
 

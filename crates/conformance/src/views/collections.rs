@@ -9,7 +9,7 @@ use crate::case::{Outcome, same};
 fn fold<A: Acc, F: Float>(acc: &A, len: usize, from: View<F>, mut to: ViewMut<F>) {
     for lanes in acc.lanes(len) {
         let x = from.load(lanes);
-        to.store(lanes, x.greater_than(Real::of(20.0)).select(-x, x * x));
+        to.store(lanes, x.greater_than(F::of(20.0)).select(-x, x * x));
     }
 }
 

@@ -3,6 +3,7 @@
 mod bounds;
 mod collections;
 mod iterators;
+mod mixing;
 mod narrow;
 mod soa;
 
@@ -11,5 +12,6 @@ cases! {
     bounds::{out_of_bounds},
     collections::{lane_tails, aosoa_rows, jagged_rows, jagged_lanes_written, lanes_gather, lanes_search},
     iterators::{view_iterators},
+    mixing::{lanes_with_scalars, integer_lanes, lane_indices, token_arithmetic},
     narrow::{narrow_neighbours, chunks_beside_elements, unaligned_copies},
 }

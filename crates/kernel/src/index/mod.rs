@@ -4,6 +4,7 @@
 //! that loop is. No two threads hold tokens for one index, which is what makes `ViewMut` sound.
 
 mod groups;
+mod number;
 mod points;
 
 use std::marker::PhantomData;
@@ -13,12 +14,15 @@ use vicugna_macros::device;
 pub use groups::{Group, GroupElements, Groups};
 pub use points::ElementsIn;
 
-use crate::Acc;
+use crate::{Acc, Lanes, Mask};
 
 /// Ties a token to the accelerator that issued it, and so to its thread.
 type Issuer<'a> = PhantomData<&'a *const ()>;
 
 /// An index that this thread owns.
+///
+/// It mixes with `usize` in arithmetic and comparisons, and indexes arrays. A result such as `i + 1`
+/// is a plain `usize`, which can read a `View` but not write a `ViewMut`.
 #[device]
 #[derive(Clone, Copy, Debug)]
 pub struct ElementIndex<'a> {
@@ -141,20 +145,37 @@ impl<A: Acc> LaneIndex<'_, A> {
     /// The lanes that are active.
     #[builtin(unsafe { |_, _| Ok(vicugna_ir::trace::Value::scalar(true)) })]
     pub fn active(self) -> A::Mask {
-        use crate::Lanes;
-        let lane = A::U32::load(
-            &const {
-                let (mut ramp, mut i) = ([0; crate::BATCH], 0);
-                while i < ramp.len() {
-                    ramp[i] = i as u32;
-                    i += 1;
-                }
-                ramp
-            },
-        );
-        lane.at_least(A::U32::splat(self.first as u32))
-            & lane.less_than(A::U32::splat(self.end as u32))
+        let lane = lane_numbers::<A>();
+        lane.at_least(self.first as u32) & lane.less_than(self.end as u32)
     }
+
+    /// The index of each lane. An idle lane has that of an active one, so all are in bounds.
+    ///
+    /// An index that does not fit a `u32` is a failure.
+    #[track_caller]
+    pub fn indices(self) -> A::U32 {
+        let last = self.last();
+        assert!(last <= u32::MAX as usize, "the index {last} does not fit the `u32` of a lane");
+        let all = lane_numbers::<A>() + self.base as u32;
+        if self.is_whole() { all } else { self.active().select(all, A::U32::splat(last as u32)) }
+    }
+}
+
+/// 0 in the first lane, 1 in the second, and so on.
+#[device]
+#[traced_as(unsafe { A::U32::splat(0) })]
+fn lane_numbers<A: Acc>() -> A::U32 {
+    A::U32::load(
+        &const {
+            let mut numbers = [0; crate::BATCH];
+            let mut lane = 0;
+            while lane < numbers.len() {
+                numbers[lane] = lane as u32;
+                lane += 1;
+            }
+            numbers
+        },
+    )
 }
 
 /// The loop of [`Acc::lanes`].

@@ -5,7 +5,7 @@ use std::ops::{BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, Not};
 use vicugna_macros::device;
 use vicugna_simd::{IntegerMask, Integers};
 
-use super::{Lanes, inherent};
+use super::{IntegerLanes, inherent};
 use crate::__private::Primitive;
 use crate::__private::builtin::{cast, identity};
 use crate::unroll::from_fn;
@@ -24,7 +24,7 @@ pub trait Mask:
     + 'static
 {
     /// A `u32` for each of these lanes.
-    type U32: Lanes<Scalar = u32, Mask = Self>;
+    type U32: IntegerLanes<Mask = Self>;
 
     /// The same in every lane.
     #[builtin(unsafe { identity })]

@@ -1,6 +1,8 @@
 //! Numbers in lanes. Code that is generic over these traits runs on scalars and on vectors.
 
+mod integer;
 mod mask;
+mod mixing;
 mod real;
 
 use std::ops::{Add, AddAssign, Mul, MulAssign, Sub, SubAssign};
@@ -9,7 +11,9 @@ use vicugna_ir::BinaryOp;
 use vicugna_macros::device;
 use vicugna_simd::{FloatRegister, Floats, IntegerMask, Integers, Register};
 
+pub use integer::IntegerLanes;
 pub use mask::{Mask, Select};
+pub(crate) use mixing::{Accepts, RealRegister, ScalarOnTheLeft};
 pub(crate) use real::with_formulas;
 pub use real::{Float, Real};
 
@@ -18,6 +22,8 @@ use crate::__private::{Lift, Primitive, Value};
 use crate::Number;
 
 /// A number per lane. Comparisons give a [`Mask`], since lanes can disagree.
+///
+/// Operators and comparisons take other lanes, or a scalar that stands for all of them.
 #[device(unsafe sealed)]
 pub trait Lanes:
     Copy
@@ -30,6 +36,14 @@ pub trait Lanes:
     + AddAssign
     + SubAssign
     + MulAssign
+    + Add<Self::Scalar, Output = Self>
+    + Sub<Self::Scalar, Output = Self>
+    + Mul<Self::Scalar, Output = Self>
+    + AddAssign<Self::Scalar>
+    + SubAssign<Self::Scalar>
+    + MulAssign<Self::Scalar>
+    + Accepts<Self>
+    + Accepts<Self::Scalar>
     + 'static
 {
     /// The type of one lane.
@@ -45,26 +59,38 @@ pub trait Lanes:
 
     /// Where `self == other`.
     #[builtin(unsafe { |t, a| binary(t, BinaryOp::Eq, a) })]
-    fn equals(self, other: Self) -> Self::Mask;
+    fn equals<R>(self, other: R) -> Self::Mask
+    where
+        Self: Accepts<R>;
 
     /// Where `self < other`.
     #[builtin(unsafe { |t, a| binary(t, BinaryOp::Lt, a) })]
-    fn less_than(self, other: Self) -> Self::Mask;
+    fn less_than<R>(self, other: R) -> Self::Mask
+    where
+        Self: Accepts<R>;
 
     /// Where `self <= other`.
     #[builtin(unsafe { |t, a| binary(t, BinaryOp::Le, a) })]
-    fn at_most(self, other: Self) -> Self::Mask;
+    fn at_most<R>(self, other: R) -> Self::Mask
+    where
+        Self: Accepts<R>;
 
     /// Where `self > other`.
     #[builtin(unsafe { |t, a| binary(t, BinaryOp::Gt, a) })]
-    fn greater_than(self, other: Self) -> Self::Mask {
-        other.less_than(self)
+    fn greater_than<R>(self, other: R) -> Self::Mask
+    where
+        Self: Accepts<R>,
+    {
+        <Self as Accepts<R>>::__as_lanes(other).less_than(self)
     }
 
     /// Where `self >= other`.
     #[builtin(unsafe { |t, a| binary(t, BinaryOp::Ge, a) })]
-    fn at_least(self, other: Self) -> Self::Mask {
-        other.at_most(self)
+    fn at_least<R>(self, other: R) -> Self::Mask
+    where
+        Self: Accepts<R>,
+    {
+        <Self as Accepts<R>>::__as_lanes(other).at_most(self)
     }
 
     #[doc(hidden)]
@@ -97,6 +123,21 @@ macro_rules! inherent {
 
 use inherent;
 
+/// [`inherent`] for methods whose operands may be scalars.
+macro_rules! inherent_mixed {
+    ($($method:ident($($name:ident: $ty:ident),*) -> $out:ty;)*) => {$(
+        #[inline(always)]
+        fn $method<$($ty),*>(self $(, $name: $ty)*) -> $out
+        where
+            $(Self: Accepts<$ty>,)*
+        {
+            Self::$method(self $(, <Self as Accepts<$ty>>::__as_lanes($name))*)
+        }
+    )*};
+}
+
+use inherent_mixed;
+
 macro_rules! one_lane {
     ($($ty:ty),*) => {$(
         impl Lanes for $ty {
@@ -110,18 +151,27 @@ macro_rules! one_lane {
             }
 
             #[inline(always)]
-            fn equals(self, other: $ty) -> bool {
-                self == other
+            fn equals<R>(self, other: R) -> bool
+            where
+                Self: Accepts<R>,
+            {
+                self == <Self as Accepts<R>>::__as_lanes(other)
             }
 
             #[inline(always)]
-            fn less_than(self, other: $ty) -> bool {
-                self < other
+            fn less_than<R>(self, other: R) -> bool
+            where
+                Self: Accepts<R>,
+            {
+                self < <Self as Accepts<R>>::__as_lanes(other)
             }
 
             #[inline(always)]
-            fn at_most(self, other: $ty) -> bool {
-                self <= other
+            fn at_most<R>(self, other: R) -> bool
+            where
+                Self: Accepts<R>,
+            {
+                self <= <Self as Accepts<R>>::__as_lanes(other)
             }
 
             #[inline(always)]
@@ -140,7 +190,7 @@ macro_rules! one_lane {
 one_lane!(u32, f32, f64);
 
 macro_rules! vector {
-    ($($ty:ident: $register:ident),*) => {$(
+    ($($ty:ident: $register:path),*) => {$(
         impl<R: $register> Lanes for $ty<R>
         where
             R::Scalar: Number,
@@ -150,10 +200,13 @@ macro_rules! vector {
             type Mask = vicugna_simd::Mask<R::Mask>;
             const LANES: usize = Self::LANES;
 
+            inherent_mixed! {
+                equals(other: Other) -> Self::Mask;
+                less_than(other: Other) -> Self::Mask;
+                at_most(other: Other) -> Self::Mask;
+            }
+
             inherent! {
-                equals(other: Self) -> Self::Mask;
-                less_than(other: Self) -> Self::Mask;
-                at_most(other: Self) -> Self::Mask;
                 store(values: &mut [R::Scalar]) -> ();
             }
 
@@ -185,4 +238,4 @@ macro_rules! vector {
     )*};
 }
 
-vector!(Floats: FloatRegister, Integers: Register);
+vector!(Floats: FloatRegister, Integers: Register<Scalar = u32>);

@@ -5,9 +5,11 @@ use std::ops::{Div, DivAssign, Neg};
 
 use vicugna_ir::MathFn;
 use vicugna_macros::device;
-use vicugna_simd::{FloatRegister, Floats, IntegerMask, Integers};
+use vicugna_simd::{Floats, IntegerMask, Integers};
 
-use super::{Lanes, inherent};
+use super::{
+    Accepts, IntegerLanes, Lanes, RealRegister, ScalarOnTheLeft, inherent, inherent_mixed,
+};
 use crate::__private::Printable;
 use crate::__private::builtin::cast;
 use crate::__private::methods::float::FloatMethods;
@@ -19,13 +21,10 @@ macro_rules! with_functions {
         $then! {
             abs() -> Self;
             copysign(sign: Self) -> Self;
-            min(other: Self) -> Self;
-            max(other: Self) -> Self;
             floor() -> Self;
             ceil() -> Self;
             round_ties_even() -> Self;
             sqrt() -> Self;
-            mul_add(factor: Self, term: Self) -> Self;
             sin() -> Self;
             cos() -> Self;
             sin_cos() -> (Self, Self);
@@ -49,9 +48,20 @@ macro_rules! with_functions {
             cosh() -> Self;
             tanh() -> Self;
             hypot(other: Self) -> Self;
-            powf(exponent: Self) -> Self;
             atan2(x: Self) -> Self;
             is_sign_negative() -> Self::Mask;
+        }
+    };
+}
+
+/// Those of the shared functions whose operands may be scalars.
+macro_rules! with_mixed_functions {
+    ($then:ident) => {
+        $then! {
+            min(other: Other) -> Self;
+            max(other: Other) -> Self;
+            mul_add(factor: Factor, term: Term) -> Self;
+            powf(exponent: Exponent) -> Self;
         }
     };
 }
@@ -104,6 +114,15 @@ macro_rules! declare {
     )*};
 }
 
+macro_rules! declare_mixed {
+    ($($method:ident($($name:ident: $ty:ident),*) -> $out:ty;)*) => {$(
+        #[doc = concat!("As [`f32::", stringify!($method), "`], lane by lane. It takes scalars too.")]
+        fn $method<$($ty),*>(self $(, $name: $ty)*) -> $out
+        where
+            $(Self: Accepts<$ty>,)*;
+    )*};
+}
+
 /// `f32`, `f64`, or lanes of either. Write a formula once over this, and it runs on all of them.
 ///
 /// ```
@@ -114,10 +133,33 @@ macro_rules! declare {
 ///
 /// assert_eq!([clamped_root(9.0f32), clamped_root(-1.0)], [3.0, 0.0]);
 /// ```
+///
+/// Its scalars can stand on either side of an operator. A literal is such a scalar only where the
+/// precision is known: for `A::F32`, `A::F64` and `T: Real<Scalar = f32>`, but not for any `T: Real`.
+///
+/// ```
+/// # use vicugna_kernel::Real;
+/// fn smooth_step<T: Real<Scalar = f32>>(x: T) -> T {
+///     x * x * (3.0 - 2.0 * x)
+/// }
+///
+/// assert_eq!(smooth_step(0.5), 0.5);
+/// ```
 #[device(unsafe sealed)]
-pub trait Real: Lanes + FloatMethods + Div<Output = Self> + Neg<Output = Self> + DivAssign {
+pub trait Real:
+    Lanes
+    + FloatMethods
+    + Div<Output = Self>
+    + Neg<Output = Self>
+    + DivAssign
+    + Div<Self::Scalar, Output = Self>
+    + DivAssign<Self::Scalar>
+    + ScalarOnTheLeft<<Self as Lanes>::Scalar, Self>
+    + ScalarOnTheLeft<f32, f32>
+    + ScalarOnTheLeft<f64, f64>
+{
     /// A `u32` for each of these lanes.
-    type U32: Lanes<Scalar = u32, Mask = Self::Mask>;
+    type U32: IntegerLanes<Mask = Self::Mask>;
     /// As [`f32::MANTISSA_DIGITS`], for formulas whose length depends on the precision.
     const MANTISSA_DIGITS: u32;
 
@@ -129,7 +171,12 @@ pub trait Real: Lanes + FloatMethods + Div<Output = Self> + Neg<Output = Self> +
     #[builtin(unsafe { |t, a| cast(t, vicugna_ir::Scalar::U32, a) })]
     fn to_u32(self) -> Self::U32;
 
+    /// `integers as f32` or `as f64`, lane by lane.
+    #[builtin(unsafe { |t, a| cast(t, Self::Scalar::TYPE, a) })]
+    fn from_u32(integers: Self::U32) -> Self;
+
     with_functions!(declare);
+    with_mixed_functions!(declare_mixed);
     declare! {
         asinh() -> Self;
         acosh() -> Self;
@@ -169,6 +216,7 @@ macro_rules! float {
             const MANTISSA_DIGITS: u32 = $ty::MANTISSA_DIGITS;
 
             with_functions!(inherent);
+            with_mixed_functions!(inherent_mixed);
 
             #[inline(always)]
             fn of(value: f64) -> $ty {
@@ -178,6 +226,11 @@ macro_rules! float {
             #[inline(always)]
             fn to_u32(self) -> u32 {
                 self as u32
+            }
+
+            #[inline(always)]
+            fn from_u32(integer: u32) -> $ty {
+                integer as $ty
             }
 
             // std's inverse hyperbolic functions lose many digits near the ends of their domains.
@@ -211,15 +264,12 @@ macro_rules! float {
 
 float!(f32: F32, f64: F64);
 
-impl<R: FloatRegister> Real for Floats<R>
-where
-    R::Scalar: Float,
-    R::Mask: IntegerMask,
-{
+impl<R: RealRegister> Real for Floats<R> {
     type U32 = Integers<<R::Mask as IntegerMask>::U32>;
     const MANTISSA_DIGITS: u32 = R::Scalar::MANTISSA_DIGITS;
 
     with_functions!(inherent);
+    with_mixed_functions!(inherent_mixed);
     inherent! {
         asinh() -> Self;
         acosh() -> Self;
@@ -240,5 +290,15 @@ where
             integers[lane] = Real::to_u32(floats[lane]);
         }
         Integers::load(&integers)
+    }
+
+    #[inline(always)]
+    fn from_u32(integers: Self::U32) -> Self {
+        let integers = integers.to_array();
+        let mut floats = [R::Scalar::default(); crate::BATCH];
+        for lane in 0..Self::LANES {
+            floats[lane] = Real::from_u32(integers[lane]);
+        }
+        Self::load(&floats)
     }
 }

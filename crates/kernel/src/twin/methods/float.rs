@@ -2,11 +2,11 @@
 
 use vicugna_ir::{BinaryOp, MathFn, UnaryOp};
 use vicugna_macros::device;
-use vicugna_simd::{FloatRegister, Floats, IntegerMask};
+use vicugna_simd::Floats;
 
 use super::integer::{Integer, IntegerMethods};
 use crate::__private::builtin::{binary, cast, convert};
-use crate::lanes::with_formulas;
+use crate::lanes::{Accepts, RealRegister, with_formulas};
 use crate::{Float, Lanes, Mask, Number, Real};
 
 /// Declares the trait, given the formulas of [`Real`].
@@ -43,9 +43,7 @@ macro_rules! with_twins {
             atanh() = Atanh;
             copysign(other) = Copysign;
             hypot(other) = Hypot;
-            powf(other) = Powf;
             atan2(other) = Atan2;
-            mul_add(factor, term) = MulAdd;
         }
     };
 }
@@ -71,10 +69,16 @@ macro_rules! float_methods {
             )*
 
             #[builtin(unsafe { |t, a| binary(t, BinaryOp::Min, a) })]
-            fn min(self, other: Self) -> Self;
+            fn min<R>(self, other: R) -> Self where Self: Accepts<R>;
 
             #[builtin(unsafe { |t, a| binary(t, BinaryOp::Max, a) })]
-            fn max(self, other: Self) -> Self;
+            fn max<R>(self, other: R) -> Self where Self: Accepts<R>;
+
+            #[builtin(unsafe { |t, a| t.math(MathFn::Powf, a) })]
+            fn powf<R>(self, exponent: R) -> Self where Self: Accepts<R>;
+
+            #[builtin(unsafe { |t, a| t.math(MathFn::MulAdd, a) })]
+            fn mul_add<F, T>(self, factor: F, term: T) -> Self where Self: Accepts<F> + Accepts<T>;
 
             fn sin_cos(self) -> (Self, Self) {
                 (self.sin(), self.cos())
@@ -100,12 +104,7 @@ with_formulas!(with_twins);
 impl FloatMethods for f32 {}
 impl FloatMethods for f64 {}
 
-impl<R: FloatRegister> FloatMethods for Floats<R>
-where
-    R::Scalar: Float,
-    R::Mask: IntegerMask,
-{
-}
+impl<R: RealRegister> FloatMethods for Floats<R> {}
 
 /// The methods that lanes lack.
 #[device(unsafe twins_only)]

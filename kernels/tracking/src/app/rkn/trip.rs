@@ -58,7 +58,7 @@ fn travel<A: Acc, F: Float, B: Field<F::Lanes<A>>, const COVARIANCE: bool>(
         } else {
             leg.stepper.propagate(field, &target, &mut flight, lanes.active());
         }
-        let is_done = target.0.is_infinite() & flight.status.equals(Status::StepLimit.lanes());
+        let is_done = target.0.is_infinite() & flight.status.equals(Status::StepLimit as u32);
         flight.status = is_done.select(Status::Ok.lanes(), flight.status);
         ends.store(lanes, flight);
     }
