@@ -40,8 +40,9 @@ use options::Options;
 
 /// Makes a function a kernel, which `name::task(arguments)` prepares for a queue.
 ///
-/// Its first type parameter is `A: Acc`, and its first parameter is `&A`. The others are numbers and
-/// views. `name::trace()` gives its IR. `#[kernel(fast_math)]` lets a GPU trade accuracy for speed.
+/// Its first type parameter is `A: Acc`, and its first parameter is `&A`. The others are elements,
+/// views, and arrays, `Option`s and structs of those.
+/// `name::trace()` gives its IR. `#[kernel(fast_math)]` lets a GPU trade accuracy for speed.
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(options, item, item::kernel)

@@ -1,6 +1,6 @@
 //! What the host passes for each kind of kernel parameter.
 
-use vicugna_kernel::launch::{Both, ByValue, Param};
+use vicugna_kernel::launch::{Both, ByValue, Copied, Param};
 use vicugna_kernel::{
     AosoaView, AosoaViewMut, AtomicListView, AtomicSoaView, AtomicView, Element, JaggedView,
     JaggedViewMut, ListView, Record, Soa, SoaView, SoaViewMut, View, ViewMut,
@@ -18,7 +18,7 @@ pub trait Argument {
     fn pass<'a, B: Backend>(value: Self::Host<'a, B>, task: &mut Task<'a, B>);
 }
 
-impl<T: Element> Argument for ByValue<T> {
+impl<T: Copied> Argument for ByValue<T> {
     type Host<'a, B: Backend> = T;
 
     fn pass<'a, B: Backend>(value: T, task: &mut Task<'a, B>) {

@@ -40,6 +40,14 @@ impl<B: Backend> Task<'_, B> {
         self.raw.arguments.push_value(value);
     }
 
+    pub fn push_some<P: Param>(&mut self) {
+        self.raw.arguments.push_some::<P>();
+    }
+
+    pub fn push_none<P: Param>(&mut self) {
+        self.raw.arguments.push_none::<P>();
+    }
+
     /// # Safety
     /// `region` holds `len` elements of the view `P`, which does no more than `access` says. Its
     /// owner is borrowed for as long as the task: exclusively, unless it is only read.

@@ -58,10 +58,10 @@ pub use vicugna_workdiv::{Extent, Limits, WorkDiv, WorkDivError};
 pub mod prelude {
     pub use crate::algorithms::Chains;
     pub use crate::{
-        Acc, AosoaView, AosoaViewMut, AtomicListView, AtomicSoaView, AtomicView, Backend, Element,
-        Float, IntegerLanes, JaggedView, JaggedViewMut, Lanes, ListView, Mask, Philox, Real,
-        Record, Shared, Soa, SoaView, SoaViewMut, Transfer, View, ViewMut, WorkDiv, closure,
-        device, kernel, shared, unrolled,
+        Acc, AosoaView, AosoaViewMut, Arguments, AtomicListView, AtomicSoaView, AtomicView,
+        Backend, Element, Float, IntegerLanes, JaggedView, JaggedViewMut, Lanes, ListView, Mask,
+        Philox, Real, Record, Shared, Soa, SoaView, SoaViewMut, Transfer, View, ViewMut, WorkDiv,
+        closure, device, kernel, shared, unrolled,
     };
 }
 
@@ -71,7 +71,15 @@ pub mod __private {
     pub use vicugna_memory::Argument;
     pub use vicugna_runtime::{Backend, Error, Task, trace};
 
+    pub use crate::__with_host as with_host;
     pub use crate::select::arms;
+}
+
+/// Keeps the items that need the host's side. The crates below this one drop them.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __with_host {
+    ($($item:item)*) => { $($item)* };
 }
 
 #[cfg(doctest)]

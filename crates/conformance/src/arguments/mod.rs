@@ -1,7 +1,9 @@
 //! Cases for what a kernel takes, and for what a buffer holds.
 
+mod composites;
 mod enums;
 
 cases! {
+    composites::{arrays_of_views, optional_arguments, structs_of_views},
     enums::{enum_arguments, enum_elements, enums_between_threads, enums_in_chains, invalid_zeros, inferred_arguments},
 }

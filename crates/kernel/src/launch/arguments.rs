@@ -15,7 +15,9 @@ use crate::Element;
 /// more access to memory than the host has granted.
 #[diagnostic::on_unimplemented(
     message = "a kernel cannot take `{Self}`",
-    note = "parameters are numbers, `bool`s, `#[device]` enums that are `Copy`, structs with `#[derive(Element)]`, and views such as `View<f32>`"
+    note = "parameters are numbers, `bool`s, structs with `#[derive(Element)]`, views such as `View<f32>`, arrays of views, and `Option`s of all those",
+    note = "an enum needs `#[device]`, and `Copy` if it has no fields; its fields must be elements",
+    note = "to pass views together, make them the fields of a `#[device]` struct with one lifetime that no bound mentions"
 )]
 pub unsafe trait Param {
     /// `Self` with the lifetime of a thread.
@@ -28,14 +30,25 @@ pub unsafe trait Param {
 
     /// # Safety
     /// The words are those that the host passed for this type, and their memory outlives `'a`.
+    /// Or they are all zeros, and the result is only dropped.
     #[doc(hidden)]
     unsafe fn from_words<'a>(next: impl FnMut() -> u64) -> Self::For<'a>;
 
-    /// Whether the host passed the types that `next` gives.
+    /// Gives each type that the host passes for it, in order.
     #[doc(hidden)]
     #[inline(always)]
-    fn has_types(next: &mut impl FnMut() -> Option<TypeId>) -> bool {
-        next() == Some(TypeId::of::<Self::Static>())
+    fn types(each: &mut impl FnMut(TypeId)) {
+        each(TypeId::of::<Self::Static>());
+    }
+
+    /// The next argument of a thread.
+    #[doc(hidden)]
+    #[inline(always)]
+    fn take<'a>(arguments: &mut Arguments<'a>) -> Self::For<'a>
+    where
+        Self: Sized,
+    {
+        arguments.take::<Self>()
     }
 
     /// Declares one IR parameter for each word.
@@ -47,9 +60,22 @@ pub unsafe trait Param {
 #[derive(Debug)]
 pub struct ByValue<T>(T);
 
+/// An element, as a parameter. rustc names this trait in place of [`Param`] in some errors, so the
+/// two have the same message, which it then shows only once.
+#[diagnostic::on_unimplemented(
+    message = "a kernel cannot take `{Self}`",
+    note = "parameters are numbers, `bool`s, structs with `#[derive(Element)]`, views such as `View<f32>`, arrays of views, and `Option`s of all those",
+    note = "an enum needs `#[device]`, and `Copy` if it has no fields; its fields must be elements",
+    note = "to pass views together, make them the fields of a `#[device]` struct with one lifetime that no bound mentions"
+)]
+pub trait Copied: Element {}
+
+#[diagnostic::do_not_recommend]
+impl<T: Element> Copied for T {}
+
 // SAFETY: an element is one word for each scalar of its layout, and refers to no memory.
 #[diagnostic::do_not_recommend]
-unsafe impl<T: Element> Param for T {
+unsafe impl<T: Copied> Param for T {
     type For<'a> = T;
     type Static = ByValue<T>;
 
@@ -63,6 +89,22 @@ unsafe impl<T: Element> Param for T {
     }
 }
 
+// SAFETY: it stands for `T`, whose methods it calls.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: Element> Param for ByValue<T> {
+    type For<'a> = T;
+    type Static = Self;
+
+    #[inline(always)]
+    unsafe fn from_words<'a>(mut next: impl FnMut() -> u64) -> Self::For<'a> {
+        T::from_words(&mut next)
+    }
+
+    fn declare(tracer: &mut Tracer, name: &str) -> Value {
+        T::declare(tracer, name)
+    }
+}
+
 fn declare_scalars(tracer: &mut Tracer, name: &str, layout: &Layout) -> Value {
     match layout {
         Layout::Scalar(ty) => tracer.param(name, ParamKind::Scalar(*ty)),
@@ -73,31 +115,6 @@ fn declare_scalars(tracer: &mut Tracer, name: &str, layout: &Layout) -> Value {
         Layout::Struct(fields) => Value::structure(fields.iter().map(|(field, _, part)| {
             (*field, declare_scalars(tracer, &format!("{name}_{field}"), part))
         })),
-    }
-}
-
-/// Two parameters as one, so that generic code can take any number of them. The host passes a pair.
-#[vicugna_macros::device]
-pub struct Both<'a, P: Param, Q: Param>(pub P::For<'a>, pub Q::For<'a>);
-
-// SAFETY: each method takes the words of `P`, and then those of `Q`.
-unsafe impl<P: Param + 'static, Q: Param + 'static> Param for Both<'_, P, Q> {
-    type For<'a> = Both<'a, P, Q>;
-    type Static = Both<'static, P, Q>;
-
-    #[inline(always)]
-    unsafe fn from_words<'a>(mut next: impl FnMut() -> u64) -> Self::For<'a> {
-        // SAFETY: the caller's.
-        unsafe { Both(P::from_words(&mut next), Q::from_words(&mut next)) }
-    }
-
-    #[inline(always)]
-    fn has_types(next: &mut impl FnMut() -> Option<TypeId>) -> bool {
-        P::has_types(next) && Q::has_types(next)
-    }
-
-    fn declare(tracer: &mut Tracer, name: &str) -> Value {
-        Value::structure([("0", P::declare(tracer, name)), ("1", Q::declare(tracer, name))])
     }
 }
 
@@ -119,6 +136,22 @@ impl RawArguments {
     pub fn push_value<T: Element>(&mut self, value: T) {
         value.to_words(&mut |word| self.words.push(word));
         self.types.push(TypeId::of::<ByValue<T>>());
+    }
+
+    /// Appends the start of an `Option<P>` that has a value. That value comes next.
+    pub fn push_some<P: Param>(&mut self) {
+        self.push(TypeId::of::<Option<P::Static>>(), &[1]);
+    }
+
+    /// Appends an `Option<P>` that has no value. All its words are zeros.
+    pub fn push_none<P: Param>(&mut self) {
+        Option::<P>::types(&mut |ty| self.types.push(ty));
+        let zero = || {
+            self.words.push(0);
+            0
+        };
+        // SAFETY: the words are all zeros, and the result is only dropped.
+        drop(unsafe { Option::<P>::from_words(zero) });
     }
 
     /// The words of all arguments. A number fills the low end of its word.
@@ -148,7 +181,7 @@ impl<'a> Arguments<'a> {
     /// If the host passed another type, which the code that `#[kernel]` writes never does.
     #[inline(always)]
     pub fn take<P: Param>(&mut self) -> P::For<'a> {
-        assert!(P::has_types(&mut || self.types.next().copied()), "an argument of another type");
+        P::types(&mut |ty| assert!(self.types.next() == Some(&ty), "an argument of another type"));
         // SAFETY: the types match, and `for_thread` vouches for the memory.
         unsafe { P::from_words(|| *self.words.next().expect("the words of this type")) }
     }

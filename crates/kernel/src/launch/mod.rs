@@ -2,6 +2,7 @@
 
 mod arguments;
 pub(crate) mod block;
+pub(crate) mod composite;
 mod native;
 mod scheduler;
 mod stack;
@@ -11,7 +12,8 @@ use std::any::TypeId;
 use vicugna_ir::ValidModule;
 use vicugna_ir::trace::{Entry, Function, Overflow, TraceError, Tracer, Value};
 
-pub use arguments::{Arguments, Both, ByValue, Param, RawArguments};
+pub use arguments::{Arguments, ByValue, Copied, Param, RawArguments};
+pub use composite::Both;
 pub use native::{Blocks, NativeKernel};
 pub use stack::{local_array, trim_stacks};
 

@@ -14,6 +14,7 @@ pub mod methods;
 mod operators;
 mod witness;
 
+pub use std::any::TypeId;
 pub use std::convert::identity;
 pub use std::marker::PhantomData;
 pub use std::result::Result;
@@ -30,9 +31,11 @@ pub use vicugna_ir::{BinaryOp, Message, ValidModule};
 pub use witness::*;
 
 pub use crate::__no_own_methods as no_own_methods;
+pub use crate::__without_host as with_host;
 pub use crate::acc::TracedThread;
 pub use crate::element::enums::Fieldless;
 pub use crate::element::validity::check_elements;
+pub use crate::launch::composite::{declare_field, declare_index, one_of};
 pub use crate::launch::{Arguments, Both, Kernel, Param, local_array};
 pub use crate::soa::{Column, Cursor, SOA_SCALARS, Soa, SoaField, soa_bytes};
 pub use crate::view::list::count_offset;
@@ -51,4 +54,11 @@ pub fn packed<const N: usize>(mut fields: [(&'static str, usize, Layout); N]) ->
         end += std::mem::replace(size, end);
     }
     Layout::Struct(fields.into())
+}
+
+/// Drops the items that need the host's side. The facade has a `with_host!` that keeps them.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __without_host {
+    ($($item:item)*) => {};
 }

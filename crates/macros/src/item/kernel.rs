@@ -1,6 +1,6 @@
 //! Kernels: the entry points for CPUs and for the tracer, and the host's `task`.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
@@ -37,16 +37,28 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
     let labels = names.iter().map(|name| name.unraw().to_string());
     let types: Vec<Type> =
         function.params[1..].iter().map(|param| without_lifetimes(&param.1)).collect();
-    let kind =
-        |ty: &Type| quote_spanned!(ty.span()=> <<#ty as #rt::Param>::Static as #rt::Argument>);
-    let kinds: Vec<_> = types.iter().map(kind).collect();
-    let host_types = types.iter().zip(&kinds).map(|(ty, kind)| {
-        if is_generic_value(ty, &instance) {
+    let mut takes = Vec::new();
+    let mut declarations = Vec::new();
+    let mut passes = Vec::new();
+    let mut host_types = Vec::new();
+    for ((ty, name), label) in types.iter().zip(&names).zip(labels) {
+        let kind = quote!(<<#ty as #rt::Param>::Static as #rt::Argument>);
+        let call = |function: TokenStream, arguments: TokenStream| {
+            let function = at(ty, function);
+            quote_spanned!(ty.span()=> #function(#arguments))
+        };
+        takes.push(call(quote!(<#ty as #rt::Param>::take), quote!(&mut arguments)));
+        declarations.push(call(quote!(<#ty as #rt::Param>::declare), quote!(tracer, #label)));
+        let mut value = name.clone();
+        value.set_span(name.span().located_at(ty.span()));
+        passes.push(call(quote!(#kind::pass), quote!(#value, &mut __task)));
+        let host = if is_generic_value(ty, &instance) {
             quote!(#ty)
         } else {
             quote!(#kind::Host<'__task, __B>)
-        }
-    });
+        };
+        host_types.push(at(ty, host));
+    }
 
     let (twin_params, _, twin_bounds) = function.generics.split_for_impl();
     let twin = function.twin(Some(&item.block), &quote!(()));
@@ -73,14 +85,14 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
 
                 #inline
                 fn run<__A: #rt::Acc>(acc: &__A, mut arguments: #rt::Arguments<'_>) {
-                    #name::<__A, #(#generic_arguments),*>(acc, #(arguments.take::<#types>()),*)
+                    #name::<__A, #(#generic_arguments),*>(acc, #(#takes),*)
                 }
 
                 fn entry(tracer: &mut #rt::Tracer) -> (#rt::Function, #rt::Vec<#rt::Value>) {
                     #fast_math
                     let arguments = [
                         #rt::TracedThread::declare(tracer),
-                        #(<#types as #rt::Param>::declare(tracer, #labels)),*
+                        #(#declarations),*
                     ];
                     (__twin::<#rt::TracedThread, #(#generic_arguments),*>(), arguments.into())
                 }
@@ -91,7 +103,7 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
                 #[inline]
                 #vis fn task<'__task, #generic_params>(#(#names: #host_types),*) -> #rt::Task<'__task, __B> #bounds {
                     let mut __task = unsafe { #rt::Task::new::<__Instance #own>() };
-                    #(#kinds::pass(#names, &mut __task);)*
+                    #(#passes;)*
                     __task
                 }
             }
@@ -110,19 +122,44 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
     Ok(quote!(#[allow(clippy::too_many_arguments)] #item #host))
 }
 
-/// Whether `ty` is made only of the kernel's type parameters, and of arrays and tuples of them.
-/// Those are elements, so `task` takes the type itself, from which rustc can infer the parameters.
+/// `tokens`, all placed at a parameter's type. rustc shows only one of the errors that are equal and
+/// have one place, so a type that is no parameter is not reported again at each use.
+fn at(ty: &Type, tokens: TokenStream) -> TokenStream {
+    let place = |mut token: TokenTree| {
+        if let TokenTree::Group(group) = &token {
+            token = Group::new(group.delimiter(), at(ty, group.stream())).into();
+        }
+        // `$crate` means the crate that its own span names.
+        if !matches!(&token, TokenTree::Ident(ident) if ident == "$crate") {
+            token.set_span(ty.span());
+        }
+        token
+    };
+    tokens.into_iter().map(place).collect()
+}
+
+/// Whether `ty` is made only of the kernel's type parameters, and of arrays, tuples and `Option`s
+/// of them. Those are passed by value, so `task` takes the type itself, from which rustc can infer the parameters.
 fn is_generic_value(ty: &Type, generics: &Generics) -> bool {
     match ty {
         Type::Array(array) => is_generic_value(&array.elem, generics),
         Type::Tuple(tuple) => tuple.elems.iter().all(|part| is_generic_value(part, generics)),
         Type::Paren(inner) => is_generic_value(&inner.elem, generics),
         Type::Group(inner) => is_generic_value(&inner.elem, generics),
-        Type::Path(ty) if ty.qself.is_none() => {
-            generics.type_params().any(|param| ty.path.is_ident(&param.ident))
-        }
+        Type::Path(ty) if ty.qself.is_none() => match option_payload(&ty.path) {
+            Some(payload) => is_generic_value(payload, generics),
+            None => generics.type_params().any(|param| ty.path.is_ident(&param.ident)),
+        },
         _ => false,
     }
+}
+
+/// The `T` of `Option<T>`.
+fn option_payload(path: &syn::Path) -> Option<&Type> {
+    let last = path.segments.last().filter(|last| last.ident == "Option")?;
+    let syn::PathArguments::AngleBracketed(list) = &last.arguments else { return None };
+    let syn::GenericArgument::Type(payload) = list.args.first()? else { return None };
+    Some(payload)
 }
 
 /// The generics that the host chooses: all but the accelerator, which nothing else may mention.

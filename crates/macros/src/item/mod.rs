@@ -3,6 +3,7 @@
 mod data;
 mod function;
 mod kernel;
+mod parameter;
 mod shadowing;
 mod std_traits;
 mod traits;
@@ -25,7 +26,11 @@ pub fn device(options: &Options, item: Item) -> syn::Result<TokenStream> {
         Item::Impl(item) if item.trait_.is_none() => function::inherent(options, item),
         Item::Impl(item) => traits::implementation(options, item),
         Item::Trait(item) => traits::definition(options, item),
-        Item::Struct(item) => data::structure(options, &item),
+        Item::Struct(item) => {
+            let data = data::structure(options, &item)?;
+            let parameter = parameter::structure(options, &item);
+            Ok(quote::quote!(#data #parameter))
+        }
         Item::Enum(item) => data::enumeration(options, &item),
         item => Err(Error::new_spanned(
             item,

@@ -8,4 +8,21 @@ struct Flagged {
     is_good: Option<bool>,
 }
 
+#[device]
+#[derive(Clone, Copy)]
+struct Cuts {
+    least: f32,
+}
+
+#[kernel]
+fn takes_no_element<A: Acc>(_acc: &A, _cuts: Cuts) {}
+
+#[device]
+struct Borrowed<'a> {
+    values: &'a [f32],
+}
+
+#[kernel]
+fn takes_a_borrow<A: Acc>(_acc: &A, _borrowed: Borrowed) {}
+
 fn main() {}

@@ -1,0 +1,169 @@
+//! Arrays, `Option`s and structs of views, as arguments.
+
+use std::marker::PhantomData;
+
+use vicugna::prelude::*;
+use vicugna::{Buffer, List, Queue};
+
+use crate::case::{Outcome, fault, holds, same};
+
+#[kernel]
+fn add_up<A: Acc, const D: usize>(acc: &A, coordinates: [View<f32>; D], mut sums: ViewMut<f32>) {
+    for i in acc.elements(sums.len()) {
+        for axis in coordinates {
+            sums[i] += axis[i];
+        }
+    }
+}
+
+pub fn arrays_of_views<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let x = queue.upload(&[1.0, 2.0])?;
+    let y = queue.upload(&[10.0, 20.0])?;
+    let mut sums = Buffer::zeroed(queue.device(), 2)?;
+    queue.enqueue(WorkDiv::covering(2), add_up::task([&x, &y, &x], &mut sums))?;
+    queue.enqueue(WorkDiv::covering(2), add_up::task([], &mut sums))?;
+    same(queue.download(&sums)?, [12.0, 24.0])?;
+
+    let short = queue.upload(&[1.0])?;
+    let launched = queue.enqueue(WorkDiv::covering(2), add_up::task([&x, &y, &short], &mut sums));
+    let fault = fault(queue, launched)?;
+    holds(fault.message.ends_with("the len is 1 but the index is 1"), fault)
+}
+
+#[kernel]
+fn weigh<A: Acc, T: Element + Into<i64>>(
+    acc: &A,
+    weights: [Option<View<i64>>; 2],
+    offset: Option<T>,
+    rejected: Option<AtomicListView<u32>>,
+    mut copy: Option<ViewMut<i64>>,
+    mut out: ViewMut<i64>,
+) {
+    for i in acc.elements(out.len()) {
+        let weight = weights[0].map_or(1, |w| w[i]) * weights[1].map_or(1, |w| w[i]);
+        out[i] = weight + offset.map_or(-100, |offset| offset.into());
+        if let Some(copy) = &mut copy {
+            copy[i] = out[i];
+        }
+        if let Some(rejected) = rejected
+            && weight > 2
+        {
+            rejected.push(i.get() as u32);
+        }
+    }
+}
+
+pub fn optional_arguments<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let division = WorkDiv::covering(2);
+    let weights = Some(queue.upload(&[2, 3])?);
+    let mut out = Buffer::zeroed(queue.device(), 2)?;
+    queue.enqueue(division, weigh::task([None, None], None::<i32>, None, None, &mut out))?;
+    same(queue.download(&out)?, [-99, -99])?;
+
+    let mut rejected = List::unfilled(queue, 2)?;
+    let mut copy = Buffer::zeroed(queue.device(), 2)?;
+    let factors = [None, weights.as_ref()];
+    let task = weigh::task(factors, Some(7), Some(&mut rejected), Some(&mut copy), &mut out);
+    queue.enqueue(division, task)?;
+    same(queue.download(&out)?, [9, 10])?;
+    same(queue.download(&copy)?, [9, 10])?;
+    same(rejected.to_vec(queue)?, [1])
+}
+
+#[device]
+#[derive(Clone, Copy)]
+struct Tiles<'a> {
+    offsets: View<'a, u32>,
+    content: View<'a, u32>,
+}
+
+#[device]
+impl Tiles<'_> {
+    fn first_in(self, tile: usize) -> u32 {
+        self.content[self.offsets[tile] as usize]
+    }
+}
+
+#[device]
+struct Outputs<'a, T: Element>(ViewMut<'a, T>, AtomicView<'a, u32>);
+
+/// A type that is private, in a struct that is not.
+#[device]
+#[derive(Clone, Copy, Element)]
+struct Scale {
+    factor: u32,
+    is_used: bool,
+}
+
+#[device]
+pub struct Job<'a, const N: usize = 2> {
+    tiles: Tiles<'a>,
+    fallback: Option<Tiles<'a>>,
+    scale: Scale,
+    terms: [View<'a, u32>; N],
+    out: Outputs<'a, u32>,
+}
+
+#[kernel]
+fn look_up<A: Acc>(acc: &A, job: Job) {
+    let mut out = job.out;
+    for i in acc.elements(out.0.len()) {
+        let factor = if job.scale.is_used { job.scale.factor } else { 1 };
+        let extra = job.fallback.map_or(0, |tiles| tiles.first_in(i.get()));
+        out.0[i] = factor * job.tiles.first_in(i.get()) + job.terms[0][i] * job.terms[1][i] + extra;
+        out.1.fetch_add(0, 1);
+    }
+}
+
+pub fn structs_of_views<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let offsets = queue.upload(&[2, 0])?;
+    let content = queue.upload(&[5, 6, 7])?;
+    let mut found = Buffer::zeroed(queue.device(), 2)?;
+    let mut count = Buffer::zeroed(queue.device(), 1)?;
+    for (has_fallback, expected) in [(false, [80, 50]), (true, [87, 55])] {
+        let tiles = || Arguments::<Tiles, _> { offsets: &offsets, content: &content };
+        let job = Arguments::<Job, _> {
+            tiles: tiles(),
+            fallback: has_fallback.then(tiles),
+            scale: Scale { factor: 10, is_used: true },
+            terms: [&offsets, &content],
+            out: Arguments::<Outputs<u32>, _> { 0: &mut found, 1: &mut count },
+        };
+        queue.enqueue(WorkDiv::covering(2), look_up::task(job))?;
+        same(queue.download(&found)?, expected)?;
+    }
+    same(queue.download(&count)?, [4])
+}
+
+/// Structs that no kernel can take. They must compile all the same.
+mod no_parameters {
+    use super::*;
+
+    #[device]
+    struct Private(f32);
+
+    #[device]
+    pub struct WithLanes<'a, A: Acc> {
+        lanes: A::F32,
+        private: Private,
+        view: View<'a, f32>,
+    }
+
+    #[device]
+    pub struct Borrowing<'a, T: ?Sized>(Option<&'a T>, PhantomData<fn(&u8) -> &'a u8>);
+
+    #[device]
+    pub struct Bound<'a, T: 'a, F>(View<'a, T>, F)
+    where
+        F: Fn(&T) -> T;
+
+    pub trait Family {
+        type Member<'a>;
+    }
+
+    #[device]
+    pub struct Projected<'a, F: Family>(F::Member<'a>, View<'static, u8>);
+
+    #[device]
+    pub struct Unsized<'a>(View<'a, u8>, [u8]);
+}
