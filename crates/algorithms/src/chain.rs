@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use vicugna_kernel::{Element, Float, Record, Soa};
+use vicugna_kernel::{Element, Float, Soa, SoaField};
 use vicugna_memory::{Aosoa, Buffer, Jagged, List, SoaBuffer, Transfer};
 use vicugna_runtime::{Backend, Error, Queue};
 use vicugna_workdiv::WorkDiv;
@@ -180,7 +180,7 @@ collections! {
     Buffer<Element>: Values, Exact;
     List<Element>: Listed, AtMost;
     SoaBuffer<Soa>: SoaRows, AtMost;
-    Aosoa<Record>: Records, Exact;
+    Aosoa<SoaField>: Records, Exact;
 }
 
 macro_rules! slices {
@@ -224,7 +224,7 @@ pub trait Chains<B: Backend> {
     fn iter<'a, U: IntoChain<'a, B>>(&'a self, source: U) -> Chain<'a, B, U::Items, U::Operands>;
 
     /// The rows of a jagged collection.
-    fn rows<'a, R: Record>(&'a self, rows: &'a Jagged<R, B>) -> Rows<'a, R, B>;
+    fn rows<'a, R: SoaField>(&'a self, rows: &'a Jagged<R, B>) -> Rows<'a, R, B>;
 
     /// Replaces each element of `target` with what `f` makes of it.
     fn update<T: Copy + 'static, F, C>(
@@ -242,7 +242,7 @@ impl<B: Backend> Chains<B> for Queue<B> {
         source.into_chain(self)
     }
 
-    fn rows<'a, R: Record>(&'a self, rows: &'a Jagged<R, B>) -> Rows<'a, R, B> {
+    fn rows<'a, R: SoaField>(&'a self, rows: &'a Jagged<R, B>) -> Rows<'a, R, B> {
         Rows { queue: self, rows }
     }
 

@@ -3,10 +3,11 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use vicugna_kernel::access::Read;
 use vicugna_kernel::launch::{Both, ByValue, Param};
-use vicugna_kernel::{AosoaView, Element, JaggedView, ListView, Real, Record, Soa, SoaView, View};
+use vicugna_kernel::{Element, Real, View};
 use vicugna_macros::device;
-use vicugna_memory::{Aosoa, Argument, Buffer, Jagged, List, SoaBuffer};
+use vicugna_memory::{Argument, Buffer, Stored, Viewed};
 use vicugna_runtime::Backend;
 
 /// The parameters that a step needs in its kernel.
@@ -146,17 +147,13 @@ impl<P: State, Q: State, X: Capture<Static<P>, B>, Y: Capture<Static<Q>, B>, B: 
     }
 }
 
-macro_rules! collections {
-    ($($view:ident<$bound:ident>: $collection:ident),*) => {$(
-        impl<T: $bound, B: Backend> Capture<$view<'static, T>, B> for &$collection<T, B> {
-            fn pass(&self) -> &$collection<T, B> {
-                self
-            }
-        }
-    )*};
+impl<T: 'static, L: Stored<T>, C: Viewed<T, L, B>, B: Backend> Capture<View<'static, T, L, Read>, B>
+    for &C
+{
+    fn pass(&self) -> &L::Source<'_, B> {
+        C::source(self)
+    }
 }
-
-collections!(View<Element>: Buffer, ListView<Element>: List, SoaView<Soa>: SoaBuffer, AosoaView<Record>: Aosoa, JaggedView<Record>: Jagged);
 
 /// A buffer that a chain has made itself, unless that has failed. Such a chain never launches.
 impl<T: Element, B: Backend> Capture<View<'static, T>, B> for Option<Buffer<T, B>> {

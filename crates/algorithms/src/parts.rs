@@ -1,6 +1,6 @@
-//! A part of a buffer is a source, a capture and a target, as the buffer is.
+//! A part of a buffer is a source and a target, as the buffer is.
 
-use vicugna_kernel::{Element, View};
+use vicugna_kernel::Element;
 use vicugna_memory::{Buffer, Part, PartMut};
 use vicugna_runtime::{Backend, Error, Queue};
 
@@ -17,12 +17,6 @@ macro_rules! sources {
 
             fn into_chain(self, queue: &'a Queue<B>) -> Chain<'a, B, Values<T>, Self::Operands> {
                 <&Buffer<T, B>>::into_chain(self, queue)
-            }
-        }
-
-        impl<T: Element, B: Backend> Capture<View<'static, T>, B> for &$part<'_, T, B> {
-            fn pass(&self) -> &Buffer<T, B> {
-                self
             }
         }
     )*};

@@ -94,6 +94,7 @@ pub fn scratch_list<T: Element, B: Backend>(
 }
 
 /// Shows that a call comes from this crate, which alone can make one.
+#[vicugna_macros::device]
 pub struct Permit(pub(crate) ());
 
 /// Succeeds if positions among `len` items fit a `u32`.

@@ -34,9 +34,10 @@ pub use record::{BATCH, Reader, Record, Writer, batch_bytes};
 pub use soa::{Column, Soa, SoaField};
 pub use unroll::unrolled;
 pub use view::{
-    AosoaView, AosoaViewMut, Atomic, AtomicInteger, AtomicListView, AtomicSoaView, AtomicView,
-    JaggedLayout, JaggedRecords, JaggedRows, JaggedView, JaggedViewMut, ListView, Shared, SoaView,
-    SoaViewMut, View, ViewMut,
+    AosoaView, AosoaViewMut, Atomic, AtomicAosoaView, AtomicInteger, AtomicJaggedView,
+    AtomicListView, AtomicNdView, AtomicSoaView, AtomicView, JaggedLayout, JaggedRecords,
+    JaggedRows, JaggedView, JaggedViewMut, ListView, ListViewMut, NdView, NdViewMut, RowIndex,
+    Shared, SoaView, SoaViewMut, View, ViewIndex, ViewMut, access, layout,
 };
 
 mod sealed {

@@ -1,49 +1,114 @@
 //! Rows that are stored with one column for each of their numbers.
 
 use std::marker::PhantomData;
+use std::rc::Rc;
 
+use half::{bf16, f16};
+use vicugna_ir::trace::Layout;
 use vicugna_macros::device;
 
+use crate::__private::Fieldless;
 use crate::Element;
-use crate::view::memory::Memory;
+use crate::unroll::{from_fn, unrolled};
+use crate::view::access::Access;
+use crate::view::cursor::Cursor;
 
-/// Every part of a collection starts on a GPU's cache line.
-const LINE: usize = 128;
-/// The offset of the scalars. Before them lies a `usize`: the number of rows that are not filled.
-pub const SOA_SCALARS: usize = LINE;
-
-/// A field of a [`Soa`] row: a number, an array of fields, or another such row.
+/// A row or a field of one: a number, a `bool`, an enum without fields, an array of fields, or a struct that derives [`Soa`] or
+/// [`Record`](crate::Record).
 ///
 /// # Safety
-/// The methods touch only the cursor's row, in the columns that `BYTES` covers. Derive [`Soa`].
-#[device]
+/// All methods take the same columns in the same order, and those have `ROW_BYTES` bytes in each row.
+/// Derive it.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be a column",
-    note = "a column holds numbers, arrays of them, or structs with `#[derive(Soa)]`"
+    note = "a column holds numbers, `bool`s, `#[device]` enums without fields, arrays of them, or structs with `#[derive(Soa)]`"
 )]
-pub unsafe trait SoaField: Copy + 'static {
+pub unsafe trait SoaField: Copy + Send + Sync + 'static {
     /// The size of its numbers, without padding.
-    const BYTES: usize;
+    const ROW_BYTES: usize;
 
-    /// # Safety
-    /// The cursor's row of these columns exists, and nothing writes it meanwhile.
+    /// The same shape, with a column of the family `F` in the place of each number.
+    type Columns<F: Family>;
+
+    /// The same, for columns that can be copied.
+    type CopyColumns<F: CopyFamily>: Copy;
+
+    /// Where its numbers would lie without padding.
     #[doc(hidden)]
-    unsafe fn read_at(at: Cursor) -> Self;
+    fn row_layout() -> Layout;
 
     /// # Safety
-    /// The row exists, and the thread either owns it, if `OWN`, or all use of it is atomic.
+    /// The cursor's row of these columns exists, and every thread keeps to the access `A` for it.
     #[doc(hidden)]
     #[track_caller]
-    unsafe fn write_at<const OWN: bool>(self, at: Cursor);
+    unsafe fn read_at<A: Access>(at: Cursor) -> Self;
+
+    /// # Safety
+    /// The cursor's row of these columns exists. Every thread keeps to the access `A` for it, which
+    /// lets this one write.
+    #[doc(hidden)]
+    unsafe fn write_at<A: Access>(self, at: Cursor);
+
+    /// # Safety
+    /// The family's rows have this field after `before` bytes of others, and it is asked for once.
+    #[doc(hidden)]
+    unsafe fn columns<F: Family>(family: &F, before: usize) -> Self::Columns<F>;
+
+    /// # Safety
+    /// The family's rows have this field after `before` bytes of others.
+    #[doc(hidden)]
+    unsafe fn copy_columns<F: CopyFamily>(family: &F, before: usize) -> Self::CopyColumns<F>;
 }
 
-/// The row of a structure of arrays. Derive it.
+/// The row of a structure of arrays. Derive it, or [`Record`](crate::Record).
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be the row of a structure of arrays",
+    note = "a row is a struct with `#[derive(Soa)]` or `#[derive(Record)]`"
+)]
 pub trait Soa: SoaField {
     /// What a collection holds once, beside its rows: the type in `#[soa(scalars = …)]`.
     type Scalars: Element;
 }
 
-/// Names the field of type `F` in the row `R`. The derive makes a constant for each, as `Hit::X`.
+/// Says what stands for each column of a collection, such as a view of it.
+pub trait Family {
+    /// What stands for a column of `T`.
+    type Column<T: ColumnElement>;
+
+    /// # Safety
+    /// The rows have a `T` after `before` bytes of other fields, and it is asked for once.
+    unsafe fn column<T: ColumnElement>(&self, before: usize) -> Self::Column<T>;
+}
+
+/// A [`Family`] whose columns can be copied. A bound on `Family` cannot say that for every `T`.
+pub trait CopyFamily {
+    /// What stands for a column of `T`.
+    type Column<T: ColumnElement>: Copy;
+
+    /// # Safety
+    /// The rows have a `T` after `before` bytes of other fields.
+    unsafe fn column<T: ColumnElement>(&self, before: usize) -> Self::Column<T>;
+}
+
+/// An element that is one column.
+///
+/// # Safety
+/// Its layout is one scalar, which has its size.
+pub unsafe trait ColumnElement: Element {}
+
+macro_rules! column_elements {
+    ($($ty:ty),*) => {$(
+        // SAFETY: it is one number.
+        unsafe impl ColumnElement for $ty {}
+    )*};
+}
+
+column_elements!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f16, bf16, f32, f64);
+
+// SAFETY: a `bool` or an enum without fields is stored as one integer, or as nothing.
+unsafe impl<T: Fieldless + Element> ColumnElement for T {}
+
+/// Names the field of type `F` in the row `R`. The derives make a constant for each, as `Hit::X`.
 #[device]
 #[derive(Clone, Copy, Debug)]
 pub struct Column<R, F> {
@@ -59,96 +124,84 @@ impl<R, F> Column<R, F> {
     pub const unsafe fn after(before: usize) -> Self {
         Self { before, types: PhantomData }
     }
-
-    /// Where it starts in a collection of `len` rows.
-    #[doc(hidden)]
-    pub fn offset(self, len: usize) -> usize
-    where
-        R: Soa,
-    {
-        Cursor::new::<R>(Memory::at_address(0), len, 0).skip(self.before).column
-    }
 }
 
-/// One row of one column.
-#[doc(hidden)]
-#[device]
-#[derive(Clone, Copy, Debug)]
-pub struct Cursor {
-    memory: Memory,
-    pub(crate) column: usize,
-    /// The rows that each column has room for.
-    rows: usize,
-    row: usize,
-}
+// SAFETY: it is one column of its own size.
+#[diagnostic::do_not_recommend]
+unsafe impl<T: ColumnElement> SoaField for T {
+    const ROW_BYTES: usize = size_of::<T>();
+    type Columns<F: Family> = F::Column<T>;
+    type CopyColumns<F: CopyFamily> = F::Column<T>;
 
-/// The offset of the first column.
-const fn header<R: Soa>() -> usize {
-    SOA_SCALARS + size_of::<R::Scalars>().next_multiple_of(LINE)
-}
-
-/// The size of a collection of `len` rows.
-pub fn soa_bytes<R: Soa>(len: usize) -> u128 {
-    let rows = (len as u128).next_multiple_of(LINE as u128);
-    rows.saturating_mul(R::BYTES as u128).saturating_add(header::<R>() as u128)
-}
-
-#[device]
-impl Cursor {
-    pub(crate) fn new<R: Soa>(memory: Memory, len: usize, row: usize) -> Self {
-        Self { memory, column: const { header::<R>() }, rows: len.div_ceil(LINE) * LINE, row }
+    fn row_layout() -> Layout {
+        T::layout()
     }
 
-    /// A row of the collection of `len` rows at `start`, in the host's memory.
-    #[host]
-    pub fn on_host<R: Soa>(start: *const u8, len: usize, row: usize) -> Self {
-        Self::new::<R>(Memory::at_address(start.expose_provenance() as u64), len, row)
+    #[inline(always)]
+    unsafe fn read_at<A: Access>(at: Cursor) -> Self {
+        // SAFETY: the caller vouches for the row and the access.
+        unsafe { at.place::<T>().read::<T, A>(0) }
     }
 
-    /// The same row, in the column that lies `bytes` of each row further on.
-    pub fn skip(self, bytes: usize) -> Self {
-        Self { column: self.column + bytes * self.rows, ..self }
+    #[inline(always)]
+    unsafe fn write_at<A: Access>(self, at: Cursor) {
+        // SAFETY: the caller vouches for the row and the access.
+        unsafe { at.place::<T>().write::<T, A>(0, self) }
+    }
+
+    #[inline(always)]
+    unsafe fn columns<F: Family>(family: &F, before: usize) -> F::Column<T> {
+        // SAFETY: the caller vouches for the column.
+        unsafe { family.column(before) }
+    }
+
+    #[inline(always)]
+    unsafe fn copy_columns<F: CopyFamily>(family: &F, before: usize) -> F::Column<T> {
+        // SAFETY: the caller vouches for the column.
+        unsafe { family.column(before) }
     }
 }
-
-macro_rules! numbers {
-    ($($ty:ty),*) => {$(
-        // SAFETY: a number is one column.
-        #[device]
-        unsafe impl SoaField for $ty {
-            const BYTES: usize = size_of::<$ty>();
-
-            unsafe fn read_at(at: Cursor) -> Self {
-                // SAFETY: the caller's.
-                unsafe { *at.memory.get::<$ty>(at.column + at.row * Self::BYTES) }
-            }
-
-            #[track_caller]
-            unsafe fn write_at<const OWN: bool>(self, at: Cursor) {
-                // SAFETY: the caller's.
-                unsafe { at.memory.write::<$ty, OWN>(at.column + at.row * Self::BYTES, self) }
-            }
-        }
-    )*};
-}
-
-numbers!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64);
 
 // SAFETY: the columns of the entries follow one another.
-#[device]
 unsafe impl<T: SoaField, const N: usize> SoaField for [T; N] {
-    const BYTES: usize = N * T::BYTES;
+    const ROW_BYTES: usize = N * T::ROW_BYTES;
+    type Columns<F: Family> = [T::Columns<F>; N];
+    type CopyColumns<F: CopyFamily> = [T::CopyColumns<F>; N];
 
-    unsafe fn read_at(at: Cursor) -> Self {
-        // SAFETY: the caller's.
-        std::array::from_fn(|i| unsafe { T::read_at(at.skip(i * T::BYTES)) })
+    fn row_layout() -> Layout {
+        Layout::Array { len: N, stride: T::ROW_BYTES, element: Rc::new(T::row_layout()) }
     }
 
-    #[track_caller]
-    unsafe fn write_at<const OWN: bool>(self, at: Cursor) {
-        for (i, entry) in self.into_iter().enumerate() {
-            // SAFETY: the caller's.
-            unsafe { entry.write_at::<OWN>(at.skip(i * T::BYTES)) }
-        }
+    #[inline(always)]
+    unsafe fn read_at<A: Access>(at: Cursor) -> Self {
+        from_fn(
+            #[inline(always)]
+            // SAFETY: the caller vouches for the row in the columns of every entry.
+            |i| unsafe { T::read_at::<A>(at.skip(i * T::ROW_BYTES)) },
+        )
+    }
+
+    #[inline(always)]
+    unsafe fn write_at<A: Access>(self, at: Cursor) {
+        unrolled::<N>(
+            #[inline(always)]
+            // SAFETY: the caller vouches for the row in the columns of every entry.
+            |i| unsafe { self[i].write_at::<A>(at.skip(i * T::ROW_BYTES)) },
+        );
+    }
+
+    #[inline(always)]
+    unsafe fn columns<F: Family>(family: &F, before: usize) -> Self::Columns<F> {
+        // SAFETY: the caller vouches for the columns of every entry, and each is asked for once.
+        std::array::from_fn(|i| unsafe { T::columns(family, before + i * T::ROW_BYTES) })
+    }
+
+    #[inline(always)]
+    unsafe fn copy_columns<F: CopyFamily>(family: &F, before: usize) -> Self::CopyColumns<F> {
+        from_fn(
+            #[inline(always)]
+            // SAFETY: the caller vouches for the columns of every entry.
+            |i| unsafe { T::copy_columns(family, before + i * T::ROW_BYTES) },
+        )
     }
 }

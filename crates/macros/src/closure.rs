@@ -4,10 +4,9 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::visit_mut::VisitMut;
 use syn::{Error, Expr, ExprClosure, Generics, Ident, Pat, ReturnType, Token, Type, parse_quote};
 
-use crate::generics::arguments;
+use crate::generics::{arguments, without_lifetimes};
 
 syn::custom_keyword!(lanes);
 
@@ -98,26 +97,10 @@ fn nested(parts: impl IntoIterator<Item = impl quote::ToTokens>) -> TokenStream 
     parts.reduce(|first, second| quote!((#first, #second))).unwrap_or_default()
 }
 
-/// A view's type with the lifetime that its name leaves out.
+/// A captured type with `'static` for each lifetime, even one that its name leaves out.
 fn stored(ty: &Type) -> Type {
-    struct Fill;
-    impl VisitMut for Fill {
-        fn visit_path_segment_mut(&mut self, segment: &mut syn::PathSegment) {
-            const VIEWS: [&str; 5] = ["View", "SoaView", "AosoaView", "JaggedView", "ListView"];
-            if let syn::PathArguments::AngleBracketed(list) = &mut segment.arguments
-                && VIEWS.iter().any(|view| segment.ident == view)
-            {
-                let types = list
-                    .args
-                    .iter()
-                    .filter(|argument| !matches!(argument, syn::GenericArgument::Lifetime(_)));
-                list.args = parse_quote!('static, #(#types),*);
-            }
-        }
-    }
-    let mut ty = ty.clone();
-    Fill.visit_type_mut(&mut ty);
-    ty
+    let ty = without_lifetimes(ty);
+    parse_quote!(<fn(&'static ()) -> #ty as ::vicugna::__private::Returns>::Type)
 }
 
 impl Closure {

@@ -57,11 +57,11 @@ pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(options, item, item::device)
 }
 
-/// Lets a struct be the row of an AoSoA collection.
+/// Does all that `#[derive(Soa)]` does, and lets whole rows be loaded in lanes.
 ///
 /// Its first type parameter `T` is its number type, and each field is `T`, `T::U32`, an array or
 /// another record. Rows are stored with `T` a float, and loaded with `T` its lane type.
-#[proc_macro_derive(Record)]
+#[proc_macro_derive(Record, attributes(soa))]
 pub fn record(item: TokenStream) -> TokenStream {
     let item = syn::parse_macro_input!(item as syn::DeriveInput);
     record::derive(&Options::default(), &item).unwrap_or_else(syn::Error::into_compile_error).into()
@@ -78,9 +78,10 @@ pub fn element(item: TokenStream) -> TokenStream {
         .into()
 }
 
-/// Makes a struct the row of a structure of arrays, and names each field's column, as `Hit::X`.
+/// Makes a struct the row of an SoA, an AoSoA or a jagged collection, with a named column for each
+/// field: `hits.x[i]` in a kernel, and the constant `Hit::X`.
 ///
-/// `#[soa(scalars = Type)]` adds an element that each collection holds once.
+/// `#[soa(scalars = Type)]` adds an element that each structure of arrays holds once.
 #[proc_macro_derive(Soa, attributes(soa))]
 pub fn soa(item: TokenStream) -> TokenStream {
     let item = syn::parse_macro_input!(item as syn::DeriveInput);

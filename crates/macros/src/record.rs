@@ -5,7 +5,6 @@ use quote::{ToTokens, quote};
 use syn::{Data, DeriveInput, Error, parse_quote};
 
 use crate::Options;
-use crate::body::field_name;
 use crate::generics::substitute;
 
 pub fn derive(options: &Options, item: &DeriveInput) -> syn::Result<TokenStream> {
@@ -17,36 +16,26 @@ pub fn derive(options: &Options, item: &DeriveInput) -> syn::Result<TokenStream>
     };
     let (rt, name, number) = (&options.rt, &item.ident, &number.ident);
     let members: Vec<_> = data.fields.members().collect();
-    let names = members.iter().map(field_name);
     let types: Vec<_> = data.fields.iter().map(|field| &field.ty).collect();
 
     let (params, arguments, _) = item.generics.split_for_impl();
     let bounded = |bound| {
         let mut generics = item.generics.clone();
         generics.make_where_clause().predicates.push(parse_quote!(#number: #rt::#bound));
-        generics.where_clause
+        generics
     };
-    let (stored, loaded) = (bounded(quote!(Float)), bounded(quote!(Real)));
+    let stored = bounded(quote!(Float));
+    let columns = crate::soa::columns(options, item, &data.fields, &stored)?;
+    let stored = stored.where_clause;
+    let loaded = bounded(quote!(Real)).where_clause;
     let wide = quote!(<#number as #rt::Float>::Lanes<__A>);
     let wide = substitute(arguments.to_token_stream(), &number.to_string(), &wide);
-    let no_deref = crate::item::refuse_impl(name, &item.generics, "Deref");
     Ok(quote! {
-        #no_deref
+        #columns
 
         #[automatically_derived]
         unsafe impl #params #rt::Record for #name #arguments #stored {
             type Lanes<__A: #rt::Acc> = #name #wide;
-            const BYTES: usize = 0 #(+ <#types as #rt::Record>::BYTES)*;
-
-            #[inline(always)]
-            fn get(from: &mut #rt::Reader<'_>) -> Self {
-                Self { #(#members: #rt::Record::get(from)),* }
-            }
-
-            #[inline(always)]
-            fn set(self, to: &mut #rt::Writer<'_>) {
-                #(#rt::Record::set(self.#members, to);)*
-            }
 
             #[inline(always)]
             fn load<__A: #rt::Acc>(from: &mut #rt::Reader<'_>) -> Self::Lanes<__A> {
@@ -56,10 +45,6 @@ pub fn derive(options: &Options, item: &DeriveInput) -> syn::Result<TokenStream>
             #[inline(always)]
             fn store<__A: #rt::Acc>(lanes: Self::Lanes<__A>, to: &mut #rt::Writer<'_>) {
                 #(<#types as #rt::Record>::store::<__A>(lanes.#members, to);)*
-            }
-
-            fn row_layout() -> #rt::Layout {
-                #rt::packed([#(#rt::column::<#types>(#names)),*])
             }
         }
 

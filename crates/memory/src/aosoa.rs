@@ -2,18 +2,23 @@
 
 use std::fmt;
 use std::marker::PhantomData;
+use std::ops::Range;
 
-use vicugna_kernel::{BATCH, Reader, Record, Writer, batch_bytes};
+use vicugna_kernel::__private::Cursor;
+use vicugna_kernel::access::{Own, Read};
+use vicugna_kernel::{BATCH, SoaField, batch_bytes};
 use vicugna_runtime::{Backend, Device, Error};
 
 use crate::collection::check_index;
+use crate::columns::{check_rows, check_zero_row};
 use crate::sealed::Sealed;
 use crate::{Collection, Location, OnDevice, OnHost, Shape};
 
-/// Records on a device. A kernel takes them as an `AosoaView` or an `AosoaViewMut`.
+/// Rows in batches on a device. A kernel takes them as an `AosoaView`, an `AosoaViewMut` or an
+/// `AtomicAosoaView`.
 pub type Aosoa<R, B> = Collection<Batches<R>, B, OnDevice>;
 
-/// Records on the host.
+/// Rows in batches on the host.
 pub type HostAosoa<R, B> = Collection<Batches<R>, B, OnHost>;
 
 /// The shape of an AoSoA collection.
@@ -29,13 +34,17 @@ impl<R> Batches<R> {
 
 impl<R> Sealed for Batches<R> {}
 
-impl<R: Record> Shape for Batches<R> {
+impl<R: SoaField> Shape for Batches<R> {
     fn count(self) -> usize {
         self.0
     }
 
     fn bytes(self) -> u128 {
         self.0.div_ceil(BATCH) as u128 * batch_bytes::<R>() as u128
+    }
+
+    fn check_zeros() -> Result<(), Error> {
+        check_zero_row::<R>()
     }
 }
 
@@ -45,17 +54,18 @@ impl<R> fmt::Display for Batches<R> {
     }
 }
 
-impl<R: Record, B: Backend, L: Location> Collection<Batches<R>, B, L> {
+impl<R: SoaField, B: Backend, L: Location> Collection<Batches<R>, B, L> {
     /// Rows of zeros.
     pub fn zeroed(device: &Device<B>, len: usize) -> Result<Self, Error> {
+        check_zero_row::<R>()?;
         Self::allocate(device, Batches::new(len))
     }
 }
 
-impl<R: Record, B: Backend> HostAosoa<R, B> {
+impl<R: SoaField, B: Backend> HostAosoa<R, B> {
     /// A copy of `rows`.
     pub fn from_slice(device: &Device<B>, rows: &[R]) -> Result<Self, Error> {
-        let mut collection = Self::zeroed(device, rows.len())?;
+        let mut collection = Self::allocate(device, Batches::new(rows.len()))?;
         let mut target = collection.write()?;
         rows.iter().enumerate().try_for_each(|(index, row)| target.set(index, *row))?;
         Ok(collection)
@@ -63,7 +73,11 @@ impl<R: Record, B: Backend> HostAosoa<R, B> {
 
     /// The rows. This waits for queued work that writes them.
     pub fn read(&self) -> Result<Rows<'_, R>, Error> {
-        Ok(Rows { bytes: self.slice(self.bytes())?, len: self.len(), record: PhantomData })
+        let bytes = self.slice(self.bytes())?;
+        for batch in 0..self.len().div_ceil(BATCH) {
+            check_batch::<R>(bytes, batch, 0..BATCH.min(self.len() - batch * BATCH))?;
+        }
+        Ok(Rows { bytes, len: self.len(), record: PhantomData })
     }
 
     /// The rows, to fill in place. This waits for queued work that uses them.
@@ -74,18 +88,31 @@ impl<R: Record, B: Backend> HostAosoa<R, B> {
 
 /// Reads one row of a batch among `batches`, which start on a batch of a collection.
 #[inline]
-pub(crate) fn get_row<R: Record>(batches: &[u8], batch: usize, row: usize) -> R {
+pub(crate) fn get_row<R: SoaField>(batches: &[u8], batch: usize, row: usize) -> R {
     let batch = &batches[batch * batch_bytes::<R>()..][..batch_bytes::<R>()];
     // SAFETY: the slice is a whole batch, aligned as its collection is, and is only read.
-    R::get(&mut unsafe { Reader::new::<R>(batch.as_ptr().cast_mut(), row % BATCH, 1, None) })
+    unsafe { R::read_at::<Read>(Cursor::in_host_batch(batch.as_ptr(), row % BATCH)) }
 }
 
-/// The counterpart of [`get_row`].
+/// Succeeds if the `bool`s and enums in some rows of a batch among `batches` are valid.
 #[inline]
-pub(crate) fn set_row<R: Record>(batches: &mut [u8], batch: usize, row: usize, value: R) {
+pub(crate) fn check_batch<R: SoaField>(
+    batches: &[u8],
+    batch: usize,
+    rows: Range<usize>,
+) -> Result<(), Error> {
+    let batch = &batches[batch * batch_bytes::<R>()..][..batch_bytes::<R>()];
+    assert!(rows.start <= rows.end && rows.end <= BATCH, "rows outside their batch");
+    // SAFETY: the slice is a whole batch, aligned as its collection is, and has those rows.
+    unsafe { check_rows::<R>(Cursor::in_host_batch(batch.as_ptr(), rows.start), rows.len()) }
+}
+
+/// Overwrites one row of a batch among `batches`, which start on a batch of a collection.
+#[inline]
+pub(crate) fn set_row<R: SoaField>(batches: &mut [u8], batch: usize, row: usize, value: R) {
     let batch = &mut batches[batch * batch_bytes::<R>()..][..batch_bytes::<R>()];
     // SAFETY: the slice is a whole batch, aligned as its collection is, and exclusively borrowed.
-    value.set(&mut unsafe { Writer::new::<R>(batch.as_mut_ptr(), row % BATCH, 1, None) });
+    unsafe { value.write_at::<Own>(Cursor::in_host_batch(batch.as_mut_ptr(), row % BATCH)) }
 }
 
 /// The host's access to the rows of an AoSoA collection.
@@ -96,7 +123,7 @@ pub struct Rows<'a, R> {
     record: PhantomData<R>,
 }
 
-impl<R: Record> Rows<'_, R> {
+impl<R: SoaField> Rows<'_, R> {
     /// One row.
     pub fn get(&self, index: usize) -> Option<R> {
         (index < self.len).then(|| get_row(self.bytes, index / BATCH, index))
@@ -116,7 +143,7 @@ pub struct RowsMut<'a, R> {
     record: PhantomData<R>,
 }
 
-impl<R: Record> RowsMut<'_, R> {
+impl<R: SoaField> RowsMut<'_, R> {
     /// Overwrites one row.
     #[inline]
     pub fn set(&mut self, index: usize, row: R) -> Result<(), Error> {

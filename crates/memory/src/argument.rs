@@ -1,13 +1,13 @@
 //! What the host passes for each kind of kernel parameter.
 
-use vicugna_kernel::launch::{Both, ByValue, Copied, Param};
-use vicugna_kernel::{
-    AosoaView, AosoaViewMut, AtomicListView, AtomicSoaView, AtomicView, Element, JaggedView,
-    JaggedViewMut, ListView, Record, Soa, SoaView, SoaViewMut, View, ViewMut,
-};
-use vicugna_runtime::{Access, Backend, Task};
+use std::any::TypeId;
 
-use crate::{Aosoa, Buffer, Jagged, List, SoaBuffer};
+use vicugna_kernel::access::{Atomic, Own, Read};
+use vicugna_kernel::launch::{Both, ByValue, Copied, Param};
+use vicugna_kernel::{Element, View};
+use vicugna_runtime::{Backend, Task};
+
+use crate::{Stored, Viewed, ViewedMut};
 
 /// A kernel parameter as the host sees it. `Self` is the parameter's `Param::Static`.
 pub trait Argument {
@@ -36,31 +36,29 @@ impl<P: Param<Static: Argument>, Q: Param<Static: Argument>> Argument for Both<'
     }
 }
 
-macro_rules! views {
-    ($($view:ident<$bound:ident>: $host:ty, $access:ident;)*) => {$(
-        impl<T: $bound> Argument for $view<'_, T> {
-            type Host<'a, B: Backend> = $host;
+impl<T: 'static, L: Stored<T>> Argument for View<'_, T, L, Read> {
+    type Host<'a, B: Backend> = &'a L::Source<'a, B>;
 
-            fn pass<'a, B: Backend>(value: $host, task: &mut Task<'a, B>) {
-                // SAFETY: each view is paired with the collection whose layout it expects, and the
-                // ones that write take it by `&mut`.
-                unsafe { task.push_view::<Self>(&value.region, value.len(), Access::$access) }
-            }
-        }
-    )*};
+    fn pass<'a, B: Backend>(value: Self::Host<'a, B>, task: &mut Task<'a, B>) {
+        // SAFETY: the view only reads, and the task borrows the data.
+        unsafe { value.push_to(task, TypeId::of::<View<'static, T, L, Read>>()) }
+    }
 }
 
-views! {
-    View<Element>: &'a Buffer<T, B>, Read;
-    ViewMut<Element>: &'a mut Buffer<T, B>, Update;
-    AtomicView<Element>: &'a mut Buffer<T, B>, Update;
-    AosoaView<Record>: &'a Aosoa<T, B>, Read;
-    AosoaViewMut<Record>: &'a mut Aosoa<T, B>, Update;
-    SoaView<Soa>: &'a SoaBuffer<T, B>, Read;
-    SoaViewMut<Soa>: &'a mut SoaBuffer<T, B>, Update;
-    AtomicSoaView<Soa>: &'a mut SoaBuffer<T, B>, Update;
-    JaggedView<Record>: &'a Jagged<T, B>, Read;
-    JaggedViewMut<Record>: &'a mut Jagged<T, B>, Update;
-    ListView<Element>: &'a List<T, B>, Read;
-    AtomicListView<Element>: &'a mut List<T, B>, Update;
+impl<T: 'static, L: Stored<T>> Argument for View<'_, T, L, Own> {
+    type Host<'a, B: Backend> = &'a mut L::Target<'a, B>;
+
+    fn pass<'a, B: Backend>(value: Self::Host<'a, B>, task: &mut Task<'a, B>) {
+        // SAFETY: the task borrows the data exclusively.
+        unsafe { value.push_mut_to(task, TypeId::of::<View<'static, T, L, Own>>()) }
+    }
+}
+
+impl<T: 'static, L: Stored<T>> Argument for View<'_, T, L, Atomic> {
+    type Host<'a, B: Backend> = &'a mut L::Target<'a, B>;
+
+    fn pass<'a, B: Backend>(value: Self::Host<'a, B>, task: &mut Task<'a, B>) {
+        // SAFETY: the task borrows the data exclusively.
+        unsafe { value.push_mut_to(task, TypeId::of::<View<'static, T, L, Atomic>>()) }
+    }
 }

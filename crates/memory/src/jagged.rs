@@ -4,15 +4,17 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::slice::from_raw_parts;
 
-use vicugna_kernel::{BATCH, JaggedLayout, Record, batch_bytes};
+use vicugna_kernel::{BATCH, JaggedLayout, SoaField, batch_bytes};
 use vicugna_runtime::{Backend, Device, Error};
 
-use crate::aosoa::{get_row, set_row};
+use crate::aosoa::{check_batch, get_row, set_row};
 use crate::collection::check_index;
+use crate::columns::can_be_invalid;
 use crate::sealed::Sealed;
 use crate::{Collection, OnDevice, OnHost, Shape};
 
-/// Lists of records on a device. A kernel takes them as a `JaggedView`.
+/// Lists of records on a device. A kernel takes them as a `JaggedView`, a `JaggedViewMut` or an
+/// `AtomicJaggedView`.
 pub type Jagged<R, B> = Collection<Lists<R>, B, OnDevice>;
 
 /// Lists of records on the host.
@@ -40,7 +42,7 @@ impl<R> Lists<R> {
 
 impl<R> Sealed for Lists<R> {}
 
-impl<R: Record> Shape for Lists<R> {
+impl<R: SoaField> Shape for Lists<R> {
     fn count(self) -> usize {
         self.len
     }
@@ -56,7 +58,7 @@ impl<R> fmt::Display for Lists<R> {
     }
 }
 
-impl<R: Record, B: Backend> HostJagged<R, B> {
+impl<R: SoaField, B: Backend> HostJagged<R, B> {
     /// Rows of these lengths, in which every record is zeros.
     pub fn with_lengths(device: &Device<B>, lengths: &[u32]) -> Result<Self, Error> {
         let mut collection = Self::allocate(device, Lists::new(lengths))?;
@@ -75,7 +77,11 @@ impl<R: Record, B: Backend> HostJagged<R, B> {
         let (index, slots) =
             self.slice::<u8>(self.bytes())?.split_at(JaggedLayout::new(self.len()).slots);
         let (lengths, starts) = parse_index(index, self.len());
-        Ok(ListsRef { lengths, starts, slots, record: PhantomData })
+        let rows = ListsRef { lengths, starts, slots, record: PhantomData };
+        if can_be_invalid::<R>() {
+            rows.check()?;
+        }
+        Ok(rows)
     }
 
     /// The records, to fill in place. This waits for queued work that uses them.
@@ -109,7 +115,18 @@ pub struct ListsRef<'a, R> {
     record: PhantomData<R>,
 }
 
-impl<R: Record> ListsRef<'_, R> {
+impl<R: SoaField> ListsRef<'_, R> {
+    /// Succeeds if the `bool`s and enums of every record are valid.
+    fn check(&self) -> Result<(), Error> {
+        for (row, length) in self.lengths.iter().enumerate() {
+            let first = self.starts[row / BATCH];
+            for slot in first..first + *length as usize {
+                check_batch::<R>(self.slots, slot, row % BATCH..row % BATCH + 1)?;
+            }
+        }
+        Ok(())
+    }
+
     /// The records of one row.
     pub fn get(self, row: usize) -> Option<impl Iterator<Item = R>> {
         let slots = 0..*self.lengths.get(row)? as usize;
@@ -127,7 +144,7 @@ pub struct ListsMut<'a, R> {
     record: PhantomData<R>,
 }
 
-impl<R: Record> ListsMut<'_, R> {
+impl<R: SoaField> ListsMut<'_, R> {
     /// Overwrites record `k` of a row.
     #[inline]
     pub fn set(&mut self, row: usize, k: usize, record: R) -> Result<(), Error> {

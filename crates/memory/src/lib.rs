@@ -5,8 +5,10 @@
 
 mod aosoa;
 mod argument;
+mod boxes;
 mod buffer;
 mod collection;
+mod columns;
 mod composite;
 mod foreign;
 mod jagged;
@@ -16,11 +18,14 @@ mod part;
 mod soa;
 mod transfer;
 mod validity;
+mod viewed;
 
 pub use aosoa::{Aosoa, Batches, HostAosoa, Rows, RowsMut};
 pub use argument::Argument;
+pub use boxes::BoxMut;
 pub use buffer::{Array, Buffer, HostBuffer};
 pub use collection::{Collection, Location, OnDevice, OnHost, Shape};
+pub use columns::{Parts, PartsMut};
 pub use composite::Arguments;
 pub use jagged::{HostJagged, Jagged, Lists, ListsMut, ListsRef};
 pub use list::{Bounded, List};
@@ -28,6 +33,7 @@ pub use nd::{HostNdBuffer, NdArray, NdBuffer, SubView};
 pub use part::{Part, PartMut};
 pub use soa::{Columns, HostSoa, SoaBuffer};
 pub use transfer::Transfer;
+pub use viewed::{Stored, Viewed, ViewedMut};
 
 mod sealed {
     pub trait Sealed {}

@@ -10,8 +10,8 @@ use vicugna_runtime::{Access, Backend, Error, Queue};
 use crate::sealed::Sealed;
 use crate::{Array, Collection, HostBuffer, OnDevice, Shape};
 
-/// A vector of bounded size on a device. A kernel takes it as a `ListView`, or as an
-/// `AtomicListView` to push to it. Its `len` is the room that it has.
+/// A vector of bounded size on a device. A kernel takes it as a `ListView` or a `ListViewMut`, or as
+/// an `AtomicListView` to push to it. Its `len` is the room that it has.
 pub type List<T, B> = Collection<Bounded<T>, B, OnDevice>;
 
 /// The shape of a list.

@@ -7,6 +7,7 @@ use vicugna_kernel::Element;
 use vicugna_runtime::backend::Pitched;
 use vicugna_runtime::{Backend, Device, Error};
 
+use crate::collection::check_index;
 use crate::{Array, Collection, Location, OnDevice, OnHost};
 
 /// An array of `D` dimensions on a device.
@@ -17,13 +18,14 @@ pub type HostNdBuffer<T, B, const D: usize> = NdArray<T, B, OnHost, D>;
 
 /// A plain array with an extent, whose last axis is contiguous. It has one element if `D` is 0.
 ///
-/// It dereferences to the plain array, which is what kernels and whole copies take.
+/// A kernel takes it as an `NdView`, an `NdViewMut` or an `AtomicNdView`. It dereferences to the plain
+/// array, for plain views and whole copies.
 pub struct NdArray<T, B: Backend, L, const D: usize> {
     flat: Collection<Array<T>, B, L>,
     extent: [usize; D],
 }
 
-/// A box within an array, which `C` borrows.
+/// A box within an array, which `C` borrows. A kernel takes a reference to it as it does the array.
 #[derive(Clone, Copy, Debug)]
 pub struct SubView<C, const D: usize> {
     pub(crate) array: C,
@@ -36,6 +38,8 @@ pub(crate) struct Place<const D: usize> {
     start: usize,
     pitches: [usize; D],
     pub extent: [usize; D],
+    /// The extent of the array.
+    pub whole: [usize; D],
 }
 
 /// The number of elements, unless the axes that are not empty have too many together.
@@ -89,12 +93,12 @@ impl<T: Element, B: Backend, L: Location, const D: usize> NdArray<T, B, L, D> {
         std::array::from_fn(|axis| pitch(&self.extent[axis + 1..]))
     }
 
-    /// The box with these ranges, to copy from.
+    /// The box with these ranges, for a copy or a kernel to read.
     pub fn sub_view(&self, ranges: [Range<usize>; D]) -> Result<SubView<&Self, D>, Error> {
         Ok(SubView { place: self.place(ranges)?, array: self })
     }
 
-    /// The box with these ranges, to copy into or to fill.
+    /// The box with these ranges, for a copy, a fill or a kernel to write.
     pub fn sub_view_mut(
         &mut self,
         ranges: [Range<usize>; D],
@@ -102,7 +106,7 @@ impl<T: Element, B: Backend, L: Location, const D: usize> NdArray<T, B, L, D> {
         Ok(SubView { place: self.place(ranges)?, array: self })
     }
 
-    fn place(&self, ranges: [Range<usize>; D]) -> Result<Place<D>, Error> {
+    pub(crate) fn place(&self, ranges: [Range<usize>; D]) -> Result<Place<D>, Error> {
         self.check()?;
         if ranges
             .iter()
@@ -115,7 +119,7 @@ impl<T: Element, B: Backend, L: Location, const D: usize> NdArray<T, B, L, D> {
         let offsets =
             ranges.iter().zip(pitches).map(|(range, pitch)| range.start.saturating_mul(pitch));
         let start = offsets.fold(0, usize::saturating_add);
-        Ok(Place { start, pitches, extent: ranges.map(|range| range.len()) })
+        Ok(Place { start, pitches, extent: ranges.map(|range| range.len()), whole: self.extent })
     }
 }
 
@@ -148,6 +152,31 @@ pub(crate) struct Plane {
 }
 
 impl<const D: usize> Place<D> {
+    /// The offset in bytes of the box's first element, and the array's elements from there to its last.
+    pub fn span(&self) -> (usize, usize) {
+        if self.extent.contains(&0) {
+            return (0, 0);
+        }
+        let sides = self.extent.iter().zip(self.whole);
+        (self.start, sides.fold(0, |last, (side, whole)| last * whole + (side - 1)) + 1)
+    }
+
+    /// The part before `mid` along `axis`, and the rest.
+    pub fn split_at(self, axis: usize, mid: usize) -> Result<(Self, Self), Error> {
+        check_index(axis, D)?;
+        if mid > self.extent[axis] {
+            let mut ranges = self.extent.map(|side| 0..side);
+            ranges[axis].end = mid;
+            return Err(Error::OutsideExtent { ranges: ranges.into(), extent: self.extent.into() });
+        }
+        let mut before = self;
+        before.extent[axis] = mid;
+        let mut rest = self;
+        rest.extent[axis] -= mid;
+        rest.start = self.start.saturating_add(mid.saturating_mul(self.pitches[axis]));
+        Ok((before, rest))
+    }
+
     /// What copies this box of elements of `size` into another. Addresses count from each array.
     pub fn planes(&self, to: &Self, size: usize) -> Result<Vec<Plane>, Error> {
         if self.extent != to.extent {

@@ -102,6 +102,12 @@ pub(crate) struct Lender<'a, B> {
     backend: PhantomData<fn() -> B>,
 }
 
+impl<B> Clone for Lender<'_, B> {
+    fn clone(&self) -> Self {
+        Self { ..*self }
+    }
+}
+
 impl<'a, B: Backend> Lender<'a, B> {
     /// The `len` elements that start `offset` bytes into the collection.
     ///

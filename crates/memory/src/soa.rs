@@ -3,10 +3,12 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use vicugna_kernel::__private::{Cursor, SOA_SCALARS, soa_bytes};
-use vicugna_kernel::{Column, Element, Number, Soa};
+use vicugna_kernel::__private::{ColumnElement, Cursor, SOA_SCALARS, soa_bytes};
+use vicugna_kernel::access::{Own, Read};
+use vicugna_kernel::{Column, Element, Soa};
 use vicugna_runtime::{Access, Backend, Device, Error, Queue};
 
+use crate::columns::{check_rows, check_zero_row};
 use crate::sealed::Sealed;
 use crate::transfer::vec_with_room;
 use crate::{Collection, HostBuffer, Location, OnDevice, OnHost, Shape};
@@ -33,6 +35,10 @@ impl<R: Soa> Shape for Columns<R> {
         let () = R::Scalars::ALIGNED;
         soa_bytes::<R>(self.0)
     }
+
+    fn check_zeros() -> Result<(), Error> {
+        check_zero_row::<R>()
+    }
 }
 
 impl<R> fmt::Display for Columns<R> {
@@ -44,6 +50,7 @@ impl<R> fmt::Display for Columns<R> {
 impl<R: Soa, B: Backend, L: Location> Collection<Columns<R>, B, L> {
     /// `len` rows of zeros, which all count as filled.
     pub fn zeroed(device: &Device<B>, len: usize) -> Result<Self, Error> {
+        check_zero_row::<R>()?;
         Self::allocate(device, Columns(len, PhantomData))
     }
 
@@ -68,12 +75,12 @@ impl<R: Soa, B: Backend, L: Location> Collection<Columns<R>, B, L> {
 impl<R: Soa, B: Backend> HostSoa<R, B> {
     /// A copy of `rows`, with scalars of zeros.
     pub fn from_slice(device: &Device<B>, rows: &[R]) -> Result<Self, Error> {
-        let host = Self::zeroed(device, rows.len())?;
+        let host = Self::allocate(device, Columns(rows.len(), PhantomData))?;
         // SAFETY: the memory is the host's, and nothing else has the collection.
         let start = unsafe { host.region.acquire(Access::Update)? };
         for (index, row) in rows.iter().enumerate() {
             // SAFETY: the row exists, and nothing else has the collection.
-            unsafe { row.write_at::<true>(Cursor::on_host::<R>(start, rows.len(), index)) }
+            unsafe { row.write_at::<Own>(Cursor::in_host_soa::<R>(start, rows.len(), index)) }
         }
         Ok(host)
     }
@@ -89,8 +96,12 @@ impl<R: Soa, B: Backend> HostSoa<R, B> {
         // SAFETY: the memory is the host's, and is only read.
         let start = unsafe { self.region.acquire(Access::Read)? };
         // SAFETY: the row exists, and the borrow of `self` keeps writers away.
-        let row = |index| unsafe { R::read_at(Cursor::on_host::<R>(start, self.len(), index)) };
+        let row = |index| unsafe {
+            R::read_at::<Read>(Cursor::in_host_soa::<R>(start, self.len(), index))
+        };
         let filled = self.filled()?;
+        // SAFETY: the rows exist, and the borrow of `self` keeps writers away.
+        unsafe { check_rows::<R>(Cursor::in_host_soa::<R>(start, self.len(), 0), filled) }?;
         let mut rows = vec_with_room(filled)?;
         rows.extend((0..filled).map(row));
         Ok(rows)
@@ -106,13 +117,16 @@ impl<R: Soa, B: Backend> HostSoa<R, B> {
         Ok(&mut self.part_mut(SOA_SCALARS, 1)?[0])
     }
 
-    /// The filled rows of a column of numbers.
-    pub fn column<F: Number>(&self, column: Column<R, F>) -> Result<&[F], Error> {
+    /// The filled rows of a column of numbers, `bool`s or enums.
+    pub fn column<F: ColumnElement>(&self, column: Column<R, F>) -> Result<&[F], Error> {
         self.part(column.offset(self.len()), self.filled()?)
     }
 
     /// The same, to fill in place.
-    pub fn column_mut<F: Number>(&mut self, column: Column<R, F>) -> Result<&mut [F], Error> {
+    pub fn column_mut<F: ColumnElement>(
+        &mut self,
+        column: Column<R, F>,
+    ) -> Result<&mut [F], Error> {
         self.part_mut(column.offset(self.len()), self.filled()?)
     }
 }

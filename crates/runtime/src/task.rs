@@ -48,11 +48,25 @@ impl<B: Backend> Task<'_, B> {
         self.raw.arguments.push_none::<P>();
     }
 
+    /// Appends a view, whose `Param::Static` is `view`. `words` are its length, and then the words
+    /// of its layout.
+    ///
     /// # Safety
-    /// `region` holds `len` elements of the view `P`, which does no more than `access` says. Its
+    /// `region` holds what the words describe, and the view does no more than `access` says. Its
     /// owner is borrowed for as long as the task: exclusively, unless it is only read.
-    pub unsafe fn push_view<P: Param>(&mut self, region: &Arc<Region>, len: usize, access: Access) {
-        self.raw.push_view(TypeId::of::<P::Static>(), region, len, access);
+    pub unsafe fn push_view(
+        &mut self,
+        view: TypeId,
+        region: &Arc<Region>,
+        words: &[usize],
+        access: Access,
+    ) {
+        self.raw.push_view(view, region, words, access);
+    }
+
+    /// Stands for an argument that cannot be passed. A queue then returns `error` for the task.
+    pub fn refuse(&mut self, error: Error) {
+        self.raw.refusal = Some(Box::new(error));
     }
 }
 

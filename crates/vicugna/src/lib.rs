@@ -36,11 +36,12 @@ pub use select::BackendKind;
 pub use vicugna_algorithms as algorithms;
 pub use vicugna_ir::ValidModule;
 pub use vicugna_kernel::{
-    Acc, AosoaView, AosoaViewMut, Atomic, AtomicInteger, AtomicListView, AtomicSoaView, AtomicView,
-    BATCH, Column, Element, ElementIndex, Elements, ElementsIn, Float, Group, GroupElements,
-    Groups, IntegerLanes, JaggedRecords, JaggedRows, JaggedView, JaggedViewMut, LaneIndex,
-    LaneRuns, Lanes, ListView, Mask, Number, Philox, Real, Record, Select, Shared, Soa, SoaField,
-    SoaView, SoaViewMut, View, ViewMut, shared, unrolled,
+    Acc, AosoaView, AosoaViewMut, Atomic, AtomicAosoaView, AtomicInteger, AtomicJaggedView,
+    AtomicListView, AtomicNdView, AtomicSoaView, AtomicView, BATCH, Column, Element, ElementIndex,
+    Elements, ElementsIn, Float, Group, GroupElements, Groups, IntegerLanes, JaggedRecords,
+    JaggedRows, JaggedView, JaggedViewMut, LaneIndex, LaneRuns, Lanes, ListView, ListViewMut, Mask,
+    NdView, NdViewMut, Number, Philox, Real, Record, RowIndex, Select, Shared, Soa, SoaField,
+    SoaView, SoaViewMut, View, ViewIndex, ViewMut, access, layout, shared, unrolled,
 };
 pub use vicugna_macros::{Element, Record, Soa, closure, device, kernel};
 pub use vicugna_memory::*;
@@ -58,10 +59,11 @@ pub use vicugna_workdiv::{Extent, Limits, WorkDiv, WorkDivError};
 pub mod prelude {
     pub use crate::algorithms::Chains;
     pub use crate::{
-        Acc, AosoaView, AosoaViewMut, Arguments, AtomicListView, AtomicSoaView, AtomicView,
-        Backend, Element, Float, IntegerLanes, JaggedView, JaggedViewMut, Lanes, ListView, Mask,
-        Philox, Real, Record, Shared, Soa, SoaView, SoaViewMut, Transfer, View, ViewMut, WorkDiv,
-        closure, device, kernel, shared, unrolled,
+        Acc, AosoaView, AosoaViewMut, Arguments, AtomicAosoaView, AtomicJaggedView, AtomicListView,
+        AtomicNdView, AtomicSoaView, AtomicView, Backend, Element, Float, IntegerLanes, JaggedView,
+        JaggedViewMut, Lanes, ListView, ListViewMut, Mask, NdView, NdViewMut, Philox, Real, Record,
+        Shared, Soa, SoaView, SoaViewMut, Transfer, View, ViewMut, WorkDiv, closure, device,
+        kernel, shared, unrolled,
     };
 }
 

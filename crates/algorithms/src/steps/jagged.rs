@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use vicugna_kernel::launch::Both;
-use vicugna_kernel::{Element, JaggedView, Record, View};
+use vicugna_kernel::{Element, JaggedView, SoaField, View};
 use vicugna_macros::device;
 use vicugna_memory::{Buffer, Jagged};
 use vicugna_runtime::{Backend, Queue};
@@ -14,7 +14,7 @@ use crate::chain::Length;
 use crate::{Apply, Chain, Closure, For, SUM};
 
 /// The rows of a jagged collection, as `queue.rows` gives them.
-pub struct Rows<'a, R: Record, B: Backend> {
+pub struct Rows<'a, R: SoaField, B: Backend> {
     pub(crate) queue: &'a Queue<B>,
     pub(crate) rows: &'a Jagged<R, B>,
 }
@@ -22,7 +22,7 @@ pub struct Rows<'a, R: Record, B: Backend> {
 type Folded<'a, R, B, T, F, C> = Chain<'a, B, Fold<R, T, F>, ((&'a Jagged<R, B>, T), C)>;
 type Flattened<'a, R, B> = Chain<'a, B, Flat<R>, (&'a Jagged<R, B>, Option<Buffer<usize, B>>)>;
 
-impl<'a, R: Record, B: Backend> Rows<'a, R, B> {
+impl<'a, R: SoaField, B: Backend> Rows<'a, R, B> {
     /// The number of records in each row.
     pub fn lengths(self) -> Chain<'a, B, Lengths<R>, &'a Jagged<R, B>> {
         Chain::new(self.queue, self.rows, Length::Exact(self.rows.len()))
@@ -40,7 +40,7 @@ impl<'a, R: Record, B: Backend> Rows<'a, R, B> {
     /// The records of all rows, in order. This enqueues a scan of their lengths.
     pub fn flatten(self) -> Flattened<'a, R, B> {
         let Self { queue, rows } = self;
-        let length = Length::AtMost(rows.bytes() / R::BYTES.max(1));
+        let length = Length::AtMost(rows.bytes() / R::ROW_BYTES.max(1));
         Chain::owning(queue, self.lengths().inclusive_scan(0, SUM), length, |ends| (rows, ends))
     }
 }
@@ -48,7 +48,7 @@ impl<'a, R: Record, B: Backend> Rows<'a, R, B> {
 pub struct Lengths<R>(PhantomData<R>);
 
 #[device]
-impl<R: Record> Items for Lengths<R> {
+impl<R: SoaField> Items for Lengths<R> {
     type Item = usize;
     type State = JaggedView<'static, R>;
 
@@ -64,7 +64,7 @@ impl<R: Record> Items for Lengths<R> {
 pub struct Fold<R, T, F>(PhantomData<(R, T, F)>);
 
 #[device]
-impl<R: Record, T: Element, F: Apply<(T, R), Output = T>> Items for Fold<R, T, F> {
+impl<R: SoaField, T: Element, F: Apply<(T, R), Output = T>> Items for Fold<R, T, F> {
     type Item = T;
     type State = Both<'static, Both<'static, JaggedView<'static, R>, T>, F::State>;
 
@@ -85,7 +85,7 @@ impl<R: Record, T: Element, F: Apply<(T, R), Output = T>> Items for Fold<R, T, F
 pub struct Flat<R>(PhantomData<R>);
 
 #[device]
-impl<R: Record> Items for Flat<R> {
+impl<R: SoaField> Items for Flat<R> {
     type Item = R;
     type State = Both<'static, JaggedView<'static, R>, View<'static, usize>>;
 
@@ -100,6 +100,6 @@ impl<R: Record> Items for Flat<R> {
     }
 }
 
-impl<R: Record> Dense for Lengths<R> {}
-impl<R: Record, T: Element, F: Apply<(T, R), Output = T>> Dense for Fold<R, T, F> {}
-impl<R: Record> Dense for Flat<R> {}
+impl<R: SoaField> Dense for Lengths<R> {}
+impl<R: SoaField, T: Element, F: Apply<(T, R), Output = T>> Dense for Fold<R, T, F> {}
+impl<R: SoaField> Dense for Flat<R> {}

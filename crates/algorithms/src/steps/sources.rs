@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use vicugna_kernel::{AosoaView, Element, ListView, Record, Soa, SoaView, View};
+use vicugna_kernel::{AosoaView, Element, ListView, Soa, SoaField, SoaView, View};
 use vicugna_macros::device;
 
 use super::{Dense, Items};
@@ -71,7 +71,7 @@ impl<R: Soa> Items for SoaRows<R> {
 pub struct Records<R>(PhantomData<R>);
 
 #[device]
-impl<R: Record> Items for Records<R> {
+impl<R: SoaField> Items for Records<R> {
     type Item = R;
     type State = AosoaView<'static, R>;
 
@@ -104,5 +104,5 @@ impl Items for Numbers {
 impl<T: Element> Dense for Values<T> {}
 impl<T: Element> Dense for Listed<T> {}
 impl<R: Soa> Dense for SoaRows<R> {}
-impl<R: Record> Dense for Records<R> {}
+impl<R: SoaField> Dense for Records<R> {}
 impl Dense for Numbers {}

@@ -27,9 +27,9 @@ pub trait Sink<T: Copy>: 'static {
         }
     }
 
-    /// Notes the number of elements. One thread calls it.
+    /// Notes the number of elements. One thread calls it, in an algorithm that sets so many.
     #[track_caller]
-    fn finish(state: &For<'_, Self::State>, len: usize);
+    fn finish(_: Permit, state: &For<'_, Self::State>, len: usize);
 }
 
 pub struct ToBuffer<T>(PhantomData<T>);
@@ -46,7 +46,7 @@ impl<T: Element> Sink<T> for ToBuffer<T> {
         state.chunks::<N>().set(index, values);
     }
 
-    fn finish(state: &For<'_, Self::State>, len: usize) {
+    fn finish(_: Permit, state: &For<'_, Self::State>, len: usize) {
         assert!(
             len == state.len(),
             "{} items cannot fill a buffer of {}; collect them to a `List`",
@@ -59,19 +59,23 @@ impl<T: Element> Sink<T> for ToBuffer<T> {
 pub struct ToList<T>(PhantomData<T>);
 
 #[device]
+#[expect(unsafe_code, reason = "a list that an algorithm fills is not zeroed")]
 impl<T: Element> Sink<T> for ToList<T> {
     type State = AtomicListView<'static, T>;
 
     fn set(state: &For<'_, Self::State>, index: usize, value: T) {
-        state.slots().set(index, value);
+        // SAFETY: no slot is read.
+        unsafe { state.slots() }.set(index, value);
     }
 
     fn set_chunk<const N: usize>(state: &For<'_, Self::State>, index: usize, values: [T; N]) {
-        state.slots().chunks::<N>().set(index, values);
+        // SAFETY: no slot is read.
+        unsafe { state.slots() }.chunks::<N>().set(index, values);
     }
 
-    fn finish(state: &For<'_, Self::State>, len: usize) {
-        state.set_filled(len as u32);
+    fn finish(_: Permit, state: &For<'_, Self::State>, len: usize) {
+        // SAFETY: the permit shows that an algorithm of this crate calls it, having set so many slots.
+        unsafe { state.set_filled(len as u32) };
     }
 }
 
@@ -85,7 +89,7 @@ impl<R: Soa> Sink<R> for ToRows<R> {
         state.set_row(index, row);
     }
 
-    fn finish(state: &For<'_, Self::State>, len: usize) {
+    fn finish(_: Permit, state: &For<'_, Self::State>, len: usize) {
         state.set_filled(len);
     }
 }
@@ -178,7 +182,10 @@ impl<R: Soa, B: Backend> FromChain<R, B> for SoaBuffer<R, B> {
     type Sink = ToRows<R>;
 
     fn allocate(queue: &Queue<B>, room: usize, _: Permit) -> Result<Self, Error> {
-        Self::zeroed(queue.device(), room)
+        match Self::zeroed(queue.device(), room) {
+            Err(Error::ZeroIsInvalid { .. }) => Self::unfilled(queue, room),
+            rows => rows,
+        }
     }
 
     fn pass(output: &mut Self) -> &mut Self {

@@ -26,7 +26,7 @@ fn copy_places<A: Acc, S: Items, K: Sink<S::Item>>(
         K::set(&out.0, i.get(), S::get(&state.0, i.get()).unwrap());
     }
     if acc.once_per_grid() {
-        K::finish(&out.0, len);
+        K::finish(plan::Permit(()), &out.0, len);
     }
 }
 
@@ -52,7 +52,7 @@ fn compact_runs<A: Acc, S: Items, K: Sink<S::Item>>(
         index += 1;
     }
     if block == 0 {
-        K::finish(&out.0, ends[ends.len() - 1] as usize);
+        K::finish(plan::Permit(()), &out.0, ends[ends.len() - 1] as usize);
     }
 }
 
@@ -88,7 +88,7 @@ fn compact_tiles<A: Acc, S: Items, K: Sink<S::Item>>(
         }
     }
     if acc.once_per_grid() {
-        K::finish(&out.0, ends[ends.len() - 1] as usize);
+        K::finish(plan::Permit(()), &out.0, ends[ends.len() - 1] as usize);
     }
 }
 

@@ -62,6 +62,7 @@ impl<T> Apply<(usize, T)> for First {
 
 /// Takes each value's place from the end of its key's, by counting down.
 #[kernel]
+#[expect(unsafe_code, reason = "the list is not zeroed")]
 fn fill_bins<A: Acc, T: Element, S: Items<Item = (usize, T)>>(
     acc: &A,
     state: Alone<'_, S::State>,
@@ -71,10 +72,13 @@ fn fill_bins<A: Acc, T: Element, S: Items<Item = (usize, T)>>(
 ) {
     for i in acc.elements(S::places(&state.0)) {
         let Some((key, value)) = S::get(&state.0, i.get()) else { continue };
-        values.slots().set((offsets[key + 1] - counts.fetch_sub(key, 1)) as usize, value);
+        // SAFETY: no slot is read.
+        unsafe { values.slots() }
+            .set((offsets[key + 1] - counts.fetch_sub(key, 1)) as usize, value);
     }
     if acc.once_per_grid() {
-        values.set_filled(offsets[offsets.len() - 1]);
+        // SAFETY: the offsets count the values, and each takes a slot of its own below the last offset.
+        unsafe { values.set_filled(offsets[offsets.len() - 1]) };
     }
 }
 

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use vicugna_kernel::launch::Both;
-use vicugna_kernel::{Acc, AtomicView, Element, JaggedViewMut, Record, Soa, SoaViewMut, ViewMut};
+use vicugna_kernel::{Acc, AtomicView, Element, JaggedViewMut, Soa, SoaField, SoaViewMut, ViewMut};
 use vicugna_macros::{device, kernel};
 use vicugna_memory::{Buffer, Jagged, SoaBuffer};
 use vicugna_runtime::{Backend, Error, Queue};
@@ -218,7 +218,7 @@ targets! {
         let (division, state) = (chain.division_for(Target::<T, B>::room(target))?, (chain.operands.pass(), f.captures.pass()));
         chain.queue.enqueue(division, update_rows::task::<S, T, F>(state, target))
     };
-    Jagged<T, B>: Record, Exact, |target, chain, f| {
+    Jagged<T, B>: SoaField, Exact, |target, chain, f| {
         let (division, state) = (chain.division_for(Target::<T, B>::room(target))?, (chain.operands.pass(), f.captures.pass()));
         chain.queue.enqueue(division, update_records::task::<S, T, F>(state, target))
     };
@@ -272,7 +272,7 @@ fn update_rows<A: Acc, S: Items, R: Soa, F: Apply<(S::Item, R), Output = R>>(
 }
 
 #[kernel]
-fn update_records<A: Acc, S: Items, R: Record, F: Apply<(S::Item, R), Output = R>>(
+fn update_records<A: Acc, S: Items, R: SoaField, F: Apply<(S::Item, R), Output = R>>(
     acc: &A,
     state: Both<'_, S::State, F::State>,
     mut target: JaggedViewMut<R>,

@@ -263,7 +263,7 @@ fn scan_runs<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::It
         });
     }
     if acc.once_per_grid() {
-        K::finish(&out.0, len);
+        K::finish(plan::Permit(()), &out.0, len);
     }
 }
 
@@ -286,7 +286,7 @@ fn scan_tiles<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::I
     }
     check_identity(acc, identity, op);
     if acc.once_per_grid() {
-        K::finish(&out.0, len);
+        K::finish(plan::Permit(()), &out.0, len);
     }
 }
 

@@ -90,6 +90,7 @@ fn sort_few<A: Acc, S: Items, F: KeyOf<S::Item>, K: Sink<S::Item>>(
     }
     if acc.once_per_grid() {
         K::finish(
+            plan::Permit(()),
             &out.0,
             (0..len).map(|i| usize::from(S::get(&state.0, i).is_some())).sum::<usize>(),
         );
@@ -167,7 +168,7 @@ fn move_runs<A: Acc, S: Items, F: KeyOf<S::Item>, K: Sink<S::Item>>(
         }
     }
     if block == 0 {
-        K::finish(&out.0, ends[ends.len() - 1] as usize);
+        K::finish(plan::Permit(()), &out.0, ends[ends.len() - 1] as usize);
     }
 }
 
@@ -263,7 +264,7 @@ fn move_tiles<
         }
     }
     if acc.once_per_grid() {
-        K::finish(&out.0, ends[ends.len() - 1] as usize);
+        K::finish(plan::Permit(()), &out.0, ends[ends.len() - 1] as usize);
     }
 }
 

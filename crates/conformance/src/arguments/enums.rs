@@ -1,7 +1,7 @@
 //! `bool`s and enums without fields, as arguments and as elements.
 
 use vicugna::prelude::*;
-use vicugna::{Buffer, Error, List, Queue};
+use vicugna::{Buffer, Error, Queue};
 
 use crate::case::{Outcome, fault, holds, same};
 
@@ -144,15 +144,15 @@ pub fn enums_in_chains<B: Backend>(queue: &Queue<B>) -> Outcome {
     same(queue.download(&copies)?, charges)
 }
 
-/// Counts a slot as filled that is still zero.
-#[kernel]
-fn overcount<A: Acc>(_acc: &A, list: AtomicListView<Charge>) {
-    list.set_filled(1);
+#[device]
+#[derive(Clone, Copy, Soa)]
+struct Ion {
+    charge: Charge,
 }
 
 #[kernel]
-fn first_of<A: Acc>(_acc: &A, list: ListView<Charge>, out: AtomicView<i32>) {
-    out.set(0, list.values()[0] as i32);
+fn first_of<A: Acc>(_acc: &A, unwritten: View<Charge>, out: AtomicView<i32>) {
+    out.set(0, unwritten[0] as i32);
 }
 
 pub fn invalid_zeros<B: Backend>(queue: &Queue<B>) -> Outcome {
@@ -168,17 +168,17 @@ pub fn invalid_zeros<B: Backend>(queue: &Queue<B>) -> Outcome {
     same(queue.download(&zeros)?, [(false, Mode::Flat, Only::One)])?;
 
     let message = "memory holds 0x0, which is not a valid `Charge`; write a value there first";
-    let mut list = List::unfilled(queue, 2)?;
-    queue.enqueue(WorkDiv::new(1, 1, 1), overcount::task(&mut list))?;
-    let on_host = list.to_vec(queue);
+    let ions = vicugna::SoaBuffer::<Ion, B>::unfilled(queue, 2)?;
+    let unwritten = ions.columns().charge;
+    let on_host = queue.download(&unwritten);
     holds(
         matches!(&on_host, Err(error @ Error::InvalidValue(_)) if error.to_string() == message),
         &on_host,
     )?;
     let mut out = queue.upload(&[0])?;
-    let launched = queue.enqueue(WorkDiv::new(1, 1, 1), first_of::task(&list, &mut out));
+    let launched = queue.enqueue(WorkDiv::new(1, 1, 1), first_of::task(&unwritten, &mut out));
     let fault = fault(queue, launched)?;
-    let line = include_str!("enums.rs").lines().position(|line| line.contains("values()[0]"));
+    let line = include_str!("enums.rs").lines().position(|line| line.contains("unwritten[0]"));
     holds(fault.message == message, &fault)?;
     holds(fault.location == line.map(|line| (file!().to_owned(), line as u32 + 1)), &fault)
 }

@@ -91,6 +91,11 @@ impl Tracer {
         self.len(&place).map_or_else(|| self.unexpected("an array"), Ok)
     }
 
+    /// The entries of an array.
+    pub fn entries(&mut self, array: &Value) -> Traced<Vec<Value>> {
+        Ok(self.expanded(array)?.children().to_vec())
+    }
+
     pub(super) fn load(&mut self, place: &Place) -> Traced<Value> {
         match place {
             Place::Frozen(value) => Ok(value.clone()),
@@ -212,7 +217,12 @@ impl Tracer {
                 .find(|field| field.0 == name)
                 .map(|(_, at, layout)| Place::Memory(shifted(*address, *at), layout.clone())),
             (_, Some(Kind::Struct(names))) => {
-                names.iter().position(|field| *field == name).map(|child| base.child(child))
+                let child = |name| names.iter().position(|field| *field == name);
+                // A view that dereferences to its columns keeps them in this field.
+                if let (None, Some(target)) = (child(name), child("__target")) {
+                    return self.field_place(base.child(target), name);
+                }
+                child(name).map(|child| base.child(child))
             }
             _ => None,
         };

@@ -11,7 +11,7 @@ use num_complex::Complex;
 use vicugna_ir::trace::{InvalidValue, Layout};
 use vicugna_ir::{Constant, Scalar};
 
-use crate::__private::{Lift, Primitive};
+use crate::__private::{ColumnElement, Lift, Primitive};
 use crate::unroll::from_fn;
 
 /// A type that a buffer can hold: a number, a `bool`, a `#[device]` enum without fields, an array
@@ -76,7 +76,7 @@ pub unsafe trait Element: Copy + Send + Sync + 'static {
 }
 
 /// An integer or a float.
-pub trait Number: Element + Default + Lift + Primitive {
+pub trait Number: ColumnElement + Default + Lift + Primitive {
     #[doc(hidden)]
     const TYPE: Scalar;
 

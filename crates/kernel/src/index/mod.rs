@@ -13,6 +13,7 @@ use vicugna_macros::device;
 
 pub use groups::{Group, GroupElements, Groups};
 pub use points::ElementsIn;
+pub(crate) use points::divide;
 
 use crate::{Acc, Lanes, Mask};
 

@@ -24,7 +24,7 @@ impl<'a, const D: usize> ElementsIn<'a, D> {
 
 /// `(index / extent, index % extent)`. Dividing 64-bit numbers is several times slower.
 #[device]
-fn divide(index: usize, extent: usize) -> (usize, usize) {
+pub(crate) fn divide(index: usize, extent: usize) -> (usize, usize) {
     if (index | extent) >> 32 == 0 {
         let (index, extent) = (index as u32, extent as u32);
         ((index / extent) as usize, (index % extent) as usize)

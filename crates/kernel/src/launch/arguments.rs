@@ -127,8 +127,8 @@ pub struct RawArguments {
 
 impl RawArguments {
     /// Appends an argument, whose `Param::Static` is `ty`.
-    pub fn push(&mut self, ty: TypeId, words: &[u64]) {
-        self.words.extend_from_slice(words);
+    pub fn push(&mut self, ty: TypeId, words: impl IntoIterator<Item = u64>) {
+        self.words.extend(words);
         self.types.push(ty);
     }
 
@@ -140,7 +140,7 @@ impl RawArguments {
 
     /// Appends the start of an `Option<P>` that has a value. That value comes next.
     pub fn push_some<P: Param>(&mut self) {
-        self.push(TypeId::of::<Option<P::Static>>(), &[1]);
+        self.push(TypeId::of::<Option<P::Static>>(), [1]);
     }
 
     /// Appends an `Option<P>` that has no value. All its words are zeros.

@@ -6,6 +6,9 @@ use vicugna_ir::trace::{Tracer, Value};
 use vicugna_ir::{BinaryOp, Constant, Scalar};
 
 use super::Param;
+use crate::View;
+use crate::access::Access;
+use crate::layout::Layout;
 
 /// Two parameters as one, so that generic code can take any number of them. The host passes a pair.
 #[vicugna_macros::device]
@@ -86,7 +89,7 @@ macro_rules! arrays {
 }
 
 arrays! {
-    ['v, T] crate::View<'v, T>;
+    ['v, T, L: Layout<T>, A: Access] View<'v, T, L, A>;
     [P] Option<P>;
 }
 

@@ -37,14 +37,26 @@ pub use crate::element::enums::Fieldless;
 pub use crate::element::validity::check_elements;
 pub use crate::launch::composite::{declare_field, declare_index, one_of};
 pub use crate::launch::{Arguments, Both, Kernel, Param, local_array};
-pub use crate::soa::{Column, Cursor, SOA_SCALARS, Soa, SoaField, soa_bytes};
+pub use crate::soa::{Column, ColumnElement, CopyFamily, Family, Soa, SoaField};
+pub use crate::view::access::Access;
+pub use crate::view::cursor::Cursor;
 pub use crate::view::list::count_offset;
 pub use crate::view::shared::{declare_shared, shared_memory, shared_view};
+pub use crate::view::soa::{SOA_SCALARS, soa_bytes};
 pub use crate::{Acc, Element, Float, Lanes, Reader, Real, Record, Select, Writer};
 
-/// A field of a record, for [`packed`].
-pub fn column<R: Record>(name: &'static str) -> (&'static str, usize, Layout) {
-    (name, R::BYTES, R::row_layout())
+/// Names the result of a function. There, a lifetime that a type leaves out is `'static`.
+pub trait Returns {
+    type Type;
+}
+
+impl<T> Returns for fn(&'static ()) -> T {
+    type Type = T;
+}
+
+/// A field of a row, for [`packed`].
+pub fn column<R: SoaField>(name: &'static str) -> (&'static str, usize, Layout) {
+    (name, R::ROW_BYTES, R::row_layout())
 }
 
 /// The layout of fields, each given with its size, that follow one another without padding.

@@ -1,16 +1,16 @@
-//! Atomic operations, and the view that any thread can write anywhere.
+//! Atomic operations, and the views that any thread can write anywhere.
 
-use std::marker::PhantomData;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU32, AtomicU64};
 
 use vicugna_ir::{AtomicOp, fold};
 use vicugna_macros::device;
 
+use super::access::{self, Access, Scope};
+use super::layout::ElementLayout;
 use super::memory::Memory;
-use super::plain::offset;
-use crate::element::validity::assert_valid;
-use crate::{Element, Number};
+use super::{View, ViewIndex};
+use crate::Number;
 
 /// An integer or a float of 32 or 64 bits.
 #[diagnostic::on_unimplemented(
@@ -87,157 +87,112 @@ impl AtomicInteger for u64 {}
 impl AtomicInteger for i64 {}
 impl AtomicInteger for usize {}
 
-/// The safety of every access: it lies within the buffer and is aligned. Other threads of the CPU
-/// access the buffer only atomically, and not at all if it is `SHARED`.
 #[device]
 impl Memory {
     /// The operation `AtomicOp::ALL[OP]`, with as many of the operands as it takes.
+    ///
+    /// # Safety
+    /// The number lies within the buffer and is aligned, and every thread keeps to the access `A`.
     #[builtin(unsafe { |tracer, arguments| {
         let op = AtomicOp::ALL[OP];
-        tracer.atomic(op, T::TYPE, &arguments[..2 + op.arity()])
+        let place = super::memory::place(tracer, arguments)?;
+        tracer.atomic(op, T::TYPE, &[&place, &arguments[2..2 + op.arity()]].concat())
     } })]
-    pub(super) unsafe fn atomic<T: Atomic, const OP: usize, const SHARED: bool>(
+    pub(super) unsafe fn atomic<T: Atomic, const OP: usize, A: Access>(
         self,
         offset: usize,
         a: T,
         b: T,
     ) -> T {
-        let (op, at) = (AtomicOp::ALL[OP], self.pointer::<T>(offset));
-        // SAFETY: the caller's.
+        let op = AtomicOp::ALL[OP];
+        let at = self.pointer::<T>(offset);
+        // SAFETY: the caller vouches for the place. Other threads use it atomically or not at all.
         unsafe {
-            if SHARED { at.replace(at.read().after(op, [a, b])) } else { T::atomic(op, at, [a, b]) }
-        }
-    }
-
-    #[traced_as(unsafe { *self.get::<T>(offset) })]
-    #[track_caller]
-    pub(super) unsafe fn read<T: Element, const SHARED: bool>(self, offset: usize) -> T {
-        // SAFETY: the caller's.
-        unsafe {
-            if SHARED {
-                *self.get::<T>(offset)
+            if A::IS_CONCURRENT {
+                T::atomic(op, at, [a, b])
             } else {
-                assert_valid::<T, true>(self.pointer(offset));
-                T::load_relaxed(self.pointer(offset))
-            }
-        }
-    }
-
-    #[traced_as(unsafe { *self.get_mut::<T>(offset) = value; })]
-    #[track_caller]
-    pub(crate) unsafe fn write<T: Element, const SHARED: bool>(self, offset: usize, value: T) {
-        // SAFETY: the caller's.
-        unsafe {
-            if SHARED {
-                self.pointer::<T>(offset).write(value)
-            } else {
-                value.store_relaxed(self.pointer(offset))
+                at.replace(at.read().after(op, [a, b]))
             }
         }
     }
 }
 
-/// Gives `get`, `set` and the atomics to a view that has a `memory` and a checked `offset` into it.
-macro_rules! accesses {
-    ($view:ident, $shared:literal) => {
+#[device]
+impl<T, L: ElementLayout, S: Scope> View<'_, T, L, access::Atomic<S>> {
+    /// Reads an element. In a race with a write, each of its numbers is the old or the new.
+    #[track_caller]
+    pub fn get<I: ViewIndex<Self>>(&self, index: I) -> I::Item {
+        // SAFETY: the index is checked, and every view of the element has this access.
+        unsafe { self.memory().read::<I::Item, access::Atomic<S>>(index.offset_in(self)) }
+    }
+
+    /// Overwrites an element.
+    #[track_caller]
+    pub fn set<I: ViewIndex<Self>>(&self, index: I, value: I::Item) {
+        // SAFETY: the index is checked, and every view of the element has this access.
+        unsafe { self.memory().write::<I::Item, access::Atomic<S>>(index.offset_in(self), value) }
+    }
+
+    #[track_caller]
+    fn apply<const OP: usize, I: ViewIndex<Self, Item: Atomic>>(
+        &self,
+        index: I,
+        a: I::Item,
+        b: I::Item,
+    ) -> I::Item {
+        let offset = index.offset_in(self);
+        // SAFETY: the index is checked, and every view of the element has this access.
+        unsafe { self.memory().atomic::<I::Item, OP, access::Atomic<S>>(offset, a, b) }
+    }
+
+    /// Reads an element that other threads may be writing with atomics.
+    #[track_caller]
+    pub fn load<I: ViewIndex<Self, Item: Atomic>>(&self, index: I) -> I::Item {
+        let unused = <I::Item as Atomic>::ZEROED;
+        self.apply::<{ AtomicOp::Load as usize }, I>(index, unused, unused)
+    }
+
+    /// Overwrites an element that other threads may be using with atomics.
+    #[track_caller]
+    pub fn store<I: ViewIndex<Self, Item: Atomic>>(&self, index: I, value: I::Item) {
+        self.apply::<{ AtomicOp::Store as usize }, I>(index, value, value);
+    }
+
+    /// Stores `new` if the element has the bits of `expected`. Returns its old value.
+    #[track_caller]
+    pub fn compare_and_swap<I: ViewIndex<Self, Item: Atomic>>(
+        &self,
+        index: I,
+        expected: I::Item,
+        new: I::Item,
+    ) -> I::Item {
+        self.apply::<{ AtomicOp::CompareAndSwap as usize }, I>(index, expected, new)
+    }
+}
+
+/// Gives atomic views the operations that take one operand.
+macro_rules! updates {
+    ($($doc:literal $method:ident = $op:ident for $bound:ident,)*) => {
         #[device]
-        impl<T: Element> $view<'_, T> {
-            /// Reads an element. In a race with a write, each of its numbers is the old or the new.
-            #[track_caller]
-            pub fn get(&self, index: usize) -> T {
-                // SAFETY: `offset` checks the index, and this type is the only way to the memory.
-                unsafe { self.memory.read::<T, $shared>(self.offset(index)) }
-            }
-
-            /// Overwrites an element.
-            #[track_caller]
-            pub fn set(&self, index: usize, value: T) {
-                // SAFETY: as in `get`.
-                unsafe { self.memory.write::<T, $shared>(self.offset(index), value) }
-            }
-        }
-
-        #[device]
-        impl<T: Atomic> $view<'_, T> {
-            #[track_caller]
-            fn apply<const OP: usize>(&self, index: usize, a: T, b: T) -> T {
-                // SAFETY: as in `get`.
-                unsafe { self.memory.atomic::<T, OP, $shared>(self.offset(index), a, b) }
-            }
-
-            /// Reads an element that other threads may be writing with atomics.
-            #[track_caller]
-            pub fn load(&self, index: usize) -> T {
-                self.apply::<{ AtomicOp::Load as usize }>(index, T::ZEROED, T::ZEROED)
-            }
-
-            /// Overwrites an element that other threads may be using with atomics.
-            #[track_caller]
-            pub fn store(&self, index: usize, value: T) {
-                self.apply::<{ AtomicOp::Store as usize }>(index, value, value);
-            }
-
-            /// Stores `new` if the element has the bits of `expected`. Returns its old value.
-            #[track_caller]
-            pub fn compare_and_swap(&self, index: usize, expected: T, new: T) -> T {
-                self.apply::<{ AtomicOp::CompareAndSwap as usize }>(index, expected, new)
-            }
-        }
-
-        super::atomic::accesses! { $view<Atomic>:
-            "Overwrites an element." swap = Swap,
-            "Adds to an element; integers wrap." fetch_add = Add,
-            "Subtracts from an element; integers wrap." fetch_sub = Sub,
-            "Keeps the lesser of an element and `value`." fetch_min = Min,
-            "Keeps the greater of an element and `value`." fetch_max = Max
-        }
-
-        super::atomic::accesses! { $view<AtomicInteger>:
-            "Keeps the bits that `value` has too." fetch_and = And,
-            "Sets the bits that `value` has." fetch_or = Or,
-            "Flips the bits that `value` has." fetch_xor = Xor,
-            "Adds one, or goes to 0 from `value` and above." fetch_increment = Increment,
-            "Subtracts one, or goes to `value` from 0 and from above `value`." fetch_decrement = Decrement
-        }
-    };
-    ($view:ident<$bound:ident>: $($doc:literal $method:ident = $op:ident),*) => {
-        #[device]
-        impl<T: $bound> $view<'_, T> {$(
+        impl<T, L: ElementLayout, S: Scope> View<'_, T, L, access::Atomic<S>> {$(
             #[doc = concat!($doc, " Returns the element's old value.")]
             #[track_caller]
-            pub fn $method(&self, index: usize, value: T) -> T {
-                self.apply::<{ AtomicOp::$op as usize }>(index, value, value)
+            pub fn $method<I: ViewIndex<Self, Item: $bound>>(&self, index: I, value: I::Item) -> I::Item {
+                self.apply::<{ AtomicOp::$op as usize }, I>(index, value, value)
             }
         )*}
     };
 }
 
-pub(super) use accesses;
-
-/// Reads and writes any element of a buffer, from any thread.
-///
-/// A race gives a stale value, never undefined behaviour. Atomics are relaxed.
-#[device]
-#[derive(Clone, Copy, Debug)]
-pub struct AtomicView<'a, T> {
-    pub(super) memory: Memory,
-    pub(super) len: usize,
-    pub(super) element: PhantomData<&'a T>,
+updates! {
+    "Overwrites an element." swap = Swap for Atomic,
+    "Adds to an element; integers wrap." fetch_add = Add for Atomic,
+    "Subtracts from an element; integers wrap." fetch_sub = Sub for Atomic,
+    "Keeps the lesser of an element and `value`." fetch_min = Min for Atomic,
+    "Keeps the greater of an element and `value`." fetch_max = Max for Atomic,
+    "Keeps the bits that `value` has too." fetch_and = And for AtomicInteger,
+    "Sets the bits that `value` has." fetch_or = Or for AtomicInteger,
+    "Flips the bits that `value` has." fetch_xor = Xor for AtomicInteger,
+    "Adds one, or goes to 0 from `value` and above." fetch_increment = Increment for AtomicInteger,
+    "Subtracts one, or goes to `value` from 0 and from above `value`." fetch_decrement = Decrement for AtomicInteger,
 }
-
-#[device]
-impl<'a, T: Element> AtomicView<'a, T> {
-    #[track_caller]
-    fn offset(&self, index: usize) -> usize {
-        offset::<T>(index, self.len)
-    }
-
-    /// The same memory in chunks of `N` elements, without those that fill none. A GPU accesses a
-    /// chunk 16 bytes at a time.
-    pub fn chunks<const N: usize>(&self) -> AtomicView<'a, [T; N]> {
-        AtomicView { memory: self.memory, len: self.len / N, element: PhantomData }
-    }
-}
-
-super::view_param!(AtomicView<Element>: Atomic);
-accesses!(AtomicView, false);

@@ -4,9 +4,15 @@ use std::marker::PhantomData;
 
 use vicugna_macros::device;
 
+use super::access::{Access, AnyIndex, Atomic, Granted, Own, Unraced};
+use super::columns::Views;
+use super::cursor::Cursor;
+use super::layout::{Layout, Passed, Strided};
 use super::memory::{Memory, check_index};
+use super::{AtomicJaggedView, JaggedView, JaggedViewMut, RowIndex, View};
 use crate::lanes::greatest;
-use crate::{Acc, BATCH, ElementIndex, LaneIndex, Lanes, Mask, Record, batch_bytes};
+use crate::sealed::Sealed;
+use crate::{Acc, BATCH, LaneIndex, Lanes, Mask, Record, SoaField, batch_bytes};
 
 /// The parts of a jagged collection's one allocation, as offsets in bytes.
 ///
@@ -33,120 +39,138 @@ impl JaggedLayout {
     }
 }
 
-/// Reads a jagged AoSoA collection.
-#[derive(Clone, Copy, Debug)]
-pub struct JaggedView<'a, R> {
-    memory: Memory,
-    len: usize,
-    element: PhantomData<&'a R>,
-}
-
-/// Reads and writes the records of the thread's own rows of a jagged collection.
+/// A list of records in each row, as [`JaggedLayout`] describes it.
 #[derive(Debug)]
-pub struct JaggedViewMut<'a, R> {
-    memory: Memory,
-    len: usize,
-    element: PhantomData<&'a mut R>,
+pub enum Jagged {}
+
+impl Sealed for Jagged {}
+
+impl<R> Layout<R> for Jagged {
+    type State<A: Access> = ();
 }
 
-super::view_param!(JaggedView<Record>: ReadOnly, JaggedViewMut<Record>: Exclusive);
-
-/// The length of a row of a collection that has `len`.
-#[device]
-#[track_caller]
-fn length(memory: Memory, len: usize, row: usize) -> usize {
-    check_index(row, len);
-    // SAFETY: the row exists, so its length does. No kernel writes it.
-    unsafe { *memory.get::<u32>(row * 4) as usize }
-}
-
-/// The offset of the slot with record `k` of a row, which is checked to exist.
-#[device]
-#[track_caller]
-fn slot<R: Record>(memory: Memory, len: usize, row: usize, k: usize) -> usize {
-    check_index(k, length(memory, len, row));
-    let layout = JaggedLayout::new(len);
-    // SAFETY: the batch exists, so its start does. No kernel writes it.
-    let start = unsafe { *memory.get::<usize>(layout.starts + row / BATCH * 8) };
-    layout.slots + (start + k) * const { batch_bytes::<R>() }
-}
-
-/// The offset of the first slot for these lanes, which are checked to exist, and their lengths.
-#[device]
-#[track_caller]
-fn locate<R: Record, A: Acc>(memory: Memory, len: usize, lanes: LaneIndex<A>) -> (usize, A::U32) {
-    check_index(lanes.last(), len);
-    let layout = JaggedLayout::new(len);
-    let start = layout.starts + lanes.base / BATCH * 8;
-    // SAFETY: the batch exists, so its lengths and its start do. No kernel writes them.
-    let (lengths, start): (_, &usize) =
-        unsafe { (memory.load_all::<u32, A>(0, lanes.base), memory.get(start)) };
-    let lengths = lanes.active().select(lengths, A::U32::splat(0));
-    (layout.slots + start * const { batch_bytes::<R>() }, lengths)
+// SAFETY: both methods take no words, and give the same state.
+unsafe impl<R: SoaField> Passed<R> for Jagged {
+    #[inline(always)]
+    unsafe fn state<A: Granted>(_: Memory, _: usize, _: impl FnMut() -> u64) {}
 }
 
 #[device]
-impl<R: Record> JaggedView<'_, R> {
+impl<R: SoaField, A: Access> View<'_, R, Jagged, A> {
     /// The number of records in a row.
     #[track_caller]
-    pub fn len_of(&self, row: usize) -> usize {
-        length(self.memory, self.len, row)
+    pub fn len_of(&self, row: impl RowIndex<A>) -> usize {
+        self.length(row.row_number())
     }
 
     /// Record `k` of a row.
     #[track_caller]
-    pub fn get(&self, row: usize, k: usize) -> R {
-        // SAFETY: `slot` checks the record, and nothing writes it.
-        unsafe { self.memory.load_row::<R>(slot::<R>(self.memory, self.len, row, k), row % BATCH) }
+    pub fn get(&self, row: impl RowIndex<A>, k: usize) -> R {
+        // SAFETY: `record` checks that it exists, and the index suits the access.
+        unsafe { self.record(row.row_number(), k).read::<R, A>() }
+    }
+
+    #[track_caller]
+    fn length(&self, row: usize) -> usize {
+        check_index(row, self.len());
+        // SAFETY: the row exists, so its length does. No kernel writes it.
+        unsafe { *self.memory().get::<u32>(row * 4) as usize }
+    }
+
+    /// The place of record `k` of a row, which is checked to exist.
+    #[track_caller]
+    fn record(&self, row: usize, k: usize) -> Cursor {
+        check_index(k, self.length(row));
+        // SAFETY: `length` has checked the row.
+        Cursor::in_batch(self.memory().skip(unsafe { self.slot(row, k) }), row % BATCH)
+    }
+
+    /// The offset of slot `k` of a row's batch.
+    ///
+    /// # Safety
+    /// The row exists.
+    unsafe fn slot(&self, row: usize, k: usize) -> usize {
+        let layout = JaggedLayout::new(self.len());
+        // SAFETY: the batch exists, so its start does. No kernel writes it.
+        let start = unsafe { *self.memory().get::<usize>(layout.starts + row / BATCH * 8) };
+        layout.slots + (start + k) * const { batch_bytes::<R>() }
+    }
+}
+
+#[device]
+impl<'a, R: SoaField, A: AnyIndex> View<'a, R, Jagged, A> {
+    /// The columns of one row's records, by name: `hits.columns(row).x[k]`.
+    #[track_caller]
+    pub fn columns(&self, row: impl RowIndex<A>) -> R::CopyColumns<Views<'a, Strided<1>, A>> {
+        let row = row.row_number();
+        let len = self.length(row);
+        // SAFETY: `length` has checked the row, whose batch has a slot for each of its records.
+        unsafe {
+            let first = Cursor::in_batch(self.memory().skip(self.slot(row, 0)), row % BATCH);
+            Views::new(first, len, Strided { step: const { batch_bytes::<R>() } })
+                .copy_columns::<R>()
+        }
+    }
+}
+
+#[device]
+impl<R: SoaField> JaggedViewMut<'_, R> {
+    /// Overwrites record `k` of a row.
+    #[track_caller]
+    pub fn set(&mut self, row: impl RowIndex<Own>, k: usize, record: R) {
+        // SAFETY: `record` checks that it exists, and the thread owns the row.
+        unsafe { self.record(row.row_number(), k).write::<R, Own>(record) }
+    }
+}
+
+#[device]
+impl<R: SoaField> AtomicJaggedView<'_, R> {
+    /// Overwrites record `k` of a row.
+    #[track_caller]
+    pub fn set(&self, row: impl RowIndex<Atomic>, k: usize, record: R) {
+        // SAFETY: `record` checks that it exists, and every view of it is atomic.
+        unsafe { self.record(row.row_number(), k).write::<R, Atomic>(record) }
+    }
+}
+
+#[device]
+impl<R: Record, Mode: Unraced> View<'_, R, Jagged, Mode> {
+    /// Record `k` of the rows of these lanes. One of them must have it, and the others give
+    /// unspecified numbers.
+    #[track_caller]
+    pub fn load<A: Acc>(&self, lanes: LaneIndex<A>, k: u32) -> R::Lanes<A> {
+        // SAFETY: `records` checks the slot, and no other thread writes the active rows of it.
+        unsafe { self.records(lanes, k).load::<R, A>(lanes) }
+    }
+
+    /// The offset of the first slot for these lanes, which are checked to exist, and their lengths.
+    #[track_caller]
+    fn locate<A: Acc>(&self, lanes: LaneIndex<A>) -> (usize, A::U32) {
+        check_index(lanes.last(), self.len());
+        // SAFETY: the batch exists, so its lengths do. No kernel writes them.
+        let lengths = unsafe { Cursor::in_batch(self.memory(), lanes.base).load_all::<u32, A>() };
+        // SAFETY: the row of lane 0 exists, as that of the last active lane does.
+        let first_slot = unsafe { self.slot(lanes.base, 0) };
+        (first_slot, lanes.active().select(lengths, A::U32::splat(0)))
+    }
+
+    /// The place of record `k` for these lanes, of which one is checked to have it.
+    #[track_caller]
+    fn records<A: Acc>(&self, lanes: LaneIndex<A>, k: u32) -> Cursor {
+        let (first_slot, lengths) = self.locate(lanes);
+        check_index(k as usize, greatest(lengths) as usize);
+        let slot = first_slot + k as usize * const { batch_bytes::<R>() };
+        Cursor::in_batch(self.memory().skip(slot), lanes.base % BATCH)
     }
 }
 
 #[device]
 impl<R: Record> JaggedViewMut<'_, R> {
-    /// The number of records in a row.
-    #[track_caller]
-    pub fn len_of(&self, row: ElementIndex<'_>) -> usize {
-        length(self.memory, self.len, row.get())
-    }
-
-    /// Record `k` of a row.
-    #[track_caller]
-    pub fn get(&self, row: ElementIndex<'_>, k: usize) -> R {
-        let slot = slot::<R>(self.memory, self.len, row.get(), k);
-        // SAFETY: `slot` checks the record, and the token shows that no other thread uses it.
-        unsafe { self.memory.load_row::<R>(slot, row.get() % BATCH) }
-    }
-
-    /// Overwrites record `k` of a row.
-    #[track_caller]
-    pub fn set(&mut self, row: ElementIndex<'_>, k: usize, record: R) {
-        let slot = slot::<R>(self.memory, self.len, row.get(), k);
-        // SAFETY: as in `get`.
-        unsafe { self.memory.store_row::<R>(slot, row.get() % BATCH, record) }
-    }
-
-    /// The offset of slot `k` for these lanes, of which one is checked to have a record there.
-    #[track_caller]
-    fn slot_of<A: Acc>(&self, lanes: LaneIndex<A>, k: u32) -> usize {
-        let (first_slot, lengths) = locate::<R, A>(self.memory, self.len, lanes);
-        check_index(k as usize, greatest(lengths) as usize);
-        first_slot + k as usize * const { batch_bytes::<R>() }
-    }
-
-    /// Record `k` of the rows of these lanes. One of them must have it, and the others give
-    /// unspecified numbers.
-    #[track_caller]
-    pub fn load<A: Acc>(&self, lanes: LaneIndex<A>, k: u32) -> R::Lanes<A> {
-        // SAFETY: `slot_of` checks the slot, and this thread owns the active rows of it.
-        unsafe { self.memory.load::<R, A>(self.slot_of(lanes, k), lanes.base % BATCH, lanes) }
-    }
-
     /// Overwrites record `k` in those rows of these lanes that have it. One of them must.
     #[track_caller]
     pub fn store<A: Acc>(&mut self, lanes: LaneIndex<A>, k: u32, records: R::Lanes<A>) {
-        let slot = self.slot_of(lanes, k);
-        // SAFETY: as in `load`.
-        unsafe { self.memory.store::<R, A>(slot, lanes.base % BATCH, lanes, records) }
+        // SAFETY: `records` checks the slot, and the thread owns the active rows of it.
+        unsafe { self.records(lanes, k).store::<R, A>(lanes, records) }
     }
 }
 
@@ -155,9 +179,9 @@ impl<'a, R: Record> JaggedView<'a, R> {
     /// The rows of these lanes.
     #[track_caller]
     pub fn rows<A: Acc>(&self, lanes: LaneIndex<A>) -> JaggedRows<'a, R, A> {
-        let (first_slot, lengths) = locate::<R, A>(self.memory, self.len, lanes);
+        let (first_slot, lengths) = self.locate(lanes);
         JaggedRows {
-            memory: self.memory,
+            memory: self.memory(),
             first_slot,
             row: lanes.base % BATCH,
             lengths,
@@ -208,8 +232,8 @@ impl<R: Record, A: Acc> JaggedRows<'_, R, A> {
     /// The slot at this offset is one of the batch's.
     unsafe fn load_slot(&self, slot: usize) -> R::Lanes<A> {
         self.memory.prefetch_slot::<R>(slot, self.row);
-        // SAFETY: the caller's.
-        unsafe { self.memory.load_all::<R, A>(slot, self.row) }
+        // SAFETY: a slot is stored whole, and nothing writes it.
+        unsafe { Cursor::in_batch(self.memory.skip(slot), self.row).load_all::<R, A>() }
     }
 }
 

@@ -1,30 +1,30 @@
 //! Views of a list: a vector of bounded size, whose length stays on the device.
 
-use std::marker::PhantomData;
-
 use vicugna_ir::AtomicOp;
 use vicugna_macros::device;
 
+use super::access::{Access, Atomic, Granted, Unraced};
+use super::layout::{Layout, Passed};
 use super::memory::Memory;
-use crate::{AtomicView, Element, View};
+use super::{AtomicListView, AtomicView, ListView, ListViewMut, View, ViewMut};
+use crate::Element;
+use crate::sealed::Sealed;
 
-/// Reads a list. Its `len` is the room that it has.
-#[derive(Clone, Copy, Debug)]
-pub struct ListView<'a, T> {
-    memory: Memory,
-    len: usize,
-    element: PhantomData<&'a T>,
+/// Room for some elements, and after it the number that were pushed.
+#[derive(Debug)]
+pub enum Listed {}
+
+impl Sealed for Listed {}
+
+impl<T> Layout<T> for Listed {
+    type State<A: Access> = ();
 }
 
-/// Appends to a list, from any thread. Its `len` is the room that it has.
-#[derive(Clone, Copy, Debug)]
-pub struct AtomicListView<'a, T> {
-    memory: Memory,
-    len: usize,
-    element: PhantomData<&'a T>,
+// SAFETY: both methods take no words, and give the same state.
+unsafe impl<T: Element> Passed<T> for Listed {
+    #[inline(always)]
+    unsafe fn state<A: Granted>(_: Memory, _: usize, _: impl FnMut() -> u64) {}
 }
-
-super::view_param!(ListView<Element>: ReadOnly, AtomicListView<Element>: Atomic);
 
 /// The offset of the `u32` that counts the pushes to a list with room for `len` elements.
 #[device]
@@ -33,19 +33,39 @@ pub fn count_offset<T>(len: usize) -> usize {
 }
 
 #[device]
+impl<T: Element, A: Unraced> View<'_, T, Listed, A> {
+    /// The number of elements that are filled. It fails if more were pushed than fit.
+    #[track_caller]
+    pub fn filled(&self) -> usize {
+        // SAFETY: every list has the word, and only an atomic view writes it.
+        let pushed = unsafe { *self.memory().get::<u32>(count_offset::<T>(self.len())) } as usize;
+        assert!(
+            pushed <= self.len(),
+            "{} elements were pushed to a list with room for {}",
+            pushed,
+            self.len()
+        );
+        pushed
+    }
+}
+
+#[device]
 impl<'a, T: Element> ListView<'a, T> {
     /// The elements that are filled. It fails if more were pushed than fit.
     #[track_caller]
     pub fn values(&self) -> View<'a, T> {
-        // SAFETY: every list has the word, and nothing writes it.
-        let pushed = unsafe { *self.memory.get::<u32>(count_offset::<T>(self.len)) } as usize;
-        assert!(
-            pushed <= self.len,
-            "{} elements were pushed to a list with room for {}",
-            pushed,
-            self.len
-        );
-        View { memory: self.memory, len: pushed, element: PhantomData }
+        // SAFETY: so many elements have been written, and nothing writes them now.
+        unsafe { View::plain(self.memory(), self.filled()) }
+    }
+}
+
+#[device]
+impl<T: Element> ListViewMut<'_, T> {
+    /// The elements that are filled, to write by token. It fails if more were pushed than fit.
+    #[track_caller]
+    pub fn values_mut(&mut self) -> ViewMut<'_, T> {
+        // SAFETY: so many elements have been written, and the result borrows the only view of them.
+        unsafe { View::plain(self.memory(), self.filled()) }
     }
 }
 
@@ -55,28 +75,36 @@ impl<'a, T: Element> AtomicListView<'a, T> {
     /// then reads the list fails.
     #[track_caller]
     pub fn push(&self, value: T) -> Option<usize> {
-        let count = count_offset::<T>(self.len);
-        // SAFETY: every list has the word, and this type is the only way to it.
+        let count = count_offset::<T>(self.len());
+        // SAFETY: every list has the word, and every view of it is atomic.
         let index =
-            unsafe { self.memory.atomic::<u32, { AtomicOp::Add as usize }, false>(count, 1, 1) };
+            unsafe { self.memory().atomic::<u32, { AtomicOp::Add as usize }, Atomic>(count, 1, 1) };
         assert!(index < u32::MAX, "a list cannot count so many pushes");
-        ((index as usize) < self.len).then(|| {
-            self.slots().set(index as usize, value);
+        ((index as usize) < self.len()).then(|| {
+            // SAFETY: no slot is read.
+            unsafe { self.slots() }.set(index as usize, value);
             index as usize
         })
     }
 
     /// All its room, for an algorithm that knows where each element goes.
+    ///
+    /// # Safety
+    /// No slot is read before it has been written: an algorithm does not zero the lists that it makes.
     #[doc(hidden)]
-    pub fn slots(&self) -> AtomicView<'a, T> {
-        AtomicView { memory: self.memory, len: self.len, element: PhantomData }
+    pub unsafe fn slots(&self) -> AtomicView<'a, T> {
+        // SAFETY: the list has room for so many elements, and every view of them is atomic.
+        unsafe { View::plain(self.memory(), self.len()) }
     }
 
-    /// For an algorithm that writes as many of the slots.
+    /// Sets the number of elements that are filled.
+    ///
+    /// # Safety
+    /// That many of the first slots are written before the list is read.
     #[doc(hidden)]
     #[track_caller]
-    pub fn set_filled(&self, filled: u32) {
-        // SAFETY: as in `push`.
-        unsafe { self.memory.write::<u32, false>(count_offset::<T>(self.len), filled) }
+    pub unsafe fn set_filled(&self, filled: u32) {
+        // SAFETY: every list has the word, and every view of it is atomic.
+        unsafe { self.memory().write::<u32, Atomic>(count_offset::<T>(self.len()), filled) }
     }
 }

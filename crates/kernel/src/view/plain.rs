@@ -1,45 +1,49 @@
-//! Views of plain arrays.
+//! What only plain arrays can do.
 
-use std::marker::PhantomData;
-use std::ops::{Index, IndexMut};
 use std::ptr::NonNull;
 use std::slice;
 
 use vicugna_ir::trace::Adaptor;
 use vicugna_macros::device;
 
+use super::access::{Access, Atomic, Scope};
+use super::layout::Plain;
 use super::memory::{Memory, check_index};
+use super::{AtomicView, View};
 use crate::element::validity::assert_valid_slice;
 use crate::lanes::greatest;
 use crate::unroll::from_fn;
-use crate::{Acc, BATCH, Element, ElementIndex, LaneIndex, Lanes, Number, Real, Record};
+use crate::{BATCH, Element, Lanes, Number, Real};
 
-/// Reads any element of a buffer, by `usize` or by token.
 #[device]
-#[derive(Clone, Copy, Debug)]
-pub struct View<'a, T> {
-    pub(super) memory: Memory,
-    pub(super) len: usize,
-    pub(super) element: PhantomData<&'a T>,
+impl<T, A: Access> View<'_, T, Plain, A> {
+    /// # Safety
+    /// For the view's lifetime, `memory` holds `len` elements, and every thread keeps to the access
+    /// `A` for them.
+    pub(crate) unsafe fn plain(memory: Memory, len: usize) -> Self {
+        // SAFETY: the caller vouches for the elements and the access.
+        unsafe { Self::new(memory, len, Plain) }
+    }
 }
 
-/// Reads and writes the thread's own elements of a buffer, by the tokens of [`Acc::elements`] and
-/// [`Acc::lanes`].
-#[derive(Debug)]
-pub struct ViewMut<'a, T> {
-    memory: Memory,
-    len: usize,
-    element: PhantomData<&'a mut T>,
+impl<'a, T: Element> From<&'a [T]> for View<'a, T> {
+    fn from(values: &'a [T]) -> Self {
+        // SAFETY: the slice is borrowed for the view's lifetime, and the view only reads.
+        unsafe { Self::plain(Memory::at(values.as_ptr()), values.len()) }
+    }
 }
 
-super::view_param!(View<Element>: ReadOnly, ViewMut<Element>: Exclusive);
+impl<'a, T: Element, const N: usize> From<&'a [T; N]> for View<'a, T> {
+    fn from(values: &'a [T; N]) -> Self {
+        Self::from(values.as_slice())
+    }
+}
 
-/// The offset of an element, which is checked to exist.
-#[device]
-#[track_caller]
-pub(super) fn offset<T>(index: usize, len: usize) -> usize {
-    check_index(index, len);
-    index * const { size_of::<T>() }
+impl<'a, T: Element> From<&'a mut [T]> for AtomicView<'a, T> {
+    fn from(values: &'a mut [T]) -> Self {
+        // SAFETY: the slice is borrowed exclusively for the view's lifetime.
+        unsafe { Self::plain(Memory::at(values.as_mut_ptr()), values.len()) }
+    }
 }
 
 /// The iterator over `item(0)` to `item(len - 1)`, for the tracer.
@@ -52,68 +56,23 @@ fn looked_up<'a, T: 'a, F: Fn(usize) -> &'a T>(_len: usize, _item: F) -> slice::
 #[device]
 impl<T: Element> View<'_, T> {
     /// All elements, whichever thread owns them. It has the adaptors of an array's iterator.
-    #[traced_as(unsafe { looked_up(self.len, move |index: usize| &self[index]) })]
+    #[traced_as(unsafe { looked_up(self.len(), move |index: usize| &self[index]) })]
     #[track_caller]
     pub fn iter(&self) -> slice::Iter<'_, T> {
-        let first = NonNull::new(self.memory.pointer(0)).unwrap_or(NonNull::dangling());
+        let first = NonNull::new(self.memory().pointer(0)).unwrap_or(NonNull::dangling());
         // SAFETY: only a buffer of no bytes has no address, and nothing writes the buffer of a `View`.
         unsafe {
-            assert_valid_slice(first.as_ptr(), self.len);
-            slice::from_raw_parts(first.as_ptr(), self.len).iter()
+            assert_valid_slice(first.as_ptr(), self.len());
+            slice::from_raw_parts(first.as_ptr(), self.len()).iter()
         }
-    }
-
-    /// An element, or `None` if the index is out of bounds.
-    pub fn get(&self, index: usize) -> Option<T> {
-        if index < self.len { Some(self[index]) } else { None }
     }
 
     /// The `N` elements from `index * N`, for one bounds check. A GPU reads 16 bytes at a time.
     #[track_caller]
     pub fn chunk<const N: usize>(&self, index: usize) -> &[T; N] {
-        // SAFETY: as for an element, since an array is its elements.
-        unsafe { self.memory.get::<[T; N]>(offset::<[T; N]>(index, self.len / N)) }
-    }
-}
-
-#[device]
-impl<T: Element> Index<usize> for View<'_, T> {
-    type Output = T;
-
-    #[track_caller]
-    fn index(&self, index: usize) -> &T {
-        // SAFETY: `offset` checks the index, and nothing writes the buffer of a `View`.
-        unsafe { self.memory.get(offset::<T>(index, self.len)) }
-    }
-}
-
-#[device]
-impl<T: Element> Index<ElementIndex<'_>> for View<'_, T> {
-    type Output = T;
-
-    #[track_caller]
-    fn index(&self, index: ElementIndex<'_>) -> &T {
-        &self[index.get()]
-    }
-}
-
-#[device]
-impl<T: Element> Index<ElementIndex<'_>> for ViewMut<'_, T> {
-    type Output = T;
-
-    #[track_caller]
-    fn index(&self, index: ElementIndex<'_>) -> &T {
-        // SAFETY: `offset` checks the index, and the token shows that no other thread uses it.
-        unsafe { self.memory.get(offset::<T>(index.get(), self.len)) }
-    }
-}
-
-#[device]
-impl<T: Element> IndexMut<ElementIndex<'_>> for ViewMut<'_, T> {
-    #[track_caller]
-    fn index_mut(&mut self, index: ElementIndex<'_>) -> &mut T {
-        // SAFETY: as in `index`; this thread has one `ViewMut` of the buffer, borrowed here.
-        unsafe { self.memory.get_mut(offset::<T>(index.get(), self.len)) }
+        check_index(index, self.len() / N);
+        // SAFETY: the chunk is in bounds, an array is its elements, and nothing writes them.
+        unsafe { self.memory().get::<[T; N]>(index * const { size_of::<[T; N]>() }) }
     }
 }
 
@@ -123,10 +82,10 @@ impl<T: Number> View<'_, T> {
     #[track_caller]
     #[traced_as(unsafe { L::splat(self[first]) })]
     pub fn lanes_from<L: Lanes<Scalar = T>>(&self, first: usize) -> L {
-        check_index(first.saturating_add(L::LANES - 1), self.len);
+        check_index(first.saturating_add(L::LANES - 1), self.len());
         // SAFETY: the last of them is in bounds, and nothing writes the buffer of a `View`.
         L::load(unsafe {
-            slice::from_raw_parts(self.memory.pointer(first * size_of::<T>()), L::LANES)
+            slice::from_raw_parts(self.memory().pointer(first * size_of::<T>()), L::LANES)
         })
     }
 
@@ -145,34 +104,21 @@ impl<T: Number> View<'_, T> {
     }
 }
 
-// A number is a record of one column, so a plain array is one batch with any number of rows.
-
 #[device]
-impl<T: Record + Number> View<'_, T> {
-    /// The elements of these lanes.
+impl<'a, T: Element, S: Scope> View<'a, T, Plain, Atomic<S>> {
+    /// The first `len` elements, and the rest.
     #[track_caller]
-    pub fn load<A: Acc>(&self, lanes: LaneIndex<A>) -> T::Lanes<A> {
-        check_index(lanes.last(), self.len);
-        // SAFETY: the last active lane is in bounds, and nothing writes the buffer of a `View`.
-        unsafe { self.memory.load::<T, A>(0, lanes.base, lanes) }
-    }
-}
-
-#[device]
-impl<T: Record + Number> ViewMut<'_, T> {
-    /// The elements of these lanes.
-    #[track_caller]
-    pub fn load<A: Acc>(&self, lanes: LaneIndex<A>) -> T::Lanes<A> {
-        check_index(lanes.last(), self.len);
-        // SAFETY: the last active lane is in bounds, and this thread owns the active ones.
-        unsafe { self.memory.load::<T, A>(0, lanes.base, lanes) }
+    pub fn split_at(self, len: usize) -> (Self, Self) {
+        check_index(len, self.len() + 1);
+        let rest = self.memory().skip(len * const { size_of::<T>() });
+        // SAFETY: both parts lie within this view.
+        unsafe { (Self::plain(self.memory(), len), Self::plain(rest, self.len() - len)) }
     }
 
-    /// Overwrites the elements of these lanes.
-    #[track_caller]
-    pub fn store<A: Acc>(&mut self, lanes: LaneIndex<A>, value: T::Lanes<A>) {
-        check_index(lanes.last(), self.len);
-        // SAFETY: as in `load`.
-        unsafe { self.memory.store::<T, A>(0, lanes.base, lanes, value) }
+    /// The same memory in chunks of `N` elements, without those that fill none. A GPU accesses a
+    /// chunk 16 bytes at a time.
+    pub fn chunks<const N: usize>(&self) -> View<'a, [T; N], Plain, Atomic<S>> {
+        // SAFETY: an array is its elements, and the chunks lie within this view.
+        unsafe { View::plain(self.memory(), self.len() / N) }
     }
 }

@@ -57,6 +57,9 @@ impl RawQueue {
     }
 
     pub(crate) fn enqueue(&self, work_div: WorkDiv, task: RawTask) -> Result<(), Error> {
+        if let Some(error) = task.refusal {
+            return Err(*error);
+        }
         if self.0.timeline.row.is_some() || work_div.size_to_tune().is_some() {
             return self.enqueue_measured(work_div, task);
         }
@@ -73,7 +76,7 @@ impl RawQueue {
     #[cold]
     fn enqueue_measured(&self, work_div: WorkDiv, task: RawTask) -> Result<(), Error> {
         let placement = task.placement();
-        let RawTask { name, path, program, arguments, regions } = task;
+        let RawTask { name, path, program, arguments, regions, .. } = task;
         let row = self.0.timeline.row.clone();
         let (candidate, trial) = Tunings::choose(self.device(), [name, path], work_div).unzip();
         let mut activity = Activity::new(name, bytes_of(&regions));

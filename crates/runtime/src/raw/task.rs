@@ -6,7 +6,7 @@ use std::sync::Arc;
 use vicugna_kernel::launch::RawArguments;
 
 use crate::backend::{Placement, Program};
-use crate::{Access, Region};
+use crate::{Access, Error, Region};
 
 /// What a [`Task`](crate::Task) holds.
 pub struct RawTask {
@@ -16,11 +16,20 @@ pub struct RawTask {
     pub(crate) program: Program,
     pub(crate) arguments: RawArguments,
     pub(crate) regions: Vec<(Arc<Region>, Access)>,
+    /// Why an argument could not be passed.
+    pub(crate) refusal: Option<Box<Error>>,
 }
 
 impl RawTask {
     pub(crate) fn new(name: &'static str, path: &'static str, program: Program) -> Self {
-        Self { name, path, program, arguments: RawArguments::default(), regions: Vec::new() }
+        Self {
+            name,
+            path,
+            program,
+            arguments: RawArguments::default(),
+            regions: Vec::new(),
+            refusal: None,
+        }
     }
 
     pub(crate) fn placement(&self) -> Placement {
@@ -47,10 +56,11 @@ impl RawTask {
         &mut self,
         ty: TypeId,
         region: &Arc<Region>,
-        len: usize,
+        words: &[usize],
         access: Access,
     ) {
-        self.arguments.push(ty, &[region.address(), len as u64]);
+        let words = words.iter().map(|word| *word as u64);
+        self.arguments.push(ty, [region.address()].into_iter().chain(words));
         self.regions.push((region.clone(), access));
     }
 }

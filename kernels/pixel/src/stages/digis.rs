@@ -97,7 +97,7 @@ fn decode<A: Acc, const CMS: bool>(
         let [factor, offset] = sensors[module as usize].electrons;
         let charge =
             (((word & 0xff) as f32 - pedestal) * gain).mul_add(factor, offset).max(100.0) as u16;
-        let rank = counts.fetch_add(module.into(), 1);
+        let rank = counts.fetch_add(usize::from(module), 1);
         digis[i] =
             Digi { row: pixel[0] as u16, column: pixel[1] as u16, module, charge, word: rank };
     }
