@@ -36,8 +36,8 @@ pub use unroll::unrolled;
 pub use view::{
     AosoaView, AosoaViewMut, Atomic, AtomicAosoaView, AtomicInteger, AtomicJaggedView,
     AtomicListView, AtomicNdView, AtomicSoaView, AtomicView, JaggedLayout, JaggedRecords,
-    JaggedRows, JaggedView, JaggedViewMut, ListView, ListViewMut, NdView, NdViewMut, RowIndex,
-    Shared, SoaView, SoaViewMut, View, ViewIndex, ViewMut, access, layout,
+    JaggedRows, JaggedView, JaggedViewMut, ListView, ListViewMut, NdView, NdViewMut, Reserved,
+    RowIndex, Shared, SoaView, SoaViewMut, View, ViewIndex, ViewMut, access, layout,
 };
 
 mod sealed {

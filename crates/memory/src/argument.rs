@@ -2,9 +2,9 @@
 
 use std::any::TypeId;
 
+use vicugna_kernel::View;
 use vicugna_kernel::access::{Atomic, Own, Read};
 use vicugna_kernel::launch::{Both, ByValue, Copied, Param};
-use vicugna_kernel::{Element, View};
 use vicugna_runtime::{Backend, Task};
 
 use crate::{Stored, Viewed, ViewedMut};

@@ -8,7 +8,7 @@ use vicugna_kernel::Element;
 use vicugna_runtime::{Access, Backend, Error, Queue};
 
 use crate::sealed::Sealed;
-use crate::{Array, Collection, HostBuffer, OnDevice, Shape};
+use crate::{Array, Collection, HostBuffer, OnDevice, Part, Shape};
 
 /// A vector of bounded size on a device. A kernel takes it as a `ListView` or a `ListViewMut`, or as
 /// an `AtomicListView` to push to it. Its `len` is the room that it has.
@@ -44,6 +44,13 @@ impl<T: Element, B: Backend> List<T, B> {
             return Err(Error::TooMany { count: len, limit: u32::MAX as usize });
         }
         Self::allocate_on(queue, Bounded(len, PhantomData))
+    }
+
+    /// One number on the device: how many elements were pushed, whether they fitted or not.
+    /// `queue.fetch(&list.pushed())` copies it to the host without waiting.
+    pub fn pushed(&self) -> Part<'_, u32, B> {
+        // SAFETY: every list has this word.
+        unsafe { self.part_at(count_offset::<T>(self.len()), 1) }
     }
 
     /// Waits for the queue, and returns the number of elements. It is an error if more were pushed

@@ -54,6 +54,13 @@ impl<R: Soa, B: Backend, L: Location> Collection<Columns<R>, B, L> {
         Self::allocate(device, Columns(len, PhantomData))
     }
 
+    /// The same, allocated in the order of `queue`: it can take the place of a dropped collection
+    /// on which that queue is still working.
+    pub fn zeroed_on(queue: &Queue<B>, len: usize) -> Result<Self, Error> {
+        check_zero_row::<R>()?;
+        Self::allocate_on(queue, Columns(len, PhantomData))
+    }
+
     /// Room for `len` rows, of which none is filled, for a kernel to `push` to.
     pub fn unfilled(queue: &Queue<B>, len: usize) -> Result<Self, Error> {
         let rows = Self::allocate_on(queue, Columns(len, PhantomData))?;

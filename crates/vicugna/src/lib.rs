@@ -40,8 +40,8 @@ pub use vicugna_kernel::{
     AtomicListView, AtomicNdView, AtomicSoaView, AtomicView, BATCH, Column, Element, ElementIndex,
     Elements, ElementsIn, Float, Group, GroupElements, Groups, IntegerLanes, JaggedRecords,
     JaggedRows, JaggedView, JaggedViewMut, LaneIndex, LaneRuns, Lanes, ListView, ListViewMut, Mask,
-    NdView, NdViewMut, Number, Philox, Real, Record, RowIndex, Select, Shared, Soa, SoaField,
-    SoaView, SoaViewMut, View, ViewIndex, ViewMut, access, layout, shared, unrolled,
+    NdView, NdViewMut, Number, Philox, Real, Record, Reserved, RowIndex, Select, Shared, Soa,
+    SoaField, SoaView, SoaViewMut, View, ViewIndex, ViewMut, access, layout, shared, unrolled,
 };
 pub use vicugna_macros::{Element, Record, Soa, closure, device, kernel};
 pub use vicugna_memory::*;

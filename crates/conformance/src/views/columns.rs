@@ -108,7 +108,6 @@ pub fn columns_as_buffers<B: Backend>(queue: &Queue<B>) -> Outcome {
         let mut columns = rows.columns_mut();
         let task = density::task(&columns.x, &mut columns.rho, &mut columns.seed.index);
         queue.enqueue(WorkDiv::covering(len), task)?;
-        drop(columns);
         same(queue.download(&rows.columns().memory[2])?, 0..len as u16)?;
         let expected = (0..len).map(|i| {
             let mut row = Point { rho: (i + 2 * (len - 1 - i)) as f32, ..point(i) };

@@ -159,3 +159,49 @@ pub fn list_written_by_token<B: Backend>(queue: &Queue<B>) -> Outcome {
     let unfilled = fault(queue, queue.enqueue(all, double_values::task(1, &mut list)))?;
     holds(unfilled.message.contains("the len is 20 but the index is 20"), unfilled)
 }
+
+/// Appends a run of `i % 4` elements for each `i`, and then one that knows its own index.
+#[kernel]
+fn push_runs<A: Acc>(
+    acc: &A,
+    excess: i32,
+    runs: AtomicListView<[u32; 2]>,
+    own: AtomicListView<usize>,
+) {
+    for i in acc.elements(8) {
+        let count = i.get() as u32 % 4;
+        runs.push_many(count, |slots| {
+            for k in 0..count as i32 + excess {
+                slots.push([i.get() as u32, k as u32]);
+            }
+        });
+        own.push_with(|index| index);
+    }
+}
+
+pub fn list_runs<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let launch = |excess, runs: &mut List<_, B>, own: &mut List<_, B>| {
+        queue.enqueue(WorkDiv::covering(8), push_runs::task(excess, runs, own))
+    };
+    let mut runs = List::unfilled(queue, 12)?;
+    let mut own = List::unfilled(queue, 8)?;
+    launch(0, &mut runs, &mut own)?;
+    same(own.to_vec(queue)?, 0..8)?;
+    let values = runs.to_vec(queue)?;
+    let mut found: Vec<_> = values.chunk_by(|a, b| a[0] == b[0]).map(<[_]>::to_vec).collect();
+    found.sort_unstable();
+    same(found, [1, 2, 3, 5, 6, 7].map(|i| (0..i % 4).map(|k| [i, k]).collect()))?;
+
+    // What does not fit is still counted.
+    launch(0, &mut runs, &mut own)?;
+    same(queue.download(&runs.pushed())?, [24])?;
+    holds(runs.to_vec(queue).is_err(), "a list that overflowed was read")?;
+
+    for (excess, message) in [(-1, "given fewer"), (1, "given more")] {
+        let launched =
+            launch(excess, &mut List::unfilled(queue, 12)?, &mut List::unfilled(queue, 8)?);
+        let miscounted = fault(queue, launched)?;
+        holds(miscounted.message.contains(message), miscounted)?;
+    }
+    Ok(())
+}

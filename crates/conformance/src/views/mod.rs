@@ -13,7 +13,7 @@ mod soa;
 cases! {
     soa::{soa_rows, soa_length_on_device},
     columns::{named_columns, columns_in_lanes, columns_as_buffers, flag_columns, column_failures},
-    layouts::{rows_in_batches, records_in_columns, jagged_atomics, list_written_by_token},
+    layouts::{rows_in_batches, records_in_columns, jagged_atomics, list_written_by_token, list_runs},
     dimensions::{nd_stencil, nd_boxes, nd_failures, shared_dimensions},
     bounds::{out_of_bounds},
     collections::{lane_tails, aosoa_rows, jagged_rows, jagged_lanes_written, lanes_gather, lanes_search},

@@ -34,11 +34,16 @@ pub fn count_offset<T>(len: usize) -> usize {
 
 #[device]
 impl<T: Element, A: Unraced> View<'_, T, Listed, A> {
+    /// The number of elements that were pushed, whether they fitted or not.
+    pub fn pushed(&self) -> usize {
+        // SAFETY: every list has the word, and only an atomic view writes it.
+        unsafe { *self.memory().get::<u32>(count_offset::<T>(self.len())) as usize }
+    }
+
     /// The number of elements that are filled. It fails if more were pushed than fit.
     #[track_caller]
     pub fn filled(&self) -> usize {
-        // SAFETY: every list has the word, and only an atomic view writes it.
-        let pushed = unsafe { *self.memory().get::<u32>(count_offset::<T>(self.len())) } as usize;
+        let pushed = self.pushed();
         assert!(
             pushed <= self.len(),
             "{} elements were pushed to a list with room for {}",
@@ -75,16 +80,53 @@ impl<'a, T: Element> AtomicListView<'a, T> {
     /// then reads the list fails.
     #[track_caller]
     pub fn push(&self, value: T) -> Option<usize> {
+        self.push_with(|_| value)
+    }
+
+    /// [`Self::push`] for a value that depends on its index. `make` is called only if there is room.
+    #[track_caller]
+    pub fn push_with(&self, make: impl FnOnce(usize) -> T) -> Option<usize> {
+        let index = self.reserve(1)?;
+        // SAFETY: no slot is read.
+        unsafe { self.slots() }.set(index, make(index));
+        Some(index)
+    }
+
+    /// Appends `count` elements in a row, which `fill` must push, and returns the index of the first.
+    /// If there is no room for all it returns `None` without calling `fill`, and whatever then reads
+    /// the list fails.
+    #[track_caller]
+    pub fn push_many(&self, count: u32, fill: impl FnOnce(&mut Reserved<'_, T>)) -> Option<usize> {
+        let first = self.reserve(count)?;
+        let end = first + count as usize;
+        // SAFETY: `Reserved` reads no slot.
+        let mut reserved = Reserved { slots: unsafe { self.slots() }, next: first, end };
+        fill(&mut reserved);
+        assert!(reserved.next == end, "`push_many` of {} elements was given fewer", count);
+        Some(first)
+    }
+
+    /// The number of elements that have been pushed so far, whether they fitted or not.
+    #[track_caller]
+    pub fn pushed(&self) -> usize {
         let count = count_offset::<T>(self.len());
         // SAFETY: every list has the word, and every view of it is atomic.
-        let index =
-            unsafe { self.memory().atomic::<u32, { AtomicOp::Add as usize }, Atomic>(count, 1, 1) };
-        assert!(index < u32::MAX, "a list cannot count so many pushes");
-        ((index as usize) < self.len()).then(|| {
-            // SAFETY: no slot is read.
-            unsafe { self.slots() }.set(index as usize, value);
-            index as usize
-        })
+        unsafe {
+            self.memory().atomic::<u32, { AtomicOp::Load as usize }, Atomic>(count, 0, 0) as usize
+        }
+    }
+
+    /// Counts so many more elements, and returns the index of the first if they fit. The caller must
+    /// then write them.
+    #[track_caller]
+    fn reserve(&self, more: u32) -> Option<usize> {
+        let count = count_offset::<T>(self.len());
+        // SAFETY: every list has the word, and every view of it is atomic.
+        let first = unsafe {
+            self.memory().atomic::<u32, { AtomicOp::Add as usize }, Atomic>(count, more, more)
+        };
+        assert!(first <= u32::MAX - more, "a list cannot count so many pushes");
+        (first as usize + more as usize <= self.len()).then_some(first as usize)
     }
 
     /// All its room, for an algorithm that knows where each element goes.
@@ -106,5 +148,25 @@ impl<'a, T: Element> AtomicListView<'a, T> {
     pub unsafe fn set_filled(&self, filled: u32) {
         // SAFETY: every list has the word, and every view of it is atomic.
         unsafe { self.memory().write::<u32, Atomic>(count_offset::<T>(self.len()), filled) }
+    }
+}
+
+/// The slots that [`AtomicListView::push_many`] has reserved.
+#[device]
+#[derive(Debug)]
+pub struct Reserved<'a, T> {
+    slots: AtomicView<'a, T>,
+    next: usize,
+    end: usize,
+}
+
+#[device]
+impl<T: Element> Reserved<'_, T> {
+    /// Fills the next slot. It fails if all are filled.
+    #[track_caller]
+    pub fn push(&mut self, value: T) {
+        assert!(self.next < self.end, "`push_many` was given more elements than it reserved");
+        self.slots.set(self.next, value);
+        self.next += 1;
     }
 }

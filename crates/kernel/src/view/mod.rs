@@ -29,6 +29,7 @@ use vicugna_macros::device;
 pub use atomic::{Atomic, AtomicInteger};
 pub use index::{RowIndex, ViewIndex};
 pub use jagged::{JaggedLayout, JaggedRecords, JaggedRows};
+pub use list::Reserved;
 
 use access::{Access, AnyIndex, Block, Own, Read};
 use layout::{AllRows, Batches, ByColumn, Jagged, Layout, Listed, Nd, Plain};
