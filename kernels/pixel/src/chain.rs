@@ -9,7 +9,7 @@ use vicugna::prelude::*;
 use vicugna::{Buffer, Device};
 
 use crate::events::Event;
-use crate::stages::digis::Digis;
+use crate::stages::digis::{Digis, Skipped};
 use crate::stages::hits::Hits;
 use crate::stages::vertices::Vertices;
 use crate::stages::{cleaning, clusters, digis, doublets, fit, hits, tuples, vertices};
@@ -115,8 +115,9 @@ async fn fetch<B: Backend>(
     tracks: &Buffer<Track, B>,
     Vertices { vertices, of_track }: &Vertices<B>,
 ) -> Result<Reconstruction, Cause> {
-    let (queue, mut all) = (step.queue(), Reconstruction::default());
-    let (skipped, vertices) = (queue.fetch(&digis.skipped)?, queue.fetch(vertices)?);
+    let queue = step.queue();
+    let skipped = queue.fetch(&digis.skipped)?;
+    let vertices = queue.fetch(vertices)?;
     let own_hits = (detail >= Detail::Hits).then(|| queue.fetch(hits)).transpose()?;
     let own_tracks = if detail >= Detail::Tracks {
         Some((queue.fetch(tracks)?, queue.fetch(of_track)?))
@@ -125,6 +126,7 @@ async fn fetch<B: Backend>(
     };
     step.wait().await?;
 
+    let mut all = Reconstruction::default();
     all.vertices.extend(vertices.read()?.iter().take_while(|vertex| vertex.tracks > 0));
     if let Some(hits) = own_hits {
         all.hits.extend(hits.read()?);
@@ -134,10 +136,13 @@ async fn fetch<B: Backend>(
         all.tracks.extend(tracks.read()?.iter().copied().zip(vertices));
         all.tracks.sort_unstable_by_key(|(track, _)| track.hits[0]);
     }
-    let [corrupt_words, masked_words] =
-        <[u32; 2]>::try_from(skipped.read()?)?.map(|count| count as usize);
-    let (hits, tracks, vertices) = (hits.len(), tracks.len(), all.vertices.len());
-    all.counts =
-        Counts { corrupt_words, masked_words, hits, tracks, vertices, ..Counts::default() };
+    all.counts = Counts {
+        corrupt_words: skipped.column(Skipped::CORRUPT)?[0] as usize,
+        masked_words: skipped.column(Skipped::FAULTY)?[0] as usize,
+        hits: hits.len(),
+        tracks: tracks.len(),
+        vertices: all.vertices.len(),
+        ..Counts::default()
+    };
     Ok(all)
 }

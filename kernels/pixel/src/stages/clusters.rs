@@ -1,11 +1,11 @@
 //! Pixels that touch, by sides or corners.
 
-use vicugna::Buffer;
 use vicugna::pipeline::{Cause, Step, product};
 use vicugna::prelude::*;
+use vicugna::{Buffer, List};
 
 use super::digis::{Digi, Digis};
-use super::{counted, sort_into_bins};
+use super::{pushed, sort_into_bins};
 use crate::Setup;
 use crate::detector::Sensor;
 
@@ -49,37 +49,58 @@ pub struct Cluster {
 }
 
 pub struct Clusters<B: Backend> {
-    pub clusters: Buffer<Cluster, B>,
+    pub clusters: List<Cluster, B>,
     pub len: usize,
     pub digis: usize,
 }
 
 product!(Clusters { clusters, len, digis });
 
+/// The digis of all modules.
+#[device]
+struct Modules<'a> {
+    /// Module by module, and then unused ones.
+    digis: View<'a, Digi>,
+    /// Where each module's start, and the last one's end.
+    offsets: View<'a, u32>,
+}
+
+#[device]
+impl Modules<'_> {
+    fn count(&self) -> usize {
+        self.offsets.len() - 1
+    }
+
+    /// The index of a module's first digi, which is where those of the earlier modules end.
+    fn start(&self, module: usize) -> usize {
+        self.offsets[module] as usize
+    }
+
+    /// The number of digis that are used.
+    fn total(&self) -> usize {
+        self.start(self.count())
+    }
+}
+
+/// Sorts the digis of each module by their column, without its lowest `shift` bits.
 #[kernel]
-fn sort_columns<A: Acc>(
-    acc: &A,
-    shift: u32,
-    offsets: View<u32>,
-    digis: View<Digi>,
-    sorted: AtomicView<Digi>,
-) {
-    let places = shared!(acc, [u32; BINS]);
-    for module in acc.independent_groups(offsets.len() - 1) {
-        let (first, count) =
-            (offsets[module] as usize, (offsets[module + 1] - offsets[module]) as usize);
+fn sort_columns<A: Acc>(acc: &A, shift: u32, modules: Modules, sorted: AtomicView<Digi>) {
+    let ends = shared!(acc, [u32; BINS]);
+    for module in acc.independent_groups(modules.count()) {
+        let first = modules.start(module);
+        let count = modules.start(module + 1) - first;
         if count == 0 {
             continue;
         }
-        let bin = |k: usize| Some((digis[first + k].column >> shift) as usize);
-        let put = |place: usize, k: usize| sorted.set(first + place, digis[first + k]);
-        sort_into_bins(acc, (count, &places), bin, put);
+        let bin = |k: usize| Some(usize::from(modules.digis[first + k].column >> shift));
+        let put = |place: usize, k: usize| sorted.set(first + place, modules.digis[first + k]);
+        sort_into_bins(acc, count, ends, bin, put);
     }
 }
 
 /// Each digi has the distance to an earlier one of its cluster, or 0 if it is the root.
 #[device]
-fn root(mut digi: usize, behind: impl Fn(usize) -> u32) -> usize {
+fn root_of(mut digi: usize, behind: impl Fn(usize) -> u32) -> usize {
     loop {
         let distance = behind(digi);
         if distance == 0 {
@@ -91,17 +112,11 @@ fn root(mut digi: usize, behind: impl Fn(usize) -> u32) -> usize {
 
 /// Joins the trees of all pixels that touch. Only a root ever changes, so no barrier is needed.
 #[kernel]
-fn unite<A: Acc>(
-    acc: &A,
-    shift: u32,
-    offsets: View<u32>,
-    digis: View<Digi>,
-    behind: AtomicView<u32>,
-) {
-    for i in acc.elements(offsets[offsets.len() - 1] as usize) {
-        let own = digis[i];
-        for j in i.get() + 1..offsets[own.module as usize + 1] as usize {
-            let (row, column) = (digis[j].row, digis[j].column);
+fn unite<A: Acc>(acc: &A, shift: u32, modules: Modules, behind: AtomicView<u32>) {
+    for i in acc.elements(modules.total()) {
+        let own = modules.digis[i];
+        for j in i + 1..modules.start(usize::from(own.module) + 1) {
+            let Digi { row, column, .. } = modules.digis[j];
             if column >> shift > (own.column + 1) >> shift {
                 break;
             }
@@ -110,8 +125,8 @@ fn unite<A: Acc>(
             }
             let (mut a, mut b) = (i.get(), j);
             loop {
-                a = root(a, |digi| behind.load(digi));
-                b = root(b, |digi| behind.load(digi));
+                a = root_of(a, |digi| behind.load(digi));
+                b = root_of(b, |digi| behind.load(digi));
                 if a == b || behind.compare_and_swap(a.max(b), 0, a.abs_diff(b) as u32) == 0 {
                     break;
                 }
@@ -125,35 +140,33 @@ fn unite<A: Acc>(
 fn enlist<A: Acc>(acc: &A, behind: View<u32>, next: AtomicView<u32>) {
     for i in acc.elements(behind.len()) {
         if behind[i] != 0 {
-            next.store(i.get(), next.swap(root(i.get(), |digi| behind[digi]), i.get() as u32 + 1));
+            let root = root_of(i.get(), |digi| behind[digi]);
+            next.store(i, next.swap(root, i.get() as u32 + 1));
         }
     }
 }
 
+/// Sums each cluster, and keeps those above their sensor's threshold.
 #[kernel]
 fn measure<A: Acc>(
     acc: &A,
-    offsets: View<u32>,
-    digis: View<Digi>,
+    modules: Modules,
     behind: View<u32>,
     next: View<u32>,
     sensors: View<Sensor>,
-    clusters: AtomicView<Cluster>,
-    counts: AtomicView<usize>,
+    clusters: AtomicListView<Cluster>,
 ) {
-    let len = offsets[offsets.len() - 1] as usize;
-    if acc.once_per_grid() {
-        counts.set(1, len);
-    }
-    for i in acc.elements(len) {
+    for i in acc.elements(modules.total()) {
         if behind[i] != 0 {
             continue;
         }
-        let (mut highest, mut charge, mut entry) = (digis[i], 0u32, i.get() + 1);
+        let mut highest = modules.digis[i];
+        let mut charge = 0u32;
+        let mut entry = i + 1;
         let mut spans =
             [highest.row, highest.column].map(|line| Span { lines: [line; 2], charges: [0; 2] });
         while entry != 0 {
-            let digi = digis[entry - 1];
+            let digi = modules.digis[entry - 1];
             spans[0].add(digi.row, digi.charge.into());
             spans[1].add(digi.column, digi.charge.into());
             charge = charge.saturating_add(digi.charge.into());
@@ -164,14 +177,9 @@ fn measure<A: Acc>(
             }
             entry = next[entry - 1] as usize;
         }
-        if charge > sensors[highest.module as usize].threshold {
-            let place = counts.fetch_add(0, 1);
-            if place < clusters.len() {
-                clusters.set(
-                    place,
-                    Cluster { spans, charge, word: highest.word, module: highest.module.into() },
-                );
-            }
+        let Digi { word, module, .. } = highest;
+        if charge > sensors[usize::from(module)].threshold {
+            clusters.push(Cluster { spans, charge, word, module: module.into() });
         }
     }
 }
@@ -179,38 +187,32 @@ fn measure<A: Acc>(
 pub async fn run<B: Backend>(
     step: &Step<B>,
     setup: &Setup,
-    input: &Digis<B>,
+    Digis { digis: unsorted, offsets, .. }: &Digis<B>,
 ) -> Result<Clusters<B>, Cause> {
-    let (queue, detector, words) = (step.queue(), setup.detector(), input.digis.len());
-    let (offsets, each, tables) = (&input.offsets, WorkDiv::covering(words), setup.tables(queue)?);
+    let queue = step.queue();
+    let detector = setup.detector();
+    let tables = setup.tables(queue)?;
+    let words = unsorted.len();
+    let each = WorkDiv::covering(words);
     let shift = detector.axes[1].count.div_ceil(BINS as u32).next_power_of_two().ilog2();
-    let (mut digis, mut behind, mut next) = (
-        Buffer::zeroed_on(queue, words)?,
-        Buffer::zeroed_on(queue, words)?,
-        Buffer::zeroed_on(queue, words)?,
-    );
-    let sort = sort_columns::task(shift, offsets, &input.digis, &mut digis);
+    let mut sorted = Buffer::zeroed_on(queue, words)?;
+    let mut behind = Buffer::zeroed_on(queue, words)?;
+    let mut next = Buffer::zeroed_on(queue, words)?;
+    let modules = Arguments::<Modules, _> { digis: unsorted, offsets };
+    let sort = sort_columns::task(shift, modules, &mut sorted);
     queue.enqueue(WorkDiv::groups(detector.sensors.len(), 64), sort)?;
-    queue.enqueue(each, unite::task(shift, offsets, &digis, &mut behind))?;
+    let modules = Arguments::<Modules, _> { digis: &sorted, offsets };
+    queue.enqueue(each, unite::task(shift, modules, &mut behind))?;
     queue.enqueue(each, enlist::task(&behind, &mut next))?;
+    let digis = queue.fetch(&*offsets.slice(detector.sensors.len()..)?)?;
     loop {
-        let (mut clusters, mut counts) =
-            (Buffer::zeroed_on(queue, setup.clusters.room())?, Buffer::zeroed_on(queue, 2)?);
-        queue.enqueue(
-            each,
-            measure::task(
-                offsets,
-                &digis,
-                &behind,
-                &next,
-                &tables.sensors,
-                &mut clusters,
-                &mut counts,
-            ),
-        )?;
-        let [len, digis] = counted(step, counts).await?;
+        let mut clusters = List::unfilled(queue, setup.clusters.room())?;
+        let modules = Arguments::<Modules, _> { digis: &sorted, offsets };
+        let task = measure::task(modules, &behind, &next, &tables.sensors, &mut clusters);
+        queue.enqueue(each, task)?;
+        let len = pushed(step, &clusters).await?;
         if setup.clusters.check(len, clusters.len())? {
-            return Ok(Clusters { clusters, len, digis });
+            return Ok(Clusters { clusters, len, digis: digis.read()?[0] as usize });
         }
     }
 }

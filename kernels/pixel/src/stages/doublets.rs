@@ -2,12 +2,12 @@
 
 use std::f32::consts::PI;
 
-use vicugna::Buffer;
 use vicugna::pipeline::{Cause, Step, product};
 use vicugna::prelude::*;
+use vicugna::{Buffer, List};
 
-use super::counted;
-use super::hits::{BIN_SHIFT, BINS, COLUMNS, Hit, Hits};
+use super::hits::{BIN_SHIFT, BINS, Hit, Hits, Searched};
+use super::pushed;
 use crate::Setup;
 use crate::cuts::{Pair, Pattern};
 
@@ -25,7 +25,7 @@ pub struct Doublet {
 }
 
 pub struct Doublets<B: Backend> {
-    pub doublets: Buffer<Doublet, B>,
+    pub doublets: List<Doublet, B>,
     pub len: usize,
     /// For each hit, the start and the end of those that end on it.
     pub ending: Buffer<[u32; 2], B>,
@@ -57,74 +57,83 @@ fn sizes_agree<T: Real<Scalar = f32>>(
     !((has_inner & inner_fails) | (has_outer & is_off(outer, pair.predicts_size[1])))
 }
 
-/// The lanes whose hit makes a doublet with `outer`. `inner` gives a column of those hits.
-///
-/// No compiler may choose what to fuse here, as two searches must find the same.
+/// The hits among which doublets are sought, and the cuts.
 #[device]
-fn are_doublets<T: Real<Scalar = f32>>(
-    inner: impl Fn(usize) -> T,
-    outer: &Hit,
-    pair: &Pair,
-    cuts: &Pattern,
-) -> T::Mask {
-    let of = |value: f32| T::splat(value);
-    let (r, z, outer_r, outer_z) = (inner(0), inner(1), of(outer.r), of(outer.position[2]));
-    let dr = outer_r - r;
-    let points_at_beam = z.mul_add(outer_r, -r * outer_z).abs().at_most(of(cuts.z0) * dr);
-    let is_near = points_at_beam
-        & dr.at_most(of(pair.dr))
-        & z.at_least(of(pair.z[0]))
-        & z.at_most(of(pair.z[1]));
-    if !is_near.any() {
-        return is_near;
-    }
-    let turn = (inner(2) - of(outer.phi.into())).abs();
-    let turn = turn.min(of(65536.0) - turn);
-    let angle = turn * of(PI / 32768.0);
-    let is_stiff =
-        (angle * angle * r.mul_add(-outer_r, of(4.0 * cuts.radius * cuts.radius))).at_most(dr * dr);
-    let sizes = [inner(3), of(outer.size.into())];
-    is_near
-        & turn.at_most(of(pair.phi as f32))
-        & is_stiff
-        & sizes_agree(sizes, (outer_z - z) / dr, pair, cuts)
+struct Search<'a> {
+    cuts: Pattern,
+    pairs: View<'a, Pair>,
+    hits: SoaView<'a, Searched>,
+    /// Where each bin of each layer starts, and the last one ends.
+    bins: View<'a, u32>,
 }
 
-/// Gives `found` the inner hit and the pair of each doublet that ends on `outer`.
 #[device]
-fn search<A: Acc>(
-    outer: &Hit,
-    (columns, bins): (&View<f32>, &View<u32>),
-    (pairs, cuts): (&View<Pair>, &Pattern),
-    mut found: impl FnMut(u32, u32),
-) {
-    for index in 0..pairs.len() {
-        if pairs[index].layers[1] != u32::from(outer.layer) {
-            continue;
+impl Search<'_> {
+    /// The lanes whose hit, from `first` on, makes a doublet with `outer`.
+    ///
+    /// No compiler may choose what to fuse here, as two searches must find the same.
+    fn are_doublets<T: Real<Scalar = f32>>(
+        &self,
+        first: usize,
+        outer: &Hit,
+        pair: &Pair,
+    ) -> T::Mask {
+        let Self { cuts, hits, .. } = self;
+        let of = |value: f32| T::splat(value);
+        let (r, z) = (hits.r.lanes_from::<T>(first), hits.z.lanes_from::<T>(first));
+        let (outer_r, outer_z) = (of(outer.r), of(outer.position[2]));
+        let dr = outer_r - r;
+        let points_at_beam = z.mul_add(outer_r, -r * outer_z).abs().at_most(of(cuts.z0) * dr);
+        let is_near = points_at_beam
+            & dr.at_most(of(pair.dr))
+            & z.at_least(of(pair.z[0]))
+            & z.at_most(of(pair.z[1]));
+        if !is_near.any() {
+            return is_near;
         }
-        let (pair, phi) = (pairs[index], u32::from(outer.phi) + (1 << 16));
-        let (reach, layer) = (pair.phi.min(1 << 15), pair.layers[0] as usize * BINS);
-        let (low, high) =
-            (((phi - reach) >> BIN_SHIFT) as usize, ((phi + reach) >> BIN_SHIFT) as usize);
-        // The window may wrap around, but takes no bin twice.
-        let (mut first, mut left) = (low % BINS, (high - low + 1).min(BINS));
-        while left > 0 {
-            let count = left.min(BINS - first);
-            let (mut next, end) =
-                (bins[layer + first] as usize, bins[layer + first + count] as usize);
-            while next < end {
-                let inner =
-                    |k: usize| columns.lanes_from::<A::F32>(k * (columns.len() / COLUMNS) + next);
-                let in_window = u32::MAX >> (32 - A::LANES.min(end - next).max(1));
-                let mut bits = are_doublets(inner, outer, &pair, cuts).bits() & in_window;
-                while bits != 0 {
-                    found(next as u32 + bits.trailing_zeros(), index as u32);
-                    bits = if A::LANES == 1 { 0 } else { bits & (bits - 1) };
-                }
-                next += A::LANES;
+        let turn = (hits.phi.lanes_from::<T>(first) - of(outer.phi.into())).abs();
+        let turn = turn.min(of(65536.0) - turn);
+        let angle = turn * of(PI / 32768.0);
+        let is_stiff = (angle * angle * r.mul_add(-outer_r, of(4.0 * cuts.radius * cuts.radius)))
+            .at_most(dr * dr);
+        let sizes = [hits.size.lanes_from::<T>(first), of(outer.size.into())];
+        is_near
+            & turn.at_most(of(pair.phi as f32))
+            & is_stiff
+            & sizes_agree(sizes, (outer_z - z) / dr, pair, cuts)
+    }
+
+    /// Gives `found` the inner hit and the pair of each doublet that ends on `outer`.
+    fn each_doublet<A: Acc>(&self, outer: &Hit, mut found: impl FnMut(u32, u32)) {
+        for index in 0..self.pairs.len() {
+            if self.pairs[index].layers[1] != u32::from(outer.layer) {
+                continue;
             }
-            first = 0;
-            left -= count;
+            let pair = self.pairs[index];
+            let layer = pair.layers[0] as usize * BINS;
+            let phi = u32::from(outer.phi) + (1 << 16);
+            let reach = pair.phi.min(1 << 15);
+            let [low, high] = [phi - reach, phi + reach].map(|edge| (edge >> BIN_SHIFT) as usize);
+            // The window may wrap around, but takes no bin twice.
+            let mut bin = low % BINS;
+            let mut bins_left = (high - low + 1).min(BINS);
+            while bins_left > 0 {
+                let count = bins_left.min(BINS - bin);
+                let mut next = self.bins[layer + bin] as usize;
+                let end = self.bins[layer + bin + count] as usize;
+                while next < end {
+                    let in_window = u32::MAX >> (32 - A::LANES.min(end - next).max(1));
+                    let mut bits =
+                        self.are_doublets::<A::F32>(next, outer, &pair).bits() & in_window;
+                    while bits != 0 {
+                        found(next as u32 + bits.trailing_zeros(), index as u32);
+                        bits = if A::LANES == 1 { 0 } else { bits & (bits - 1) };
+                    }
+                    next += A::LANES;
+                }
+                bin = 0;
+                bins_left -= count;
+            }
         }
     }
 }
@@ -132,42 +141,37 @@ fn search<A: Acc>(
 #[kernel]
 fn find_doublets<A: Acc>(
     acc: &A,
-    cuts: Pattern,
-    pairs: View<Pair>,
+    search: Search,
     hits: View<Hit>,
-    columns: View<f32>,
-    bins: View<u32>,
-    doublets: AtomicView<Doublet>,
+    doublets: AtomicListView<Doublet>,
     mut ending: ViewMut<[u32; 2]>,
-    total: AtomicView<usize>,
 ) {
     let mut remembered = [[0u32; 2]; REMEMBERED];
     for i in acc.elements(hits.len()) {
-        let (hit, outer, mut count) = (hits[i], i.get() as u32, 0);
-        search::<A>(&hit, (&columns, &bins), (&pairs, &cuts), |inner, pair| {
+        let hit = hits[i];
+        let mut count = 0;
+        search.each_doublet::<A>(&hit, |inner, pair| {
             remembered[count % REMEMBERED] = [inner, pair];
             count += 1;
         });
-        let first = if count > 0 { total.fetch_add(0, count) } else { 0 };
-        if first + count > doublets.len() {
+        if count == 0 {
             continue;
         }
-        ending[i] = [first as u32, (first + count) as u32];
         let doublet = |inner: u32, pair: u32| {
-            let start = [0, 1].map(|k| columns[k * (columns.len() / COLUMNS) + inner as usize]);
-            Doublet { inner, outer, pair, start }
+            let start = [search.hits.r[inner as usize], search.hits.z[inner as usize]];
+            Doublet { inner, outer: i.get() as u32, pair, start }
         };
-        if count <= REMEMBERED {
-            for place in first..first + count {
-                let [inner, pair] = remembered[place - first];
-                doublets.set(place, doublet(inner, pair));
+        let first = doublets.push_many(count as u32, |slots| {
+            if count <= REMEMBERED {
+                for &[inner, pair] in remembered.iter().take(count) {
+                    slots.push(doublet(inner, pair));
+                }
+            } else {
+                search.each_doublet::<A>(&hit, |inner, pair| slots.push(doublet(inner, pair)));
             }
-        } else {
-            let mut place = first;
-            search::<A>(&hit, (&columns, &bins), (&pairs, &cuts), |inner, pair| {
-                doublets.set(place, doublet(inner, pair));
-                place += 1;
-            });
+        });
+        if let Some(first) = first {
+            ending[i] = [first as u32, (first + count) as u32];
         }
     }
 }
@@ -175,25 +179,18 @@ fn find_doublets<A: Acc>(
 pub async fn run<B: Backend>(
     step: &Step<B>,
     setup: &Setup,
-    Hits { hits, bins, columns }: &Hits<B>,
+    Hits { hits, bins, searched }: &Hits<B>,
 ) -> Result<Doublets<B>, Cause> {
-    let (queue, cuts) = (step.queue(), setup.cuts.pattern);
-    let (tables, mut ending) = (setup.tables(queue)?, Buffer::zeroed_on(queue, hits.len())?);
+    let queue = step.queue();
+    let tables = setup.tables(queue)?;
+    let mut ending = Buffer::zeroed_on(queue, hits.len())?;
     loop {
-        let (mut doublets, mut total) =
-            (Buffer::zeroed_on(queue, setup.doublets.room())?, Buffer::zeroed_on(queue, 1)?);
-        let task = find_doublets::task(
-            cuts,
-            &tables.pairs,
-            hits,
-            columns,
-            bins,
-            &mut doublets,
-            &mut ending,
-            &mut total,
-        );
+        let mut doublets = List::unfilled(queue, setup.doublets.room())?;
+        let cuts = setup.cuts.pattern;
+        let search = Arguments::<Search, _> { cuts, pairs: &tables.pairs, hits: searched, bins };
+        let task = find_doublets::task(search, hits, &mut doublets, &mut ending);
         queue.enqueue(WorkDiv::covering(hits.len()), task)?;
-        let [len] = counted(step, total).await?;
+        let len = pushed(step, &doublets).await?;
         if setup.doublets.check(len, doublets.len())? {
             return Ok(Doublets { doublets, len, ending });
         }

@@ -1,7 +1,7 @@
 //! The fit of each n-tuplet, as two broken lines about a first helix, and the selection of tracks.
 
-use vicugna::Buffer;
-use vicugna::pipeline::{Cause, Step, product};
+use vicugna::List;
+use vicugna::pipeline::{Cause, Step};
 use vicugna::prelude::*;
 use vicugna_matrix::{add_scaled, cross, dot, scaled, times};
 
@@ -55,15 +55,6 @@ impl Track {
         &self.hits[..self.len as usize]
     }
 }
-
-/// The tracks that pass the selection.
-pub struct Candidates<B: Backend> {
-    pub tracks: Buffer<Track, B>,
-    /// One number.
-    pub len: Buffer<u32, B>,
-}
-
-product!(Candidates { tracks, len });
 
 /// A circle from a point. It turns left if its curvature is positive.
 #[device]
@@ -168,12 +159,7 @@ struct Physics {
 }
 
 #[device]
-fn fit(
-    tuple: &Tuple,
-    hits: &View<Hit>,
-    sensors: &View<Sensor>,
-    physics: &Physics,
-) -> Option<Track> {
+fn fit(tuple: &Tuple, hits: View<Hit>, sensors: View<Sensor>, physics: &Physics) -> Option<Track> {
     let (n, field, material) = (tuple.len as usize, f64::from(physics.field), physics.material);
     let hit = |k: usize| &hits[tuple.hits[k] as usize];
     let place = |k: usize| hit(k).position.map(|part| f64::from(part));
@@ -258,43 +244,37 @@ fn is_selected(track: &Track, cuts: &Selection) -> bool {
 fn fit_tuples<A: Acc>(
     acc: &A,
     physics: Physics,
-    tuples: View<Tuple>,
+    tuples: ListView<Tuple>,
     hits: View<Hit>,
     sensors: View<Sensor>,
-    tracks: AtomicView<Track>,
-    len: AtomicView<u32>,
+    tracks: AtomicListView<Track>,
 ) {
-    for i in acc.elements(tracks.len()) {
-        if let Some(track) = fit(&tuples[i], &hits, &sensors, &physics)
+    let tuples = tuples.values();
+    for i in acc.elements(tuples.len()) {
+        if let Some(track) = fit(&tuples[i], hits, sensors, &physics)
             && is_selected(&track, &physics.selection)
         {
-            tracks.set(len.fetch_add(0, 1) as usize, track);
+            tracks.push(track);
         }
     }
 }
 
+/// The tracks that pass the selection.
 pub fn run<B: Backend>(
     step: &Step<B>,
     setup: &Setup,
-    hits: &Hits<B>,
-    input: &Tuples<B>,
-) -> Result<Candidates<B>, Cause> {
-    let (queue, tables) = (step.queue(), setup.tables(step.queue())?);
+    Hits { hits, .. }: &Hits<B>,
+    Tuples { tuples, len }: &Tuples<B>,
+) -> Result<List<Track, B>, Cause> {
+    let queue = step.queue();
+    let tables = setup.tables(queue)?;
     let physics = Physics {
         field: setup.detector().field,
         material: setup.cuts.material,
         selection: setup.cuts.selection,
     };
-    let (mut tracks, mut len) =
-        (Buffer::zeroed_on(queue, input.len)?, Buffer::zeroed_on(queue, 1)?);
-    let task = fit_tuples::task(
-        physics,
-        &input.tuples,
-        &hits.hits,
-        &tables.sensors,
-        &mut tracks,
-        &mut len,
-    );
-    queue.enqueue(WorkDiv::covering(input.len), task)?;
-    Ok(Candidates { tracks, len })
+    let mut tracks = List::unfilled(queue, *len)?;
+    let task = fit_tuples::task(physics, tuples, hits, &tables.sensors, &mut tracks);
+    queue.enqueue(WorkDiv::covering(*len), task)?;
+    Ok(tracks)
 }

@@ -2,7 +2,7 @@
 
 use vicugna::pipeline::{Cause, Step, product};
 use vicugna::prelude::*;
-use vicugna::{BATCH, Buffer};
+use vicugna::{BATCH, Buffer, SoaBuffer};
 use vicugna_matrix::add_scaled;
 
 use super::clusters::{Cluster, Clusters, Span};
@@ -43,13 +43,21 @@ pub struct Hits<B: Backend> {
     pub hits: Buffer<Hit, B>,
     /// Where each bin of each layer starts, and the last one ends.
     pub bins: Buffer<u32, B>,
-    /// Their r, z, azimuth and size, as columns for lanes. Each ends with a batch of zeros.
-    pub columns: Buffer<f32, B>,
+    /// The same hits, and then a batch of zeros, so that lanes can start at any of them.
+    pub searched: SoaBuffer<Searched, B>,
 }
 
-product!(Hits { hits, bins, columns });
+product!(Hits { hits, bins, searched });
 
-pub const COLUMNS: usize = 4;
+/// What the search for doublets needs of a [`Hit`], as floats for lanes.
+#[device]
+#[derive(Clone, Copy, Soa)]
+pub struct Searched {
+    pub r: f32,
+    pub z: f32,
+    pub phi: f32,
+    pub size: f32,
+}
 
 #[device]
 impl Hit {
@@ -107,28 +115,37 @@ fn azimuth(x: f32, y: f32) -> u16 {
 }
 
 #[device]
-#[derive(Clone, Copy, Element)]
-struct Frame {
+struct Geometry<'a> {
     axes: [Axis; 2],
     beam_spot: [f32; 3],
+    sensors: View<'a, Sensor>,
+}
+
+/// A hit, with its place in its bin.
+#[device]
+#[derive(Clone, Copy, Element)]
+struct Ranked {
+    hit: Hit,
+    rank: u32,
 }
 
 #[kernel]
 fn place<A: Acc>(
     acc: &A,
-    frame: Frame,
-    clusters: View<Cluster>,
-    sensors: View<Sensor>,
-    mut ranked: ViewMut<(Hit, u32)>,
+    geometry: Geometry,
+    clusters: ListView<Cluster>,
+    mut ranked: ViewMut<Ranked>,
     counts: AtomicView<u32>,
 ) {
+    let Geometry { axes, beam_spot, sensors } = geometry;
+    let clusters = clusters.values();
     for i in acc.elements(ranked.len()) {
         let Cluster { spans, charge, word, module } = clusters[i];
         let sensor = sensors[module as usize];
-        let origin = sensor.local(frame.beam_spot);
-        let (x, var_x, _) = locate(&spans[0], &frame.axes[0], &sensor, 0, origin);
-        let (y, var_y, size) = locate(&spans[1], &frame.axes[1], &sensor, 1, origin);
-        let position = add_scaled(sensor.global([x, y]), -1.0, frame.beam_spot);
+        let origin = sensor.local(beam_spot);
+        let (x, var_x, _) = locate(&spans[0], &axes[0], &sensor, 0, origin);
+        let (y, var_y, size) = locate(&spans[1], &axes[1], &sensor, 1, origin);
+        let position = add_scaled(sensor.global([x, y]), -1.0, beam_spot);
         let hit = Hit {
             position,
             r: position[0].mul_add(position[0], position[1] * position[1]).sqrt(),
@@ -140,27 +157,24 @@ fn place<A: Acc>(
             charge,
             word,
         };
-        ranked[i] = (hit, counts.fetch_add(hit.bin(), 1));
+        ranked[i] = Ranked { hit, rank: counts.fetch_add(hit.bin(), 1) };
     }
 }
 
 #[kernel]
 fn sort_hits<A: Acc>(
     acc: &A,
-    ranked: View<(Hit, u32)>,
+    ranked: View<Ranked>,
     bins: View<u32>,
     hits: AtomicView<Hit>,
-    columns: AtomicView<f32>,
+    searched: AtomicSoaView<Searched>,
 ) {
     for i in acc.elements(ranked.len()) {
-        let (hit, rank) = ranked[i];
+        let Ranked { hit, rank } = ranked[i];
         let place = (bins[hit.bin()] + rank) as usize;
         hits.set(place, hit);
-        for (k, value) in
-            [hit.r, hit.position[2], hit.phi.into(), hit.size.into()].into_iter().enumerate()
-        {
-            columns.set(k * (ranked.len() + BATCH) + place, value);
-        }
+        let Hit { r, position: [_, _, z], phi, size, .. } = hit;
+        searched.set_row(place, Searched { r, z, phi: phi.into(), size: size.into() });
     }
 }
 
@@ -169,20 +183,23 @@ pub fn run<B: Backend>(
     setup: &Setup,
     input: &Clusters<B>,
 ) -> Result<Hits<B>, Cause> {
-    let (queue, detector, each) = (step.queue(), setup.detector(), WorkDiv::covering(input.len));
-    let (mut ranked, mut hits) =
-        (Buffer::zeroed_on(queue, input.len)?, Buffer::zeroed_on(queue, input.len)?);
-    let (mut bins, tables) =
-        (Buffer::zeroed_on(queue, detector.layers * BINS + 1)?, setup.tables(queue)?);
-    let mut columns = Buffer::zeroed_on(queue, COLUMNS * (input.len + BATCH))?;
-    let frame = Frame { axes: detector.axes, beam_spot: detector.beam_spot };
-    queue.enqueue(
-        each,
-        place::task(frame, &input.clusters, &tables.sensors, &mut ranked, &mut bins),
-    )?;
+    let queue = step.queue();
+    let detector = setup.detector();
+    let tables = setup.tables(queue)?;
+    let each = WorkDiv::covering(input.len);
+    let mut ranked = Buffer::zeroed_on(queue, input.len)?;
+    let mut hits = Buffer::zeroed_on(queue, input.len)?;
+    let mut bins = Buffer::zeroed_on(queue, detector.layers * BINS + 1)?;
+    let mut searched = SoaBuffer::zeroed_on(queue, input.len + BATCH)?;
+    let geometry = Arguments::<Geometry, _> {
+        axes: detector.axes,
+        beam_spot: detector.beam_spot,
+        sensors: &tables.sensors,
+    };
+    queue.enqueue(each, place::task(geometry, &input.clusters, &mut ranked, &mut bins))?;
     to_offsets(queue, &mut bins)?;
-    queue.enqueue(each, sort_hits::task(&ranked, &bins, &mut hits, &mut columns))?;
-    Ok(Hits { hits, bins, columns })
+    queue.enqueue(each, sort_hits::task(&ranked, &bins, &mut hits, &mut searched))?;
+    Ok(Hits { hits, bins, searched })
 }
 
 #[cfg(test)]

@@ -10,23 +10,26 @@ pub mod hits;
 pub mod tuples;
 pub mod vertices;
 
+use vicugna::access::{Atomic, Scope};
 use vicugna::algorithms::block::block_scan;
+use vicugna::layout::Plain;
 use vicugna::pipeline::{Cause, Step};
 use vicugna::prelude::*;
-use vicugna::{Buffer, Error, Queue};
+use vicugna::{Buffer, Error, List, Queue};
 
-/// Turns `len` counts into the sum of those before each. The whole block must call it.
+/// Turns counts into the sum of those before each. The whole block must call it.
 #[device]
-fn accumulate<A: Acc>(acc: &A, len: usize, get: impl Fn(usize) -> u32, set: impl Fn(usize, u32)) {
+fn accumulate<A: Acc, S: Scope>(acc: &A, counts: View<u32, Plain, Atomic<S>>) {
+    let len = counts.len();
     let share = len.div_ceil(acc.thread_count());
-    let (first, end) =
-        (len.min(share * acc.thread_index()), len.min(share * (acc.thread_index() + 1)));
+    let first = len.min(share * acc.thread_index());
+    let end = len.min(first + share);
     acc.sync_block();
-    let own = (first..end).map(|i| get(i)).sum::<u32>();
+    let own = (first..end).map(|i| counts.get(i)).sum::<u32>();
     let mut sum = block_scan(acc, own, 0, |a: u32, b: u32| a + b).exclusive;
     for i in first..end {
-        let count = get(i);
-        set(i, sum);
+        let count = counts.get(i);
+        counts.set(i, sum);
         sum += count;
     }
     acc.sync_block();
@@ -37,7 +40,8 @@ fn accumulate<A: Acc>(acc: &A, len: usize, get: impl Fn(usize) -> u32, set: impl
 #[device]
 fn sort_into_bins<A: Acc>(
     acc: &A,
-    (len, ends): (usize, &Shared<u32>),
+    len: usize,
+    ends: Shared<u32>,
     bin_of: impl Fn(usize) -> Option<usize>,
     put: impl Fn(usize, usize),
 ) {
@@ -50,7 +54,7 @@ fn sort_into_bins<A: Acc>(
             ends.fetch_add(bin, 1);
         }
     }
-    accumulate(acc, ends.len(), |bin| ends.get(bin), |bin, sum| ends.set(bin, sum));
+    accumulate(acc, ends);
     for item in acc.independent_group_elements(len) {
         if let Some(bin) = bin_of(item) {
             put(ends.fetch_add(bin, 1) as usize, item);
@@ -61,7 +65,7 @@ fn sort_into_bins<A: Acc>(
 
 #[kernel]
 fn counts_to_offsets<A: Acc>(acc: &A, counts: AtomicView<u32>) {
-    accumulate(acc, counts.len(), |i| counts.get(i), |i, sum| counts.set(i, sum));
+    accumulate(acc, counts);
 }
 
 /// The middle of a counting sort. The last count is zero, and becomes the total.
@@ -69,12 +73,9 @@ fn to_offsets<B: Backend>(queue: &Queue<B>, counts: &mut Buffer<u32, B>) -> Resu
     queue.enqueue(WorkDiv::groups(1, 1024), counts_to_offsets::task(counts))
 }
 
-/// What kernels have counted, once they are done.
-async fn counted<B: Backend, const N: usize>(
-    step: &Step<B>,
-    counts: Buffer<usize, B>,
-) -> Result<[usize; N], Cause> {
-    let counts = step.queue().to_host(counts)?;
+/// How many elements kernels have pushed to a list, once they are done. They may not all have fitted.
+async fn pushed<T: Element, B: Backend>(step: &Step<B>, list: &List<T, B>) -> Result<usize, Cause> {
+    let count = step.queue().fetch(&list.pushed())?;
     step.wait().await?;
-    Ok(counts.read()?.try_into()?)
+    Ok(count.read()?[0] as usize)
 }

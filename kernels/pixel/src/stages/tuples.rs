@@ -1,16 +1,17 @@
 //! The cellular automaton: doublets are linked into triplets, thinned by the fishbone, and followed
 //! to their ends.
 
-use vicugna::Buffer;
 use vicugna::pipeline::{Cause, Step, product};
 use vicugna::prelude::*;
+use vicugna::{List, SoaBuffer};
 use vicugna_matrix::{add_scaled, cross, dot};
 
-use super::counted;
 use super::doublets::{Doublet, Doublets};
 use super::hits::{Hit, Hits};
+use super::pushed;
 use crate::Setup;
 use crate::cuts::{Pair, Pattern};
+use crate::setup::Tables;
 
 /// The most hits on a track. A longer chain of doublets is cut there.
 pub const MAX_HITS: usize = 10;
@@ -24,7 +25,7 @@ pub struct Tuple {
 }
 
 pub struct Tuples<B: Backend> {
-    pub tuples: Buffer<Tuple, B>,
+    pub tuples: List<Tuple, B>,
     pub len: usize,
 }
 
@@ -39,8 +40,28 @@ struct Link {
     next: u32,
 }
 
-const LINKS: usize = 0;
-const TUPLES: usize = 1;
+/// What the automaton finds out about a doublet.
+#[device]
+#[derive(Clone, Copy, Soa)]
+struct Cell {
+    /// Whether it continues another outward.
+    has_inner: bool,
+    /// The first [`Link`] to those that continue it plus one, or 0 if none does.
+    first_link: u32,
+    /// Whether it is in a triplet, and has survived the fishbone.
+    is_alive: bool,
+}
+
+/// The hits, the doublets between them, and the cuts.
+#[device]
+struct Network<'a> {
+    cuts: Pattern,
+    pairs: View<'a, Pair>,
+    hits: View<'a, Hit>,
+    doublets: ListView<'a, Doublet>,
+    /// For each hit, the start and the end of the doublets that end on it.
+    ending: View<'a, [u32; 2]>,
+}
 
 /// Whether three hits lie on a line in r and z.
 #[device]
@@ -65,40 +86,32 @@ fn is_from_beam(hits: [&Hit; 3], most_curvature: f32, most_tip: f32) -> bool {
     curvature.abs() <= most_curvature && tip.abs() < most_tip
 }
 
+/// Links each doublet to the earlier ones with which it makes a triplet.
 #[kernel]
 fn connect<A: Acc>(
     acc: &A,
-    curvature: f32,
-    pairs: View<Pair>,
-    hits: View<Hit>,
-    doublets: View<Doublet>,
-    ending: View<[u32; 2]>,
-    mut has_inner: ViewMut<u32>,
-    lists: AtomicView<u32>,
-    links: AtomicView<Link>,
-    counts: AtomicView<usize>,
+    network: Network,
+    mut has_inner: ViewMut<bool>,
+    first_link: AtomicView<u32>,
+    links: AtomicListView<Link>,
 ) {
-    for i in acc.elements(lists.len()) {
+    let Network { cuts, pairs, hits, doublets, ending } = network;
+    let doublets = doublets.values();
+    for i in acc.elements(has_inner.len()) {
         let Doublet { inner, outer, pair, start } = doublets[i];
-        let (last, theta) = (hits[outer as usize], pairs[pair as usize].theta);
+        let last = hits[outer as usize];
+        let theta = pairs[pair as usize].theta;
         let [first, end] = ending[inner as usize];
-        for earlier in first as usize..end as usize {
-            if !is_straight([doublets[earlier].start, start, [last.r, last.position[2]]], theta) {
+        for j in first as usize..end as usize {
+            let earlier = &doublets[j];
+            if !is_straight([earlier.start, start, [last.r, last.position[2]]], theta) {
                 continue;
             }
-            let triplet = [&hits[doublets[earlier].inner as usize], &hits[inner as usize], &last];
-            if is_from_beam(triplet, curvature, pairs[doublets[earlier].pair as usize].tip) {
-                has_inner[i] = 1;
-                let place = counts.fetch_add(LINKS, 1);
-                if place < links.len() {
-                    links.set(
-                        place,
-                        Link {
-                            doublet: i.get() as u32,
-                            next: lists.swap(earlier, place as u32 + 1),
-                        },
-                    );
-                }
+            let triplet = [&hits[earlier.inner as usize], &hits[inner as usize], &last];
+            if is_from_beam(triplet, cuts.curvature, pairs[earlier.pair as usize].tip) {
+                has_inner[i] = true;
+                let doublet = i.get() as u32;
+                links.push_with(|link| Link { doublet, next: first_link.swap(j, link as u32 + 1) });
             }
         }
     }
@@ -108,16 +121,15 @@ fn connect<A: Acc>(
 #[kernel]
 fn fishbone<A: Acc>(
     acc: &A,
-    alignment: f32,
-    hits: View<Hit>,
-    doublets: View<Doublet>,
-    ending: View<[u32; 2]>,
-    has_inner: View<u32>,
-    lists: View<u32>,
-    mut is_alive: ViewMut<u32>,
+    network: Network,
+    has_inner: View<bool>,
+    first_link: View<u32>,
+    mut is_alive: ViewMut<bool>,
 ) {
-    let is_used = |doublet: usize| has_inner[doublet] | lists[doublet] != 0;
-    for i in acc.elements(lists.len()) {
+    let Network { cuts, hits, doublets, ending, .. } = network;
+    let doublets = doublets.values();
+    let is_used = |doublet: usize| has_inner[doublet] | (first_link[doublet] != 0);
+    for i in acc.elements(is_alive.len()) {
         if !is_used(i.get()) {
             continue;
         }
@@ -126,51 +138,60 @@ fn fishbone<A: Acc>(
             let inner = &hits[doublets[doublet].inner as usize];
             (add_scaled(inner.position, -1.0, hits[outer].position), inner.module)
         };
-        let ((own, module), [first, end]) = (reach(i.get()), ending[outer]);
+        let (own, module) = reach(i.get());
+        let own_length = dot(own, own);
+        let [first, end] = ending[outer];
         let mut survives = true;
         for other in first as usize..end as usize {
             if is_used(other) {
                 let (way, other_module) = reach(other);
-                let (along, length, own_length) = (dot(own, way), dot(way, way), dot(own, own));
+                let along = dot(own, way);
+                let length = dot(way, way);
                 survives &= !(other_module != module
                     && length < own_length
-                    && along * along >= alignment * length * own_length);
+                    && along * along >= cuts.fishbone * length * own_length);
             }
         }
-        is_alive[i] = survives.into();
+        is_alive[i] = survives;
     }
 }
 
-/// Follows every path from each starting doublet, depth first, and keeps it where it ends.
+/// Follows every path from each starting doublet, depth first, and keeps it where it ends. A thread
+/// gives up once there are more than `limit`.
 #[kernel]
 fn follow<A: Acc>(
     acc: &A,
-    cuts: Pattern,
+    network: Network,
     limit: usize,
-    pairs: View<Pair>,
-    doublets: View<Doublet>,
-    lists: View<u32>,
-    links: View<Link>,
-    is_alive: View<u32>,
-    tuples: AtomicView<Tuple>,
-    counts: AtomicView<usize>,
+    cells: SoaView<Cell>,
+    links: ListView<Link>,
+    tuples: AtomicListView<Tuple>,
 ) {
+    if links.pushed() > links.len() {
+        // The host starts again with more room.
+        return;
+    }
+    let Network { cuts, pairs, doublets, .. } = network;
+    let doublets = doublets.values();
+    let links = links.values();
     // The first entry of a list, from this one on, whose doublet is alive.
     let alive_from = |mut entry: u32| {
-        while entry != 0 && is_alive[links[entry as usize - 1].doublet as usize] == 0 {
+        while entry != 0 && !cells.is_alive[links[entry as usize - 1].doublet as usize] {
             entry = links[entry as usize - 1].next;
         }
         entry
     };
-    for i in acc.elements(lists.len()) {
-        if is_alive[i] == 0 || pairs[doublets[i].pair as usize].starts == 0 {
+    for i in acc.elements(cells.len()) {
+        if !cells.is_alive[i] || pairs[doublets[i].pair as usize].starts == 0 {
             continue;
         }
-        // For each place on the path, the next entry to try there.
-        let (mut hits, mut entries, mut len) = ([0; MAX_HITS], [0; MAX_HITS], 2);
+        let mut hits = [0; MAX_HITS];
         hits[0] = doublets[i].inner;
         hits[1] = doublets[i].outer;
-        entries[2] = alive_from(lists[i]);
+        let mut len = 2;
+        // For each place on the path, the next entry to try there.
+        let mut entries = [0; MAX_HITS];
+        entries[2] = alive_from(cells.first_link[i]);
         while len >= 2 {
             if entries[len] == 0 {
                 len -= 1;
@@ -179,15 +200,13 @@ fn follow<A: Acc>(
             let Link { doublet, next } = links[entries[len] as usize - 1];
             entries[len] = alive_from(next);
             hits[len] = doublets[doublet as usize].outer;
-            let onward = alive_from(lists[doublet as usize]);
+            let onward = alive_from(cells.first_link[doublet as usize]);
             if onward != 0 && len + 1 < MAX_HITS {
                 len += 1;
                 entries[len] = onward;
             } else if len + 1 >= cuts.min_hits as usize {
-                let place = counts.fetch_add(TUPLES, 1);
-                if place < tuples.len() {
-                    tuples.set(place, Tuple { hits, len: len as u32 + 1 });
-                } else if place >= limit {
+                let has_room = tuples.push(Tuple { hits, len: len as u32 + 1 }).is_some();
+                if !has_room && tuples.pushed() > limit {
                     return;
                 }
             }
@@ -195,64 +214,49 @@ fn follow<A: Acc>(
     }
 }
 
+/// What the host passes for a [`Network`].
+fn network<'a, B: Backend>(
+    setup: &Setup,
+    tables: &'a Tables<B>,
+    Hits { hits, .. }: &'a Hits<B>,
+    Doublets { doublets, ending, .. }: &'a Doublets<B>,
+) -> Arguments<'a, Network<'a>, B> {
+    Arguments::<Network, _> {
+        cuts: setup.cuts.pattern,
+        pairs: &tables.pairs,
+        hits,
+        doublets,
+        ending,
+    }
+}
+
 pub async fn run<B: Backend>(
     step: &Step<B>,
     setup: &Setup,
-    Hits { hits, .. }: &Hits<B>,
-    Doublets { doublets, len, ending }: &Doublets<B>,
+    hits: &Hits<B>,
+    doublets: &Doublets<B>,
 ) -> Result<Tuples<B>, Cause> {
-    let (queue, cuts, each, tables) =
-        (step.queue(), setup.cuts.pattern, WorkDiv::covering(*len), setup.tables(step.queue())?);
+    let queue = step.queue();
+    let tables = setup.tables(queue)?;
+    let each = WorkDiv::covering(doublets.len);
     loop {
-        let flags = || Buffer::zeroed_on(queue, *len);
-        let (mut has_inner, mut lists, mut is_alive) = (flags()?, flags()?, flags()?);
-        let (mut links, mut tuples) = (
-            Buffer::zeroed_on(queue, setup.links.room())?,
-            Buffer::zeroed_on(queue, setup.tuples.room())?,
-        );
-        let (pairs, limit, mut counts) =
-            (&tables.pairs, setup.tuples.limit, Buffer::zeroed_on(queue, 2)?);
-        queue.enqueue(
-            each,
-            connect::task(
-                cuts.curvature,
-                pairs,
-                hits,
-                doublets,
-                ending,
-                &mut has_inner,
-                &mut lists,
-                &mut links,
-                &mut counts,
-            ),
-        )?;
-        queue.enqueue(
-            each,
-            fishbone::task(
-                cuts.fishbone,
-                hits,
-                doublets,
-                ending,
-                &has_inner,
-                &lists,
-                &mut is_alive,
-            ),
-        )?;
-        queue.enqueue(
-            each,
-            follow::task(
-                cuts,
-                limit,
-                pairs,
-                doublets,
-                &lists,
-                &links,
-                &is_alive,
-                &mut tuples,
-                &mut counts,
-            ),
-        )?;
-        let [linked, len] = counted(step, counts).await?;
+        let mut cells = SoaBuffer::<Cell, B>::zeroed_on(queue, doublets.len)?;
+        let mut links = List::unfilled(queue, setup.links.room())?;
+        let mut tuples = List::unfilled(queue, setup.tuples.room())?;
+        let mut columns = cells.columns_mut();
+        let all = network(setup, &tables, hits, doublets);
+        let task = connect::task(all, &mut columns.has_inner, &mut columns.first_link, &mut links);
+        queue.enqueue(each, task)?;
+        let all = network(setup, &tables, hits, doublets);
+        let task =
+            fishbone::task(all, &columns.has_inner, &columns.first_link, &mut columns.is_alive);
+        queue.enqueue(each, task)?;
+        let all = network(setup, &tables, hits, doublets);
+        let task = follow::task(all, setup.tuples.limit, &cells, &links, &mut tuples);
+        queue.enqueue(each, task)?;
+        let linked = queue.fetch(&links.pushed())?;
+        let len = pushed(step, &tuples).await?;
+        let linked = linked.read()?[0] as usize;
         if setup.links.check(linked, links.len())? && setup.tuples.check(len, tuples.len())? {
             return Ok(Tuples { tuples, len });
         }

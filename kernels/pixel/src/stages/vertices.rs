@@ -2,9 +2,9 @@
 //!
 //! Tracks are sorted by z, and one thread fits each vertex, so every sum has one order.
 
-use vicugna::Buffer;
 use vicugna::pipeline::{Cause, Step, product};
 use vicugna::prelude::*;
+use vicugna::{Buffer, SoaBuffer};
 
 use super::fit::Track;
 use super::sort_into_bins;
@@ -18,7 +18,7 @@ const NONE: u32 = u32::MAX;
 
 /// A place on the beam line that tracks come from.
 #[device]
-#[derive(Clone, Copy, Debug, Element, serde::Deserialize, serde::Serialize)]
+#[derive(Clone, Copy, Debug, Element, Soa, serde::Deserialize, serde::Serialize)]
 pub struct Vertex {
     /// Where it is.
     pub z: f32,
@@ -43,7 +43,7 @@ product!(Vertices { vertices, of_track });
 
 /// A track that is used.
 #[device]
-#[derive(Clone, Copy, Element)]
+#[derive(Clone, Copy, Soa)]
 struct Entry {
     z: f32,
     variance: f32,
@@ -58,8 +58,7 @@ fn sort_tracks<A: Acc>(
     cuts: Vertexing,
     tracks: View<Track>,
     binned: AtomicView<u32>,
-    entries: AtomicView<Entry>,
-    len: AtomicView<u32>,
+    entries: AtomicSoaView<Entry>,
 ) {
     let ends = shared!(acc, [u32; BINS]);
     let bin = |track: &Track| {
@@ -67,7 +66,7 @@ fn sort_tracks<A: Acc>(
         is_used.then(|| ((10.0 * track.zip + (BINS / 2) as f32) as usize).min(BINS - 1))
     };
     let put = |place: usize, i: usize| binned.set(place, i as u32);
-    sort_into_bins(acc, (tracks.len(), &ends), |i: usize| bin(&tracks[i]), put);
+    sort_into_bins(acc, tracks.len(), ends, |i: usize| bin(&tracks[i]), put);
     for i in acc.independent_group_elements(tracks.len()) {
         let own = &tracks[i];
         let Some(bin) = bin(own) else { continue };
@@ -79,87 +78,71 @@ fn sort_tracks<A: Acc>(
                 other.zip < own.zip || (other.zip == own.zip && other.hits[0] < own.hits[0]),
             );
         }
-        entries.set(
-            place,
-            Entry {
-                z: own.zip,
-                variance: own.variances[4],
-                pt2: own.pt() * own.pt(),
-                track: i as u32,
-            },
-        );
+        let pt2 = own.pt() * own.pt();
+        entries
+            .set_row(place, Entry { z: own.zip, variance: own.variances[4], pt2, track: i as u32 });
     }
     if acc.once_per_block() {
-        len.set(0, ends.get(BINS - 1));
+        entries.set_filled(ends.get(BINS - 1) as usize);
     }
 }
 
-/// What is known of each entry. Every number is in a column of its own.
+/// An entry's place in the tree of its vertex.
 #[device]
-#[derive(Clone, Copy)]
-enum Column {
-    Density,
-    Parent,
-    Root,
+#[derive(Clone, Copy, Soa)]
+struct Node {
+    /// The number of close entries, if it can be a seed.
+    density: u32,
+    parent: u32,
+    root: u32,
     /// For a root: how far its tree reaches down, and up.
-    Below,
-    Above,
+    below: u32,
+    above: u32,
     /// Its vertex, before they are sorted.
-    Label,
+    label: u32,
 }
 
-const COLUMNS: usize = Column::Label as usize + 1;
-
+/// A vertex, before they are sorted.
 #[device]
-#[derive(Clone, Copy)]
-struct Table<'a> {
-    entries: View<'a, Entry>,
-    len: usize,
-    columns: AtomicView<'a, u32>,
+#[derive(Clone, Copy, Soa)]
+struct Found {
+    vertex: Vertex,
+    label: u32,
+}
+
+/// The entries, and the trees that join them.
+#[device]
+struct Forest<'a> {
+    entries: SoaView<'a, Entry>,
+    nodes: AtomicSoaView<'a, Node>,
 }
 
 #[device]
-impl Table<'_> {
-    fn at(&self, column: Column, i: usize) -> usize {
-        column as usize * self.len + i
-    }
-
-    fn get(&self, column: Column, i: usize) -> u32 {
-        self.columns.get(self.at(column, i))
-    }
-
-    fn set(&self, column: Column, i: usize, value: u32) {
-        self.columns.set(self.at(column, i), value);
-    }
-
+impl Forest<'_> {
     /// Visits each other entry that is close to `i`, with its distance.
     fn neighbours(&self, i: usize, cuts: &Vertexing, mut visit: impl FnMut(usize, f32)) {
-        let (own, mut j) = (self.entries[i], i);
-        while j > 0 && own.z - self.entries[j - 1].z <= cuts.distance {
+        let (z, variance) = (self.entries.z, self.entries.variance);
+        let len = self.entries.filled();
+        let own = self.entries.row(i);
+        let mut j = i;
+        while j > 0 && own.z - z[j - 1] <= cuts.distance {
             j -= 1;
         }
-        while j < self.len && self.entries[j].z - own.z <= cuts.distance {
-            let distance = (self.entries[j].z - own.z).abs();
-            if j != i
-                && distance * distance <= cuts.chi2 * (own.variance + self.entries[j].variance)
-            {
+        while j < len && z[j] - own.z <= cuts.distance {
+            let distance = (z[j] - own.z).abs();
+            if j != i && distance * distance <= cuts.chi2 * (own.variance + variance[j]) {
                 visit(j, distance);
             }
             j += 1;
         }
     }
 
-    /// Visits each entry in the tree of `root`, with its z from there.
+    /// Visits each entry in the tree of `root`, with its z from there and its weight.
     fn members(&self, root: usize, mut visit: impl FnMut(usize, f32, f32)) {
-        for i in root - self.get(Column::Below, root) as usize
-            ..=root + self.get(Column::Above, root) as usize
-        {
-            if self.get(Column::Root, i) as usize == root {
-                visit(
-                    i,
-                    self.entries[i].z - self.entries[root].z,
-                    self.entries[i].variance.recip(),
-                );
+        let Self { entries, nodes } = self;
+        for i in root - nodes.below.get(root) as usize..=root + nodes.above.get(root) as usize {
+            if nodes.root.get(i) as usize == root {
+                visit(i, entries.z[i] - entries.z[root], entries.variance[i].recip());
             }
         }
     }
@@ -168,7 +151,7 @@ impl Table<'_> {
     fn mean(&self, root: usize, label: u32) -> (f32, f32) {
         let (mut sum, mut total) = (0.0, 0.0);
         self.members(root, |i, z, weight| {
-            if self.get(Column::Label, i) == label {
+            if self.nodes.label.get(i) == label {
                 sum += weight * z;
                 total += weight;
             }
@@ -180,14 +163,14 @@ impl Table<'_> {
     fn fit(&self, root: usize, label: u32, limit: f32) -> Vertex {
         let (mean, total) = self.mean(root, label);
         let mut vertex =
-            Vertex { z: self.entries[root].z + mean, error: 0.0, chi2: 0.0, pt2: 0.0, tracks: 0 };
+            Vertex { z: self.entries.z[root] + mean, error: 0.0, chi2: 0.0, pt2: 0.0, tracks: 0 };
         self.members(root, |i, z, weight| {
             let chi2 = weight * (z - mean) * (z - mean);
-            if self.get(Column::Label, i) == label && chi2 > limit {
-                self.set(Column::Label, i, NONE);
-            } else if self.get(Column::Label, i) == label {
+            if self.nodes.label.get(i) == label && chi2 > limit {
+                self.nodes.label.set(i, NONE);
+            } else if self.nodes.label.get(i) == label {
                 vertex.chi2 += chi2;
-                vertex.pt2 += self.entries[i].pt2;
+                vertex.pt2 += self.entries.pt2[i];
                 vertex.tracks += 1;
             }
         });
@@ -200,9 +183,10 @@ impl Table<'_> {
     fn divide(&self, root: usize, border: f32, [lower, upper]: [u32; 2]) -> bool {
         let mut has_changed = false;
         self.members(root, |i, z, _| {
-            let (old, new) = (self.get(Column::Label, i), if z > border { upper } else { lower });
+            let old = self.nodes.label.get(i);
+            let new = if z > border { upper } else { lower };
             if old != NONE && old != new {
-                self.set(Column::Label, i, new);
+                self.nodes.label.set(i, new);
                 has_changed = true;
             }
         });
@@ -211,7 +195,9 @@ impl Table<'_> {
 
     /// Tries to make two vertices of one, by weighted 2-means.
     fn split(&self, root: usize, labels: [u32; 2], least_chi2: f32) {
-        let (mut border, mut chi2, mut rounds) = (self.mean(root, labels[0]).0, 0.0, 0);
+        let (mut border, _) = self.mean(root, labels[0]);
+        let mut chi2 = 0.0;
+        let mut rounds = 0;
         while rounds < 20 && self.divide(root, border, labels) {
             let [(low, low_weight), (high, high_weight)] =
                 labels.map(|label| self.mean(root, label));
@@ -228,88 +214,91 @@ impl Table<'_> {
 
 /// Links each track to the nearest close one of higher density. A dense root makes a vertex of its tree.
 #[device]
-fn grow_trees<A: Acc>(acc: &A, table: &Table, cuts: &Vertexing) {
-    for i in acc.independent_group_elements(table.len) {
+fn grow_trees<A: Acc>(acc: &A, forest: &Forest, cuts: &Vertexing) {
+    let Forest { entries, nodes } = forest;
+    let len = entries.filled();
+    for i in acc.independent_group_elements(len) {
         let mut density = 0;
-        if table.entries[i].variance <= cuts.seed_error * cuts.seed_error {
-            table.neighbours(i, cuts, |_, _| density += 1);
+        if entries.variance[i] <= cuts.seed_error * cuts.seed_error {
+            forest.neighbours(i, cuts, |_, _| density += 1);
         }
-        table.set(Column::Density, i, density);
+        nodes.density.set(i, density);
     }
     acc.sync_block();
-    for i in acc.independent_group_elements(table.len) {
-        let (own, mut parent, mut least) = (table.get(Column::Density, i), i, f32::INFINITY);
-        table.neighbours(i, cuts, |j, distance| {
-            let density = table.get(Column::Density, j);
+    for i in acc.independent_group_elements(len) {
+        let own = nodes.density.get(i);
+        let mut parent = i;
+        let mut least = f32::INFINITY;
+        forest.neighbours(i, cuts, |j, distance| {
+            let density = nodes.density.get(j);
             if (density > own || (density == own && j < i)) && distance < least {
                 parent = j;
                 least = distance;
             }
         });
-        table.set(Column::Parent, i, parent as u32);
+        nodes.parent.set(i, parent as u32);
     }
     acc.sync_block();
-    for i in acc.independent_group_elements(table.len) {
+    for i in acc.independent_group_elements(len) {
         let mut root = i;
-        while table.get(Column::Parent, root) as usize != root {
-            root = table.get(Column::Parent, root) as usize;
+        while nodes.parent.get(root) as usize != root {
+            root = nodes.parent.get(root) as usize;
         }
-        table.set(Column::Root, i, root as u32);
-        table.set(
-            Column::Label,
-            i,
-            if table.get(Column::Density, root) >= cuts.density { 2 * root as u32 } else { NONE },
-        );
-        let side = if i < root { Column::Below } else { Column::Above };
-        table.columns.fetch_max(table.at(side, root), i.abs_diff(root) as u32);
+        nodes.root.set(i, root as u32);
+        let is_dense = nodes.density.get(root) >= cuts.density;
+        nodes.label.set(i, if is_dense { 2 * root as u32 } else { NONE });
+        let side = if i < root { nodes.below } else { nodes.above };
+        side.fetch_max(root, i.abs_diff(root) as u32);
     }
     acc.sync_block();
 }
 
-/// The labels of a root's vertices are twice its index, and one more.
+/// The labels of a root's vertices are twice its index, and one more. The launch has one block.
 #[kernel]
 fn find_vertices<A: Acc>(
     acc: &A,
     cuts: Vertexing,
-    entries: View<Entry>,
-    len: View<u32>,
-    columns: AtomicView<u32>,
-    found: AtomicView<(Vertex, u32)>,
+    forest: Forest,
+    found: AtomicSoaView<Found>,
     vertices: AtomicView<Vertex>,
     of_track: AtomicView<u32>,
 ) {
-    let (table, count) = (Table { entries, len: len[0] as usize, columns }, shared!(acc, [u32; 1]));
+    let Forest { entries, nodes } = &forest;
     if acc.once_per_block() {
-        count.set(0, 0);
+        found.set_filled(0);
     }
-    grow_trees(acc, &table, &cuts);
-    for root in acc.independent_group_elements(table.len) {
-        if table.get(Column::Root, root) as usize != root {
+    grow_trees(acc, &forest, &cuts);
+    for root in acc.independent_group_elements(entries.filled()) {
+        if nodes.root.get(root) as usize != root {
             continue;
         }
         let labels = [2 * root as u32, 2 * root as u32 + 1];
-        let first = table.fit(root, labels[0], cuts.outliers[0]);
+        let first = forest.fit(root, labels[0], cuts.outliers[0]);
         if first.tracks > 4 && first.chi2 >= cuts.split_chi2 * (first.tracks - 1) as f32 {
-            table.split(root, labels, cuts.split_distance);
+            forest.split(root, labels, cuts.split_distance);
         }
         for label in labels {
-            let vertex = table.fit(root, label, cuts.outliers[1]);
+            let vertex = forest.fit(root, label, cuts.outliers[1]);
             if vertex.tracks > 0 {
-                found.set(count.fetch_add(0, 1) as usize, (vertex, label));
+                found.push(Found { vertex, label });
             }
         }
     }
     acc.sync_block();
-    for k in acc.independent_group_elements(count.get(0) as usize) {
-        let ((own, label), mut rank) = (found.get(k), 0);
-        for other in 0..count.get(0) as usize {
-            let (other, other_label) = found.get(other);
-            rank += u32::from(other.pt2 > own.pt2 || (other.pt2 == own.pt2 && other_label < label));
+    let count = found.filled();
+    for k in acc.independent_group_elements(count) {
+        let Found { vertex, label } = found.row(k);
+        let mut rank = 0;
+        for other in 0..count {
+            let pt2 = found.vertex.pt2.get(other);
+            rank += u32::from(
+                pt2 > vertex.pt2 || (pt2 == vertex.pt2 && found.label.get(other) < label),
+            );
         }
-        vertices.set(rank as usize, own);
-        table.members(label as usize / 2, |i, _, _| {
-            if table.get(Column::Label, i) == label {
-                of_track.set(entries[i].track as usize, rank + 1);
+        vertices.set(rank as usize, vertex);
+        forest.members(label as usize / 2, |i, _, _| {
+            if nodes.label.get(i) == label {
+                of_track.set(entries.track[i] as usize, rank + 1);
             }
         });
     }
@@ -320,29 +309,20 @@ pub fn run<B: Backend>(
     setup: &Setup,
     tracks: &Buffer<Track, B>,
 ) -> Result<Vertices<B>, Cause> {
-    let (queue, cuts, most, block) =
-        (step.queue(), setup.cuts.vertexing, tracks.len(), WorkDiv::groups(1, 1024));
-    let (mut binned, mut entries, mut len) = (
-        Buffer::zeroed_on(queue, most)?,
-        Buffer::zeroed_on(queue, most)?,
-        Buffer::zeroed_on(queue, 1)?,
-    );
-    queue.enqueue(block, sort_tracks::task(cuts, tracks, &mut binned, &mut entries, &mut len))?;
-    let (mut columns, mut found) =
-        (Buffer::zeroed_on(queue, COLUMNS * most)?, Buffer::zeroed_on(queue, most)?);
-    let (mut vertices, mut of_track) =
-        (Buffer::zeroed_on(queue, most)?, Buffer::zeroed_on(queue, most)?);
-    queue.enqueue(
-        block,
-        find_vertices::task(
-            cuts,
-            &entries,
-            &len,
-            &mut columns,
-            &mut found,
-            &mut vertices,
-            &mut of_track,
-        ),
-    )?;
+    let queue = step.queue();
+    let cuts = setup.cuts.vertexing;
+    let most = tracks.len();
+    let block = WorkDiv::groups(1, 1024);
+    let mut binned = Buffer::zeroed_on(queue, most)?;
+    let mut entries = SoaBuffer::zeroed_on(queue, most)?;
+    queue.enqueue(block, sort_tracks::task(cuts, tracks, &mut binned, &mut entries))?;
+
+    let mut nodes = SoaBuffer::zeroed_on(queue, most)?;
+    let mut found = SoaBuffer::zeroed_on(queue, most)?;
+    let mut vertices = Buffer::zeroed_on(queue, most)?;
+    let mut of_track = Buffer::zeroed_on(queue, most)?;
+    let forest = Arguments::<Forest, _> { entries: &entries, nodes: &mut nodes };
+    let task = find_vertices::task(cuts, forest, &mut found, &mut vertices, &mut of_track);
+    queue.enqueue(block, task)?;
     Ok(Vertices { vertices, of_track })
 }
