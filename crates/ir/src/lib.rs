@@ -24,7 +24,7 @@ mod scalar;
 pub mod trace;
 mod validate;
 
-pub use message::{Location, MAX_MESSAGE_VALUES, Message, Site};
+pub use message::{Formatter, Location, MAX_MESSAGE_VALUES, Message, Shown, Site, Template};
 pub use module::*;
 pub use ops::{AtomicOp, BinaryOp, Collective, Fence, MathFn, UnaryOp};
 pub use scalar::{Constant, Scalar};

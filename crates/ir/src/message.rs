@@ -37,11 +37,75 @@ pub enum Message {
     OutOfBounds,
     /// It has no values.
     Fixed(&'static str),
-    /// The user's format string, applied to the bits of each value.
-    Formatted(Arc<Formatter>),
+    /// The user's format string, and how each of its arguments is made of the values.
+    Formatted(Arc<dyn Formatter>, Vec<Template>),
 }
 
-type Formatter = dyn Fn(&[u64]) -> String + Send + Sync;
+/// Applies a format string to its arguments.
+pub trait Formatter: Fn(&[Shown<'_>]) -> String + Send + Sync {}
+
+impl<F: Fn(&[Shown<'_>]) -> String + Send + Sync> Formatter for F {}
+
+impl fmt::Debug for dyn Formatter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Formatter")
+    }
+}
+
+/// Where the numbers of an argument of a message come from.
+#[derive(Clone, Debug)]
+pub enum Template {
+    /// The bits of a number that is known while tracing.
+    Constant(u64),
+    /// The number at this index among those that the device sends.
+    Sent(usize),
+    /// The fields of a struct with their names, the elements of an array, or an enum's tag and the
+    /// fields of each variant.
+    Parts(Vec<&'static str>, Vec<Template>),
+}
+
+/// An argument of a message, or a part of one, as a thread had it.
+#[derive(Clone, Copy, Debug)]
+pub struct Shown<'a> {
+    template: &'a Template,
+    sent: &'a [u64],
+}
+
+impl Shown<'_> {
+    /// The bits of a number.
+    pub fn bits(self) -> u64 {
+        match *self.template {
+            Template::Constant(bits) => bits,
+            Template::Sent(index) => self.sent[index],
+            Template::Parts(..) => 0,
+        }
+    }
+
+    /// The number of elements of an array.
+    pub fn count(self) -> usize {
+        if let Template::Parts(_, parts) = self.template { parts.len() } else { 0 }
+    }
+
+    /// An element of an array. What does not exist reads as zeros.
+    #[must_use]
+    pub fn part(self, index: usize) -> Self {
+        let Template::Parts(_, parts) = self.template else { return self };
+        Self { template: parts.get(index).unwrap_or(&Template::Constant(0)), ..self }
+    }
+
+    /// A field of a struct or a tuple.
+    #[must_use]
+    pub fn field(self, name: &str) -> Self {
+        let Template::Parts(names, _) = self.template else { return self };
+        self.part(names.iter().position(|field| *field == name).unwrap_or(usize::MAX))
+    }
+
+    /// The index of an enum's variant, and its fields.
+    pub fn variant(self) -> (usize, Self) {
+        let index = self.part(0).bits() as usize;
+        (index, self.part(index.saturating_add(1)))
+    }
+}
 
 impl Message {
     /// The text, as Rust itself writes it. There may be more values than gaps.
@@ -52,7 +116,10 @@ impl Message {
                 values[1], values[0]
             ),
             Self::Fixed(text) => (*text).to_owned(),
-            Self::Formatted(format) => format(values),
+            Self::Formatted(format, templates) => {
+                let shown = templates.iter().map(|template| Shown { template, sent: values });
+                format(&shown.collect::<Vec<_>>())
+            }
         }
     }
 }

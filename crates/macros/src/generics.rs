@@ -6,9 +6,9 @@ use syn::visit_mut::VisitMut;
 use syn::{GenericParam, Generics, Lifetime, Type, WherePredicate, parse_quote};
 
 use crate::Options;
-use crate::operators::mirror_bounds;
+use crate::std_traits::mirror_bounds;
 
-/// `generics`, with an `Op` bound beside each operator bound.
+/// `generics`, with a bound for the twins beside each that names a trait of std.
 pub fn mirrored(options: &Options, generics: &Generics) -> Generics {
     let mut generics = generics.clone();
     for param in generics.type_params_mut() {
@@ -84,6 +84,13 @@ pub fn without_lifetimes(ty: &Type) -> Type {
     impl VisitMut for Erase {
         fn visit_lifetime_mut(&mut self, lifetime: &mut Lifetime) {
             *lifetime = parse_quote!('_);
+        }
+
+        // Inside `Fn(…) -> …`, `'_` would be a lifetime of its own.
+        fn visit_parenthesized_generic_arguments_mut(
+            &mut self,
+            _: &mut syn::ParenthesizedGenericArguments,
+        ) {
         }
     }
     let mut ty = ty.clone();

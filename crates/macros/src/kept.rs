@@ -10,12 +10,16 @@ pub fn inline() -> Attribute {
     parse_quote!(#[cfg_attr(not(debug_assertions), inline(always))])
 }
 
+/// Prepares a function whose twin is made from its body.
 pub fn keep(options: &Options, attrs: &mut Vec<Attribute>, block: &mut Block) {
+    crate::item::mark_inner_items(options, block);
+    keep_without_twin(options, attrs, block);
+}
+
+pub fn keep_without_twin(options: &Options, attrs: &mut Vec<Attribute>, block: &mut Block) {
     if !attrs.iter().any(|attr| attr.path().is_ident("inline")) {
         attrs.push(inline());
     }
-    // Device code cannot pass a function by its name, as clippy would advise.
-    attrs.push(parse_quote!(#[allow(clippy::redundant_closure)]));
     InlineClosures(options).visit_block_mut(block);
 }
 
@@ -29,7 +33,6 @@ struct InlineClosures<'a>(&'a Options);
 
 impl VisitMut for InlineClosures<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        // Stable Rust allows an attribute on a closure only where it is an argument.
         let rt = &self.0.rt;
         match expr {
             // A constant stays as it is, so that a reference to it can be `'static`.
@@ -43,8 +46,11 @@ impl VisitMut for InlineClosures<'_> {
                 return;
             }
             Expr::Closure(closure) if closure.attrs.is_empty() => {
-                *expr = parse_quote!(#rt::identity(#closure));
-                return self.visit_expr_mut(expr);
+                self.visit_expr_mut(&mut closure.body);
+                // Stable Rust allows an attribute on a closure only as an argument or a block's end.
+                let inline = inline();
+                *expr = parse_quote!(({ #inline #closure }));
+                return;
             }
             Expr::Call(syn::ExprCall { args, .. })
             | Expr::MethodCall(syn::ExprMethodCall { args, .. }) => {

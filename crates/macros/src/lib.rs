@@ -11,7 +11,7 @@
 //!   the original, and neither borrow-checks nor compiles the copy.
 //! - The **hooks** turn the probes' types into what the tree refers to: constants and callees.
 //!
-//! Beside each function `f` stands a *signature*, which takes the same arguments. A witness calls
+//! Beside each function `f` stands a *signature*, which takes a probe for each argument. A witness calls
 //! that in place of `f`, and the type that it returns leads to the right instantiation of `f`'s twin.
 //!
 //! # One meaning
@@ -27,11 +27,13 @@ mod fragments;
 mod generics;
 mod item;
 mod kept;
+mod opaque;
 mod operators;
 mod options;
 mod record;
 mod signature;
 mod soa;
+mod std_traits;
 
 use proc_macro::TokenStream;
 use quote::ToTokens;
@@ -48,10 +50,10 @@ pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(options, item, item::kernel)
 }
 
-/// Makes a function, `impl` block, trait, struct or enum usable in kernels.
+/// Makes a function, `impl` block, trait, struct, enum or inline module usable in kernels.
 ///
-/// On a type it stands above `#[derive]`. Inside an `impl` block or a trait, `#[host]` leaves one
-/// method out. `#[device(crate = path)]` says where Vicugna is, if not at `::vicugna`.
+/// On a type it stands above `#[derive]`. Inside a module, an `impl` block or a trait, `#[host]`
+/// leaves one item out. `#[device(crate = path)]` says where Vicugna is, if not at `::vicugna`.
 #[proc_macro_attribute]
 pub fn device(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(options, item, item::device)

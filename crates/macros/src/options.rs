@@ -10,6 +10,8 @@ use syn::{Ident, Path, Token};
 pub struct Options {
     /// The module that holds what generated code needs.
     pub rt: TokenStream,
+    /// Where Vicugna is, if the user has said so.
+    pub root: Option<Path>,
     /// The item only gives twins to methods that exist elsewhere, such as std's.
     pub twins_only: bool,
     /// The trait is one of Vicugna's own, which users cannot implement.
@@ -23,6 +25,7 @@ impl Default for Options {
     fn default() -> Self {
         Self {
             rt: quote!(::vicugna::__private),
+            root: None,
             twins_only: false,
             sealed: false,
             fast_math: false,
@@ -42,6 +45,7 @@ impl Parse for Options {
                 input.parse::<Token![=]>()?;
                 let path = Path::parse_mod_style(input)?;
                 options.rt = quote!(#path::__private);
+                options.root = Some(path);
             } else if name == "twins_only" && unsafety.is_some() {
                 options.twins_only = true;
             } else if name == "sealed" && unsafety.is_some() {

@@ -5,17 +5,20 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
+use syn::visit_mut::VisitMut;
 use syn::{
     Attribute, Block, Error, ExprUnsafe, FnArg, Generics, Ident, Meta, Pat, ReceiverKind,
     ReturnType, Signature, Token, Type, parse_quote,
 };
 
 use crate::generics::{arguments, markers, mentions, mirrored, without_lifetimes};
-use crate::{Options, body};
+use crate::opaque::Opaque;
+use crate::std_traits::Nested;
+use crate::{Options, body, kept};
 
-/// The name of a method's signature. rustc prints it when a method has none, so it names the fix.
+/// The name of a method's signature. rustc prints it when a method has none.
 pub fn signature_name(method: &Ident) -> Ident {
-    format_ident!("{}_with_device_attribute", method.unraw(), span = method.span())
+    format_ident!("{}_in_device_code", method.unraw(), span = method.span())
 }
 
 /// Keeps lints and docs away from generated items.
@@ -61,6 +64,20 @@ fn refuse_macro(meta: &Meta) -> syn::Result<()> {
     Err(Error::new_spanned(meta, message))
 }
 
+/// Where a function and its twin stand.
+pub struct Place<'a> {
+    /// The type that implements `Twin`.
+    pub owner: TokenStream,
+    /// What tells the function from the others of that type.
+    pub key: u64,
+    /// Carries the generics around it.
+    pub outer: &'a [TokenStream],
+    /// The path of the function itself.
+    pub function: TokenStream,
+    /// The name of its signature.
+    pub signature: Ident,
+}
+
 pub struct DeviceFn<'a> {
     options: &'a Options,
     sig: Signature,
@@ -77,6 +94,7 @@ pub struct DeviceFn<'a> {
     builtin: Option<ExprUnsafe>,
     /// From `#[traced_as(…)]`: the body that the twin has, in place of the one that CPUs run.
     traced_as: Option<ExprUnsafe>,
+    opaque: Option<Opaque>,
 }
 
 impl<'a> DeviceFn<'a> {
@@ -97,10 +115,6 @@ impl<'a> DeviceFn<'a> {
         if let Some(token) = &sig.asyncness {
             return Err(Error::new(token.span(), "device code cannot be `async`"));
         }
-        if mentions(sig.output.to_token_stream(), "impl") {
-            let message = "a device function cannot return `impl Trait`; name the type";
-            return Err(Error::new_spanned(&sig.output, message));
-        }
         let mut function = Self {
             options,
             sig: sig.clone(),
@@ -111,12 +125,40 @@ impl<'a> DeviceFn<'a> {
             track_caller: attrs.iter().any(|attr| attr.path().is_ident("track_caller")),
             builtin,
             traced_as,
+            opaque: None,
         };
         for input in &sig.inputs {
             function.add_param(input)?;
         }
         function.generics = mirrored(options, &function.generics);
+        function.opaque = Opaque::new(&sig.ident, &function.output());
+        function.sig.generics = mirrored(options, &sig.generics);
+        function.sig.inputs.iter_mut().for_each(|input| Nested(options).visit_fn_arg_mut(input));
+        Nested(options).visit_return_type_mut(&mut function.sig.output);
         Ok(Some(function))
+    }
+
+    /// Prepares the function itself for CPUs.
+    pub fn keep(&self, attrs: &mut Vec<Attribute>, sig: &mut Signature, block: Option<&mut Block>) {
+        // A caller finds the twins of the hidden type through its bounds.
+        if self.opaque.is_some() {
+            *sig = self.sig.clone();
+        }
+        match (block, self.builtin.is_some() || self.traced_as.is_some()) {
+            (Some(block), true) => kept::keep_without_twin(self.options, attrs, block),
+            (Some(block), false) => kept::keep(self.options, attrs, block),
+            (None, _) => {}
+        }
+    }
+
+    /// Whether it takes or gives `Self` by value.
+    pub fn needs_sized_self(&self) -> bool {
+        let is_self = |ty: &Type| ty.to_token_stream().to_string() == "Self";
+        self.params.iter().any(|param| is_self(&param.1)) || is_self(&self.output())
+    }
+
+    pub fn has_opaque_result(&self) -> bool {
+        self.opaque.is_some()
     }
 
     fn add_param(&mut self, input: &FnArg) -> syn::Result<()> {
@@ -141,8 +183,8 @@ impl<'a> DeviceFn<'a> {
         let (rt, name) = (&self.options.rt, format_ident!("__{}", self.params.len()));
         let mut ty = (*typed.ty).clone();
         let (inner, reference) = match &mut ty {
-            Type::Reference(reference) => (&mut *reference.elem, quote!(&*#name)),
-            ty => (ty, quote!(&#name)),
+            Type::Reference(reference) => (&mut *reference.elem, quote!(&*#rt::any_of(#name))),
+            ty => (ty, quote!(&#rt::any_of(#name))),
         };
         if let Type::ImplTrait(syn::TypeImplTrait { bounds, .. }) = inner {
             let param = format_ident!("__Impl{}", self.anonymous.len());
@@ -182,26 +224,34 @@ impl<'a> DeviceFn<'a> {
         quote!(#rt::Twin<#key, (#(#outer,)* #(#own,)*)>)
     }
 
-    /// The signature, whose result says that `owner` implements [`Self::twin_trait`].
-    pub fn signature(
-        &self,
-        name: &Ident,
-        owner: &TokenStream,
-        key: u64,
-        outer: &[TokenStream],
-    ) -> TokenStream {
+    /// The signature, and any function that the twin needs beside it.
+    pub fn signatures(&self, place: &Place<'_>) -> Vec<TokenStream> {
+        let opaque = self.opaque.iter().map(|it| it.definition(self.options, &self.generics));
+        [self.signature(place)].into_iter().chain(opaque).collect()
+    }
+
+    /// The signature, whose result leads to [`Self::twin_trait`]. It takes the receiver or else
+    /// `()`, and then a probe for each parameter, the receiver included.
+    fn signature(&self, place: &Place<'_>) -> TokenStream {
+        let Place { owner, key, outer, function, signature: name } = place;
         let rt = &self.options.rt;
-        let inputs = self.sig.inputs.iter().enumerate().map(|(i, input)| match input {
-            FnArg::Receiver(receiver) => receiver.to_token_stream(),
-            FnArg::Typed(syn::PatType { ty, .. }) => {
-                let name = format_ident!("__{i}");
-                quote!(#name: #ty)
-            }
-        });
-        let mut generics = mirrored(self.options, &self.sig.generics);
+        let mut generics = self.sig.generics.clone();
+        let output = self.result();
+        let mut inputs = vec![self.sig.receiver().map_or(quote!(_: ()), ToTokens::to_token_stream)];
+        let mut values = Vec::new();
+        for (index, input) in self.sig.inputs.iter().enumerate() {
+            let name = format_ident!("__{index}");
+            let (ty, value) = match input {
+                FnArg::Receiver(receiver) => {
+                    (&self.params[0].1, receiver.self_token.to_token_stream())
+                }
+                FnArg::Typed(typed) => (&*typed.ty, quote!(#rt::any_of(#name))),
+            };
+            inputs.push(quote!(#name: #rt::Probe<#ty>));
+            values.push(value);
+        }
         // A trait may only declare what it has no body for, but a signature always has one.
-        let is_self = |ty: &Type| ty.to_token_stream().to_string() == "Self";
-        if self.params.iter().any(|param| is_self(&param.1)) || is_self(&self.output()) {
+        if self.needs_sized_self() {
             generics.make_where_clause().predicates.push(parse_quote!(Self: Sized));
         }
         let (params, _, bounds) = generics.split_for_impl();
@@ -212,19 +262,41 @@ impl<'a> DeviceFn<'a> {
             quote!(impl #rt::Resolve)
         };
         let access = if self.receiver() == "Exclusive" { quote!(IndexMut) } else { quote!(Index) };
-        let taken = match self.sig.receiver() {
-            Some(_) => self.params[0].1.clone(),
-            None => parse_quote!(()),
-        };
-        let output = match self.output() {
-            Type::Never(_) => parse_quote!(()),
-            output => output,
+        let named = arguments(&self.sig.generics);
+        let result = match self.opaque {
+            Some(_) => quote!(unsafe { #function::<#(#named),*>(#(#values),*) }),
+            None => quote!(#rt::any()),
         };
         quote! {
-            fn #name #params(#(#inputs),*) -> #rt::Called<#output, #callee, (#rt::op::#access, #rt::Probe<#taken>)> #bounds {
-                #rt::called::<#owner, #key, _, _, _>((#(#outer,)* #(#own,)* #(#anonymous,)*))
+            fn #name #params(#(#inputs),*) -> #rt::Called<#output, #callee, #rt::op::#access> #bounds {
+                #rt::called::<#owner, #key, _, _, _>((#(#outer,)* #(#own,)* #(#anonymous,)*), #result)
             }
         }
+    }
+
+    /// The type that the function gives, in a form that can be a generic argument.
+    fn result(&self) -> Type {
+        let rt = &self.options.rt;
+        match self.output() {
+            Type::Never(_) => parse_quote!(#rt::Never),
+            output => output,
+        }
+    }
+
+    /// The method of `Twin` that gives the function's types. `signature` is a path to that.
+    pub fn types(&self, signature: &TokenStream) -> TokenStream {
+        let rt = &self.options.rt;
+        let types: Vec<_> = self.params.iter().map(|param| without_lifetimes(&param.1)).collect();
+        let probes = quote!((#(#rt::Probe::<#types>::new(),)*));
+        let result = if self.opaque.is_none() {
+            let result = without_lifetimes(&self.result());
+            quote!(#rt::any::<#result>)
+        } else {
+            let named = arguments(&self.sig.generics);
+            let probes: Vec<_> = types.iter().map(|ty| quote!(#rt::Probe::<#ty>::new())).collect();
+            quote!(|| #signature::<#(#named),*>(#rt::any(), #(#probes),*).0)
+        };
+        quote!(#[inline] fn types() -> ::core::any::TypeId { #rt::types(#probes, #result) })
     }
 
     /// An expression for the type of the free function itself, as a `TypeId`.
@@ -252,9 +324,14 @@ impl<'a> DeviceFn<'a> {
             None => body::lower(
                 self.options,
                 &self.params,
-                &self.output(),
+                &match &self.opaque {
+                    Some(opaque) => body::Output::Opaque(opaque.probe(&self.generics)),
+                    None => body::Output::Named(Box::new(self.output())),
+                },
+                &self.generics,
                 self.traced_as.as_ref().map(|traced| &traced.block).or(block)?,
-                self.track_caller,
+                // A failure in std is reported at the user's call.
+                self.track_caller || self.options.twins_only,
                 self.options.twins_only || self.traced_as.is_some(),
             ),
         };

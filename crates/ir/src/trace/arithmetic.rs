@@ -95,27 +95,6 @@ impl Tracer {
         Ok(Value::scalar(self.define(ty, Expr::Math(function, operands))))
     }
 
-    /// `if condition { a } else { b }`, scalar by scalar and without a branch.
-    pub fn select(&mut self, condition: Operand, a: &Value, b: &Value) -> Traced<Value> {
-        let (a, b) = (&self.expanded(a)?, &self.expanded(b)?);
-        match (condition.known(), &a.0, &b.0) {
-            (Some(0), ..) | (None, Repr::Absent, _) => Ok(b.clone()),
-            (Some(_), ..) | (None, _, Repr::Absent) => Ok(a.clone()),
-            (None, Repr::Scalar(x), Repr::Scalar(y)) if x == y => Ok(a.clone()),
-            (None, Repr::Scalar(x), Repr::Scalar(y)) => {
-                Ok(Value::scalar(self.define(self.type_of(*x), Expr::Select(condition, *x, *y))))
-            }
-            (None, Repr::Node(kind, xs), Repr::Node(other, ys))
-                if kind == other && xs.len() == ys.len() =>
-            {
-                let pairs = xs.iter().zip(ys.iter());
-                let children = pairs.map(|(x, y)| self.select(condition, x, y));
-                Ok(Value::node(kind.clone(), children.collect::<Traced<Vec<_>>>()?))
-            }
-            _ => self.chosen_at_run_time(),
-        }
-    }
-
     fn check_overflow(&mut self, op: BinaryOp, a: Operand, b: Operand) -> Traced<()> {
         let (test, message) = match op {
             BinaryOp::Add => (BinaryOp::AddOverflows, "attempt to add with overflow"),

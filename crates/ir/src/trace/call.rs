@@ -1,26 +1,37 @@
 //! Calls, which are all inlined.
 
+use std::any::TypeId;
 use std::rc::Rc;
 
 use super::place::Place;
 use super::syntax::{Expr, HookId, Pat, ScopeId, Source};
 use super::{Body, Function, Hook, Receiver, Traced, Tracer, Value};
 
-const MAX_CALL_DEPTH: usize = 100;
+const MAX_CALL_DEPTH: usize = 400;
 
 /// The state of one call.
+#[derive(Clone)]
 pub(super) struct Frame {
     pub source: &'static Source,
     pub hooks: Rc<[Hook]>,
+    pub instance: TypeId,
     pub locals: Vec<Place>,
     /// The tracer's handles for the scopes that are open.
     pub scopes: Vec<(ScopeId, usize)>,
 }
 
 impl Frame {
-    pub fn new(source: &'static Source, hooks: &Rc<[Hook]>) -> Self {
+    pub fn new(source: &'static Source, hooks: &Rc<[Hook]>, instance: TypeId) -> Self {
         let locals = vec![Place::Frozen(Value::ABSENT); source.slots];
-        Self { source, hooks: hooks.clone(), locals, scopes: Vec::new() }
+        Self { source, hooks: hooks.clone(), instance, locals, scopes: Vec::new() }
+    }
+
+    /// The number at a hook.
+    pub fn count(&self, hook: HookId) -> usize {
+        match self.hooks[hook] {
+            Hook::Count(count) => count,
+            _ => unreachable!("the hook of a length or a depth"),
+        }
     }
 
     /// The callee at a hook, unless the tracer handles the operation itself.
@@ -37,17 +48,26 @@ impl Tracer {
     pub fn call(&mut self, function: &Function, arguments: &[Value]) -> Traced<Value> {
         match &function.body {
             Body::Builtin(builtin) => builtin(self, arguments),
-            Body::Source(source, hooks) => {
-                self.enter(Frame::new(source, hooks), source.params, &source.body, arguments)
+            Body::Source(source, hooks, instance) => {
+                let frame = Frame::new(source, hooks, *instance);
+                self.enter(frame, source.params, &source.body, arguments)
             }
+            Body::Constructor(variant) => {
+                let fields = Value::tuple(arguments.iter().cloned());
+                Ok(match *variant {
+                    Some((variants, index)) => Value::variant(variants, index, fields),
+                    None => fields,
+                })
+            }
+            Body::Refused(reason) => self.error(*reason),
         }
     }
 
     pub(super) fn enter(
         &mut self,
         mut frame: Frame,
-        params: &[Pat],
-        body: &Expr,
+        params: &'static [Pat],
+        body: &'static Expr,
         arguments: &[Value],
     ) -> Traced<Value> {
         if self.calls == MAX_CALL_DEPTH {
@@ -57,7 +77,7 @@ impl Tracer {
         }
         self.check_budget()?;
         for (param, argument) in params.iter().zip(arguments) {
-            self.bind(&mut frame, param, Place::Frozen(argument.clone()), false)?;
+            self.bind(&mut frame, param, Place::Frozen(argument.clone()))?;
         }
         self.calls += 1;
         let result = self.eval(&mut frame, body);
@@ -70,7 +90,7 @@ impl Tracer {
         let place = self.peel_to(place, function.self_depth)?;
         match function.receiver {
             Receiver::Value => self.load(&place),
-            Receiver::Shared => self.borrow(place),
+            Receiver::Shared => self.borrow_shared(place),
             Receiver::Exclusive => self.borrow_mut(place),
         }
     }

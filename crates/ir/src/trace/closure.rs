@@ -6,7 +6,7 @@
 //! and all others by reference.
 
 use super::call::Frame;
-use super::eval::{callee, count};
+use super::eval::callee;
 use super::place::Place;
 use super::syntax::{Closure, Mode, Use};
 use super::value::{Code, Kind};
@@ -37,7 +37,8 @@ impl Tracer {
             };
             captures.push(self.capture(place, &by_value)?);
         }
-        let code = Code { closure, source: frame.source, hooks: frame.hooks.clone() };
+        let Frame { source, instance, .. } = *frame;
+        let code = Code { closure, source, hooks: frame.hooks.clone(), instance };
         Ok(Value::node(Kind::Closure(code), captures))
     }
 
@@ -45,7 +46,7 @@ impl Tracer {
         let mut place = variable.clone();
         let mut depth = 0;
         let is_reference = loop {
-            let is_reference = self.kind(&place).is_some_and(|kind| kind.is_reference());
+            let is_reference = self.is_reference(&place);
             if is_reference || depth == used.fields.len() || self.is_absent(&place) {
                 break is_reference;
             }
@@ -53,7 +54,7 @@ impl Tracer {
             depth += 1;
         };
         let is_whole = depth == used.fields.len();
-        let can_move = !is_reference && count(frame, used.is_copy) == 0;
+        let can_move = !is_reference && frame.count(used.is_copy) == 0;
         let takes = |hook, receiver| callee(frame, hook).receiver == receiver;
         let writes = match used.mode {
             Mode::Assign => is_whole,
@@ -71,9 +72,7 @@ impl Tracer {
             _ => false,
         };
         let may_move = match used.mode {
-            Mode::Match(is_assigned_later) if can_move => {
-                Some(count(frame, is_assigned_later) == 1)
-            }
+            Mode::Match(is_assigned_later) if can_move => Some(frame.count(is_assigned_later) == 1),
             _ => None,
         };
         Ok(Effect { fields: &used.fields[..depth], is_reference, writes, moves, may_move })
@@ -149,15 +148,27 @@ impl Tracer {
         results.collect::<Traced<Vec<_>>>().map(Value::array)
     }
 
+    /// Calls a closure, or a function that is held as a value.
     pub(super) fn invoke(&mut self, callee: Place, arguments: &[Value]) -> Traced<Value> {
         let callee = self.peel(callee)?;
-        let Some(Kind::Closure(Code { closure, source, hooks })) = self.kind(&callee) else {
-            return self.unexpected("a closure");
-        };
-        let mut frame = Frame::new(source, &hooks);
-        for (i, slot) in closure.captures.iter().enumerate() {
-            frame.locals[*slot] = self.captured(callee.child(i))?;
+        self.with_chosen_place(&callee, &mut |tracer, callee| {
+            let callee = tracer.alternatives(callee)?;
+            tracer.with_chosen_place(&callee, &mut |tracer, one| tracer.invoke_one(one, arguments))
+        })
+    }
+
+    fn invoke_one(&mut self, callee: &Place, arguments: &[Value]) -> Traced<Value> {
+        match self.kind(callee) {
+            Some(Kind::Closure(Code { closure, source, hooks, instance })) => {
+                let mut frame = Frame::new(source, &hooks, instance);
+                for (i, slot) in closure.captures.iter().enumerate() {
+                    frame.locals[*slot] = self.captured(callee.child(i))?;
+                }
+                self.enter(frame, closure.params, &closure.body, arguments)
+            }
+            Some(Kind::Function(function)) => self.call(&function.0, arguments),
+            Some(Kind::LoopBody(handle)) => self.run_loop_body(handle, &arguments[0]),
+            _ => self.unexpected("a closure"),
         }
-        self.enter(frame, closure.params, &closure.body, arguments)
     }
 }

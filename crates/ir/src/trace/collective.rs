@@ -7,6 +7,7 @@ use crate::{Collective, Expr, Fence, Scalar, Stmt};
 impl Tracer {
     /// A barrier, a vote or a shuffle.
     pub fn collective(&mut self, op: Collective, arguments: &[Value]) -> Traced<Value> {
+        self.collectives += 1;
         let operands: Vec<_> = arguments.iter().map(|a| self.operand(a)).collect::<Traced<_>>()?;
         let ty = match op {
             Collective::Shuffle => self.type_of(operands[0]),
@@ -33,6 +34,7 @@ impl Tracer {
 
     /// A memory fence.
     pub fn fence(&mut self, fence: Fence) -> Traced<Value> {
+        self.collectives += 1;
         self.emit(Stmt::Fence(fence));
         Ok(Value::unit())
     }

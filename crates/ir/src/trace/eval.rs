@@ -5,11 +5,11 @@ use super::place::Place;
 use super::syntax::{Expr, HookId};
 use super::value::Kind;
 use super::{Function, Hook, Traced, Tracer, Value};
-use crate::{Location, Message, Operand};
+use crate::Location;
 
 impl Tracer {
     /// Evaluates `expr` as a value: a copy that later assignments leave alone.
-    pub(super) fn eval(&mut self, frame: &mut Frame, expr: &Expr) -> Traced<Value> {
+    pub(super) fn eval(&mut self, frame: &mut Frame, expr: &'static Expr) -> Traced<Value> {
         match expr {
             Expr::Local(_) | Expr::Field(..) | Expr::Index(..) | Expr::Deref(..) => {
                 let place = self.place(frame, expr)?;
@@ -18,9 +18,12 @@ impl Tracer {
             Expr::At(line, inner) => self.at(frame, *line, inner, Self::eval),
             Expr::Constant(hook) => match &frame.hooks[*hook] {
                 Hook::Constant(value) => Ok(value.clone()),
+                Hook::Call(refusal) => self.call(&refusal(), &[]),
                 _ => unreachable!("the hook of a constant"),
             },
-            Expr::Borrow(place) => self.place(frame, place).and_then(|place| self.borrow(place)),
+            Expr::Borrow(place) => {
+                self.place(frame, place).and_then(|place| self.borrow_shared(place))
+            }
             Expr::BorrowMut(place) => {
                 self.place(frame, place).and_then(|place| self.borrow_mut(place))
             }
@@ -30,7 +33,7 @@ impl Tracer {
                 self.store(&place, &value).map(|()| Value::unit())
             }
             Expr::Compound(op, order, place, value) => {
-                self.compound(frame, &callee(frame, *op), count(frame, *order) == 1, place, value)
+                self.compound(frame, &callee(frame, *op), frame.count(*order) == 1, place, value)
             }
             Expr::Cast(hook, value) => {
                 let Hook::Type(ty) = frame.hooks[*hook] else { unreachable!("the hook of a cast") };
@@ -39,9 +42,14 @@ impl Tracer {
                 Ok(Value::scalar(self.cast(operand, ty)))
             }
             Expr::Struct(fields, base) => self.structure(frame, fields, *base),
+            Expr::Variant(hook, fields) => {
+                let fields = self.eval(frame, fields)?;
+                let Hook::Variant(variants, name) = frame.hooks[*hook] else { return Ok(fields) };
+                Ok(Value::variant(variants, self.variant_index(variants, name)?, fields))
+            }
             Expr::Array(elements) => self.eval_all(frame, elements).map(Value::array),
             Expr::Repeat(value, len) => {
-                Ok(Value::array(std::iter::repeat_n(self.eval(frame, value)?, count(frame, *len))))
+                Ok(Value::array(std::iter::repeat_n(self.eval(frame, value)?, frame.count(*len))))
             }
             Expr::Option(payload) => {
                 payload.map(|payload| self.eval(frame, payload)).transpose().map(Value::option)
@@ -49,6 +57,11 @@ impl Tracer {
             Expr::Call(hook, arguments) => {
                 let arguments = self.eval_all(frame, arguments)?;
                 self.call(&callee(frame, *hook), &arguments)
+            }
+            Expr::Compare(hook, left, right) => {
+                let left = self.eval(frame, left)?.reference();
+                let right = self.eval(frame, right)?.reference();
+                self.call(&callee(frame, *hook), &[left, right])
             }
             Expr::Method(hook, receiver, arguments) => {
                 let receiver = self.place(frame, receiver)?;
@@ -69,7 +82,7 @@ impl Tracer {
             }
             Expr::Let(pat, value) => {
                 let place = self.place(frame, value)?;
-                self.bind(frame, pat, place, false).map(|()| Value::unit())
+                self.bind(frame, pat, place).map(|()| Value::unit())
             }
             Expr::Matches(pat, value) => {
                 let place = self.place(frame, value)?;
@@ -98,16 +111,18 @@ impl Tracer {
                 self.exit(open.expect("an exit stands inside its scope").1, value)
             }
             Expr::Loop(body) => self.repeat(|tracer| tracer.eval(frame, body).map(drop)),
-            Expr::For(hook, pat, iterator, body) => {
-                let iterator = self.eval(frame, iterator)?;
-                self.for_loop(frame, *hook, pat, &iterator, body)
+            Expr::For(hook, pat, items, body) => {
+                let items = self.eval(frame, items)?;
+                self.for_loop(frame, &callee(frame, *hook), pat, items, body)
             }
             Expr::Panic(hook, values) => {
-                let (message, values) = self.message(frame, *hook, values)?;
+                let values = self.eval_all(frame, values)?;
+                let (message, values) = self.message(&frame.hooks[*hook], &values)?;
                 self.fail(message, &values)
             }
             Expr::Print(hook, values) => {
-                let (message, values) = self.message(frame, *hook, values)?;
+                let values = self.eval_all(frame, values)?;
+                let (message, values) = self.message(&frame.hooks[*hook], &values)?;
                 Ok(self.print(message, &values))
             }
             Expr::Shared(hook) => {
@@ -120,7 +135,7 @@ impl Tracer {
     }
 
     /// Evaluates `expr` as a place; any other expression gives a temporary.
-    fn place(&mut self, frame: &mut Frame, expr: &Expr) -> Traced<Place> {
+    pub(super) fn place(&mut self, frame: &mut Frame, expr: &'static Expr) -> Traced<Place> {
         match expr {
             Expr::At(line, inner) => self.at(frame, *line, inner, Self::place),
             Expr::Local(slot) => Ok(frame.locals[*slot].clone()),
@@ -130,14 +145,14 @@ impl Tracer {
             }
             Expr::Deref(depth, reference) => {
                 let reference = self.place(frame, reference)?;
-                self.peel_to(reference, count(frame, *depth))
+                self.peel_to(reference, frame.count(*depth))
             }
             Expr::Index(hook, base, index) => {
                 let base = self.place(frame, base)?;
                 if let Some(function) = frame.callee(*hook) {
                     let index = std::slice::from_ref(*index);
-                    let reference = Place::Frozen(self.method(frame, &function, base, index)?);
-                    return Ok(self.follow(&reference)?.unwrap_or(reference));
+                    let reference = self.method(frame, &function, base, index)?;
+                    return self.referred_to(reference);
                 }
                 let index = self.eval(frame, index)?;
                 let index = self.operand(&index)?;
@@ -151,8 +166,8 @@ impl Tracer {
         &mut self,
         frame: &mut Frame,
         line: u32,
-        expr: &Expr,
-        evaluate: fn(&mut Self, &mut Frame, &Expr) -> Traced<T>,
+        expr: &'static Expr,
+        evaluate: fn(&mut Self, &mut Frame, &'static Expr) -> Traced<T>,
     ) -> Traced<T> {
         let outer = self.location;
         if !frame.source.track_caller {
@@ -165,7 +180,7 @@ impl Tracer {
         result
     }
 
-    fn eval_all(&mut self, frame: &mut Frame, exprs: &[Expr]) -> Traced<Vec<Value>> {
+    fn eval_all(&mut self, frame: &mut Frame, exprs: &'static [Expr]) -> Traced<Vec<Value>> {
         exprs.iter().map(|expr| self.eval(frame, expr)).collect()
     }
 
@@ -174,7 +189,7 @@ impl Tracer {
         frame: &mut Frame,
         function: &Function,
         receiver: Place,
-        arguments: &[Expr],
+        arguments: &'static [Expr],
     ) -> Traced<Value> {
         let mut all = vec![self.receiver(function, receiver)?];
         all.extend(self.eval_all(frame, arguments)?);
@@ -187,8 +202,8 @@ impl Tracer {
         frame: &mut Frame,
         op: &Function,
         right_first: bool,
-        place: &Expr,
-        value: &Expr,
+        place: &'static Expr,
+        value: &'static Expr,
     ) -> Traced<Value> {
         let early = right_first.then(|| self.eval(frame, value)).transpose()?;
         let place = self.place(frame, place)?;
@@ -197,24 +212,11 @@ impl Tracer {
         self.call(op, &[target, value])
     }
 
-    fn message(
-        &mut self,
-        frame: &mut Frame,
-        hook: HookId,
-        values: &[Expr],
-    ) -> Traced<(Message, Vec<Operand>)> {
-        let Hook::Message(message) = frame.hooks[hook].clone() else {
-            unreachable!("the hook of a message")
-        };
-        let values = self.eval_all(frame, values)?;
-        Ok((message, values.iter().map(|value| self.operand(value)).collect::<Traced<_>>()?))
-    }
-
     fn structure(
         &mut self,
         frame: &mut Frame,
-        fields: &[(&'static str, Expr)],
-        base: Option<&Expr>,
+        fields: &'static [(&'static str, Expr)],
+        base: Option<&'static Expr>,
     ) -> Traced<Value> {
         let given = fields.iter().map(|(name, value)| Ok((*name, self.eval(frame, value)?)));
         let mut all = given.collect::<Traced<Vec<_>>>()?;
@@ -232,11 +234,4 @@ impl Tracer {
 
 pub(super) fn callee(frame: &Frame, hook: HookId) -> Function {
     frame.callee(hook).expect("the hook of a call")
-}
-
-pub(super) fn count(frame: &Frame, hook: HookId) -> usize {
-    match frame.hooks[hook] {
-        Hook::Count(count) => count,
-        _ => unreachable!("the hook of a length or a depth"),
-    }
 }

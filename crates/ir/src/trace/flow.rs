@@ -1,11 +1,15 @@
 //! Control flow: branches, loops, and scopes that can be left early.
 
+use std::collections::HashSet;
 use std::mem;
 
-use super::storage::Local;
-use super::tracer::Known;
+use super::known::{Key, Known};
+use super::storage::{Growth, Local};
 use super::{Stop, Traced, Tracer, Value};
 use crate::{Label, Operand, Stmt};
+
+/// A loop is traced at most this often while its variables gain storage.
+const MAX_ATTEMPTS: usize = 64;
 
 /// A construct that is open.
 pub(super) enum Region {
@@ -24,13 +28,15 @@ pub(super) struct Scope {
 /// The point where several paths meet.
 struct Join {
     result: Local,
-    /// What was known before the paths parted, and on every path that has arrived.
-    known: Known,
+    /// Where the paths parted.
+    start: usize,
+    /// What any path that has arrived has stored to.
+    stored: HashSet<Key>,
     reached: bool,
 }
 
 /// Turns divergence into `None`, and lets errors pass.
-fn survived<T>(result: Traced<T>) -> Traced<Option<T>> {
+pub(super) fn survived<T>(result: Traced<T>) -> Traced<Option<T>> {
     match result {
         Ok(value) => Ok(Some(value)),
         Err(Stop::Diverged) => Ok(None),
@@ -40,21 +46,23 @@ fn survived<T>(result: Traced<T>) -> Traced<Option<T>> {
 
 impl Join {
     fn arrive(&mut self, known: &Known) {
-        self.known.retain(|key, operand| known.get(key) == Some(operand));
+        known.add_stores(self.start, &mut self.stored);
         self.reached = true;
     }
 }
 
 impl Tracer {
     fn join(&mut self) -> Join {
-        Join { result: self.new_cell("result"), known: self.known.clone(), reached: false }
+        let result = self.new_cell("result");
+        Join { result, start: self.known.position(), stored: HashSet::new(), reached: false }
     }
 
     fn resume(&mut self, join: Join) -> Traced<Value> {
         if !join.reached {
             return Err(Stop::Diverged);
         }
-        self.known = join.known;
+        self.known.undo(join.start);
+        join.stored.into_iter().for_each(|key| self.known.forget(key));
         self.load_local(&join.result)
     }
 
@@ -81,7 +89,7 @@ impl Tracer {
             return side(self, known != 0);
         }
         let mut join = self.join();
-        let before = self.known.clone();
+        let start = join.start;
         let mut trace_side = |tracer: &mut Self, taken| {
             tracer.inside(Region::Dynamic, |tracer| {
                 let value = side(tracer, taken)?;
@@ -91,7 +99,7 @@ impl Tracer {
             })
         };
         let (_, then) = trace_side(self, true)?;
-        self.known = before;
+        self.known.undo(start);
         let (_, otherwise) = trace_side(self, false)?;
         self.emit(Stmt::If(condition, then, otherwise));
         self.resume(join)
@@ -141,21 +149,44 @@ impl Tracer {
     /// Traces a loop, which only an exit ends.
     pub(super) fn repeat<T>(&mut self, mut body: impl FnMut(&mut Self) -> Traced<()>) -> Traced<T> {
         let outer_cells = self.cells.len();
-        loop {
+        for _ in 0..MAX_ATTEMPTS {
             let grown = self.grown.len();
-            self.known.clear();
-            let (_, stmts) = self.inside(Region::Dynamic, &mut body)?;
-            // An `Option` that has been `None` so far is taken to be `None`. If the body gave it a
-            // payload, that does not hold for later rounds.
-            let is_result = |cell: usize| {
-                let is_it =
-                    |r: &Region| matches!(r, Region::Scope(s) if s.join.result.cell == cell);
-                self.regions.iter().any(is_it)
-            };
-            if self.grown[grown..].iter().all(|&cell| cell >= outer_cells || is_result(cell)) {
-                self.emit(Stmt::Loop(stmts));
-                return Err(Stop::Diverged);
+            let start = self.checkpoint();
+            let position = self.known.position();
+            let mut carried = HashSet::new();
+            self.known.loops += 1;
+            let traced = self.inside(Region::Dynamic, |tracer| {
+                body(tracer)?;
+                tracer.known.add_stores(position, &mut carried);
+                Ok(())
+            });
+            self.known.loops -= 1;
+            let (_, stmts) = traced?;
+            // An `Option` that has been `None` so far is taken to be `None`, and a reference to
+            // refer to what it has so far. If the body adds to that, it must be traced again.
+            if self.grown[grown..].iter().any(|growth| self.reaches_next_round(growth, outer_cells))
+            {
+                self.roll_back(start);
+                continue;
             }
+            self.known.undo(position);
+            // What earlier rounds have stored is there at every exit.
+            for region in &mut self.regions {
+                if let Region::Scope(scope) = region {
+                    scope.join.stored.extend(&carried);
+                }
+            }
+            self.emit(Stmt::Loop(stmts));
+            return Err(Stop::Diverged);
         }
+        self.error("a reference in this loop refers to something new in each round; keep an index")
+    }
+
+    /// Whether the next round of a loop can see `growth`. Cells from `outer_cells` on are its own.
+    fn reaches_next_round(&self, growth: &Growth, outer_cells: usize) -> bool {
+        let is_result = |region: &Region| matches!(region, Region::Scope(scope) if scope.join.result.cell == growth.cell);
+        // Rust ends a reference to a variable of the loop with the round.
+        let is_dead = growth.referent.is_some_and(|referent| referent >= outer_cells);
+        growth.cell < outer_cells && !is_dead && !self.regions.iter().any(is_result)
     }
 }

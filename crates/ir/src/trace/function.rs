@@ -2,10 +2,11 @@
 
 use std::any::TypeId;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::syntax::Source;
-use super::{Traced, Tracer, Value};
-use crate::{Message, Scalar};
+use super::{Traced, Tracer, Value, Variant};
+use crate::{Formatter, Scalar};
 
 /// A function that emits its IR itself.
 pub type Builtin = fn(&mut Tracer, &[Value]) -> Traced<Value>;
@@ -22,9 +23,14 @@ pub struct Function {
 }
 
 impl Function {
+    /// A function that is no method.
+    pub fn free(body: Body) -> Self {
+        Self { receiver: Receiver::Value, self_depth: 0, body }
+    }
+
     /// A builtin that takes its receiver by value.
     pub fn builtin(builtin: Builtin) -> Self {
-        Self { receiver: Receiver::Value, self_depth: 0, body: Body::Builtin(builtin) }
+        Self::free(Body::Builtin(builtin))
     }
 }
 
@@ -42,8 +48,12 @@ pub enum Receiver {
 /// The definition of a [`Function`].
 #[derive(Clone, Debug)]
 pub enum Body {
-    /// Rust source, and the hooks that it refers to.
-    Source(&'static Source, Rc<[Hook]>),
+    /// Rust source, the hooks that it refers to, and a type that is unique to the instantiation.
+    Source(&'static Source, Rc<[Hook]>, TypeId),
+    /// The constructor of a tuple struct, or of one of these variants.
+    Constructor(Option<(&'static [Variant], usize)>),
+    /// A function that cannot be traced, and why.
+    Refused(&'static str),
     /// Code that drives the tracer.
     Builtin(Builtin),
 }
@@ -55,8 +65,10 @@ pub enum Hook {
     Constant(Value),
     /// The callee of a call or an operator.
     Call(fn() -> Function),
-    /// Indexing, or a `for` loop, on a type that the tracer knows itself: an array or a range.
+    /// What the tracer does itself: indexing a slice by a number, or making a struct.
     Native,
+    /// The variants of an enum, and the name of one.
+    Variant(&'static [Variant], &'static str),
     /// The target of a cast.
     Type(Scalar),
     /// The length of an array, the number of `&` at the start of a type, or 0 or 1 for a `bool`.
@@ -65,8 +77,10 @@ pub enum Hook {
     Integer(i128),
     /// A float literal in a pattern, in each type that it can take.
     Float(f32, f64),
-    /// The text of a `panic!` or a `print!`.
-    Message(Message),
+    /// The text of a `panic!` or a `print!` that has no values.
+    Text(&'static str),
+    /// What writes the text of one that has.
+    Format(Arc<dyn Formatter>),
     /// A type that is unique to a shared array, and the array's size in bytes.
     Shared(TypeId, usize),
 }

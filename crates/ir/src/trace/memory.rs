@@ -53,43 +53,68 @@ impl Tracer {
         Value::node(Kind::Buffer(Buffer::DynamicShared), [])
     }
 
-    fn address(&mut self, buffer: &Value, bytes: &Value) -> Traced<Address> {
-        match self.referent(buffer)?.0 {
-            Repr::Node(Kind::Buffer(buffer), _) => Ok(Address {
-                buffer,
-                base: self.operand(bytes)?,
-                offset: 0,
-                location: self.location,
-            }),
-            _ => self.unexpected("a buffer"),
-        }
+    /// Runs `access` on the address of an offset in a buffer, which may be chosen at run time.
+    fn at_address(
+        &mut self,
+        buffer: &Value,
+        bytes: &Value,
+        mut access: impl FnMut(&mut Self, Address) -> Traced<Value>,
+    ) -> Traced<Value> {
+        let base = self.operand(bytes)?;
+        let buffer = self.referent(buffer)?;
+        self.with_chosen(&buffer, &mut |tracer, buffer| match buffer.0 {
+            Repr::Node(Kind::Buffer(buffer), _) => {
+                access(tracer, Address { buffer, base, offset: 0, location: tracer.location })
+            }
+            // A view in a variant that its enum cannot be.
+            Repr::Absent => Ok(Value::ABSENT),
+            _ => tracer.unexpected("a buffer"),
+        })
     }
 
     /// A reference to what lies `bytes` into `buffer`. Nothing is checked.
     pub fn element_at(&mut self, buffer: &Value, bytes: &Value, layout: Layout) -> Traced<Value> {
-        let address = self.address(buffer, bytes)?;
-        self.borrow(Place::Memory(address, layout))
+        self.at_address(buffer, bytes, |tracer, address| {
+            tracer.borrow(Place::Memory(address, layout.clone()))
+        })
+    }
+
+    /// A reference to the slice of `len` elements that lies `bytes` into `buffer`.
+    pub fn slice_at(
+        &mut self,
+        [buffer, bytes, len]: [&Value; 3],
+        element: Layout,
+        stride: usize,
+    ) -> Traced<Value> {
+        let endless = Layout::Array { len: usize::MAX, stride, element: element.into() };
+        let base = self.element_at(buffer, bytes, endless)?;
+        Ok(Value::looked_up(self.operand(len)?, base))
     }
 
     /// A hint that what lies at an offset in a buffer, the two arguments, will soon be read.
     pub fn prefetch(&mut self, arguments: &[Value]) -> Traced<Value> {
-        let address = self.address(&arguments[0], &arguments[1])?;
-        self.emit(Stmt::Prefetch(address));
-        Ok(Value::unit())
+        self.at_address(&arguments[0], &arguments[1], |tracer, address| {
+            tracer.emit(Stmt::Prefetch(address));
+            Ok(Value::unit())
+        })
     }
 
     /// An atomic access. The arguments are a buffer, an offset in bytes and the operands.
     pub fn atomic(&mut self, op: AtomicOp, ty: Scalar, arguments: &[Value]) -> Traced<Value> {
-        let address = self.address(&arguments[0], &arguments[1])?;
-        let operands = arguments[2..].iter().map(|a| self.operand(a)).collect::<Traced<_>>()?;
-        Ok(Value::scalar(self.define(ty, Expr::Atomic(op, address, operands))))
+        let operands: Vec<_> =
+            arguments[2..].iter().map(|a| self.operand(a)).collect::<Traced<_>>()?;
+        self.at_address(&arguments[0], &arguments[1], |tracer, address| {
+            Ok(Value::scalar(tracer.define(ty, Expr::Atomic(op, address, operands.clone()))))
+        })
     }
 
     /// One row of a batch that is stored column by column. The arguments are a buffer, the batch's
     /// offset in bytes and the row. `layout` is that of a packed row, and `rows` the batch's width.
     pub fn read_row(&mut self, arguments: &[Value], layout: &Layout, rows: usize) -> Traced<Value> {
-        let locate = self.columns(arguments, rows)?;
-        self.read(layout, 0, &locate)
+        self.at_address(&arguments[0], &arguments[1], |tracer, batch| {
+            let locate = tracer.columns(batch, &arguments[2], rows)?;
+            tracer.read(layout, 0, &locate)
+        })
     }
 
     /// The counterpart of [`Self::read_row`]. The last argument is the value.
@@ -99,13 +124,15 @@ impl Tracer {
         layout: &Layout,
         rows: usize,
     ) -> Traced<Value> {
-        let locate = self.columns(arguments, rows)?;
-        self.write(layout, 0, &locate, &arguments[arguments.len() - 1]).map(|()| Value::unit())
+        self.at_address(&arguments[0], &arguments[1], |tracer, batch| {
+            let locate = tracer.columns(batch, &arguments[2], rows)?;
+            tracer.write(layout, 0, &locate, &arguments[arguments.len() - 1])?;
+            Ok(Value::unit())
+        })
     }
 
-    fn columns(&mut self, arguments: &[Value], rows: usize) -> Traced<impl Locate + use<>> {
-        let batch = self.address(&arguments[0], &arguments[1])?;
-        let row = self.operand(&arguments[2])?;
+    fn columns(&mut self, batch: Address, row: &Value, rows: usize) -> Traced<impl Locate + use<>> {
+        let row = self.operand(row)?;
         let bases = [1usize, 2, 4, 8].map(|size| {
             let within = self.unchecked(BinaryOp::Mul, row, size.into());
             self.unchecked(BinaryOp::Add, batch.base, within)

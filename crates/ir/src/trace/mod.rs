@@ -7,16 +7,19 @@
 
 mod arithmetic;
 mod call;
+mod choice;
 mod closure;
 mod collective;
 mod eval;
 mod flow;
 mod function;
 mod iterate;
+mod known;
 mod memory;
 mod pattern;
 mod place;
 mod report;
+mod slice;
 mod storage;
 pub mod syntax;
 mod tables;
@@ -24,10 +27,12 @@ mod tags;
 mod tracer;
 mod unroll;
 mod value;
+mod variant;
 
 pub use function::{Body, Builtin, Function, Hook, Receiver};
-pub use iterate::Adaptor;
+pub use iterate::Steps;
 pub use memory::Layout;
 pub use tags::{InvalidValue, Tag};
 pub use tracer::{Entry, Overflow, Stop, TraceError, Traced, Tracer, trace};
 pub use value::Value;
+pub use variant::Variant;

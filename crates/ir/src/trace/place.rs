@@ -3,10 +3,14 @@
 use std::rc::Rc;
 
 use super::memory::shifted;
+use super::slice::Slice;
 use super::storage::{Local, Shape};
 use super::value::{Kind, Repr, Step};
 use super::{Layout, Traced, Tracer, Value};
-use crate::{Address, BinaryOp, Operand};
+use crate::{Address, Operand};
+
+/// The field of a view that holds what it dereferences to.
+const DEREF_TARGET: &str = "__target";
 
 /// What a place expression denotes.
 #[derive(Clone, Debug)]
@@ -19,13 +23,18 @@ pub(super) enum Place {
     OneOf(Vec<Value>, Operand),
     /// A struct of which a closure owns some fields, and borrows the others.
     Fields(Rc<[&'static str]>, Vec<Place>),
+    Slice(Slice),
+    /// The first of two places where a condition holds, and elsewhere the second.
+    Either(Operand, Box<[Place; 2]>),
 }
 
 impl Place {
-    /// A field of a struct, a part of an `Option` or a capture, by its position.
+    /// A field of a struct, a part of an enum or a capture, by its position.
     pub fn child(&self, child: usize) -> Self {
         match self {
-            Self::Frozen(value) => Self::Frozen(value.children()[child].clone()),
+            Self::Frozen(value) => {
+                Self::Frozen(value.children().get(child).cloned().unwrap_or(Value::ABSENT))
+            }
             Self::Local(local) => {
                 let path = [&local.path[..], &[Step::Child(child)]].concat();
                 Self::Local(Local { path, ..local.clone() })
@@ -34,8 +43,11 @@ impl Place {
                 Self::OneOf(all.iter().map(|one| one.children()[child].clone()).collect(), *index)
             }
             Self::Fields(_, fields) => fields[child].clone(),
-            Self::Memory(..) => {
-                unreachable!("memory has no kind, so nothing asks for its children")
+            Self::Either(condition, sides) => {
+                Self::Either(*condition, Box::new(sides.each_ref().map(|side| side.child(child))))
+            }
+            Self::Memory(..) | Self::Slice(_) => {
+                unreachable!("these have no kind, so nothing asks for their children")
             }
         }
     }
@@ -54,7 +66,24 @@ impl Tracer {
             Place::Memory(Address { buffer, base, offset, .. }, layout) => {
                 Value::node(Kind::Memory(buffer, offset, layout), [Value::scalar(base)])
             }
+            Place::Slice(slice) => slice.reference(),
+            Place::Either(condition, sides) => {
+                let [a, b] = *sides;
+                let a = self.borrow(a)?;
+                let b = self.borrow(b)?;
+                self.select(condition, &a, &b)?
+            }
         })
+    }
+
+    /// `&place`. Rust may coerce a reference to a reference to the inner one, which then outlives
+    /// the place's contents. So that one is copied.
+    pub(super) fn borrow_shared(&mut self, place: Place) -> Traced<Value> {
+        if self.is_reference(&place) {
+            Ok(self.load(&place)?.reference())
+        } else {
+            self.borrow(place)
+        }
     }
 
     pub(super) fn borrow_mut(&mut self, place: Place) -> Traced<Value> {
@@ -85,17 +114,6 @@ impl Tracer {
         self.store(&place, value)
     }
 
-    /// The length of the array that `value` is, or refers to.
-    pub fn array_len(&mut self, value: &Value) -> Traced<usize> {
-        let place = self.peel(Place::Frozen(value.clone()))?;
-        self.len(&place).map_or_else(|| self.unexpected("an array"), Ok)
-    }
-
-    /// The entries of an array.
-    pub fn entries(&mut self, array: &Value) -> Traced<Vec<Value>> {
-        Ok(self.expanded(array)?.children().to_vec())
-    }
-
     pub(super) fn load(&mut self, place: &Place) -> Traced<Value> {
         match place {
             Place::Frozen(value) => Ok(value.clone()),
@@ -110,6 +128,8 @@ impl Tracer {
                 let address = Address { location: self.location, ..*address };
                 self.read(layout, 0, &|at, _| shifted(address, at))
             }
+            Place::Slice(slice) => self.load_slice(slice),
+            Place::Either(..) => self.with_chosen_place(place, &mut Self::load),
         }
     }
 
@@ -122,6 +142,13 @@ impl Tracer {
             Place::Memory(address, layout) => {
                 let address = Address { location: self.location, ..*address };
                 self.write(layout, 0, &|at, _| shifted(address, at), value)
+            }
+            Place::Slice(slice) => self.store_slice(slice, value),
+            Place::Either(..) => {
+                let mut store = |tracer: &mut Self, side: &Place| {
+                    tracer.store(side, value).map(|()| Value::unit())
+                };
+                self.with_chosen_place(place, &mut store).map(drop)
             }
         }
     }
@@ -151,8 +178,10 @@ impl Tracer {
             Place::Fields(names, _) => Some(Kind::Struct(names.clone())),
             Place::Local(local) => match self.shape(local) {
                 Shape::Node(kind, _) => Some(kind.clone()),
+                Shape::Choice(_, all) => Some(Kind::Either(all.iter().any(Shape::is_reference))),
                 _ => None,
             },
+            Place::Either(_, sides) => self.kind(&sides[0]).or_else(|| self.kind(&sides[1])),
             _ => None,
         }
     }
@@ -162,31 +191,82 @@ impl Tracer {
         match place {
             Place::Frozen(value) => value.0 == Repr::Absent,
             Place::Local(local) => matches!(self.shape(local), Shape::Unset),
-            Place::Memory(..) | Place::OneOf(..) | Place::Fields(..) => false,
+            Place::Either(_, sides) => sides.iter().all(|side| self.is_absent(side)),
+            Place::Memory(..) | Place::OneOf(..) | Place::Fields(..) | Place::Slice(_) => false,
+        }
+    }
+
+    pub(super) fn is_reference(&self, place: &Place) -> bool {
+        match place {
+            Place::Either(_, sides) => sides.iter().any(|side| self.is_reference(side)),
+            place => self.kind(place).is_some_and(|kind| kind.is_reference()),
+        }
+    }
+
+    /// Whether a reference or a view lies anywhere inside `place`.
+    pub(super) fn has_reference(&self, place: &Place) -> bool {
+        fn inside(value: &Value) -> bool {
+            matches!(&value.0, Repr::Node(kind, all) if !kind.is_data() || all.iter().any(inside))
+        }
+        match place {
+            Place::Frozen(value) => inside(value),
+            Place::Local(local) => self.shape(local).has_choice(),
+            _ => true,
+        }
+    }
+
+    /// `place` as a choice among places of one kind each, if it can hold several.
+    pub(super) fn alternatives(&mut self, place: &Place) -> Traced<Place> {
+        match place {
+            Place::Local(local) => self.local_alternatives(local),
+            Place::Frozen(value) if let Some((condition, a, b)) = value.sides() => {
+                let a = self.alternatives(&Place::Frozen(a.clone()))?;
+                let b = self.alternatives(&Place::Frozen(b.clone()))?;
+                Ok(Place::Either(condition, Box::new([a, b])))
+            }
+            place => Ok(place.clone()),
         }
     }
 
     /// What the reference at `place` refers to, if it holds one.
     pub(super) fn follow(&mut self, place: &Place) -> Traced<Option<Place>> {
-        let Some(kind) = self.kind(place).filter(Kind::is_reference) else { return Ok(None) };
-        let reference = self.load(place)?;
-        let children = reference.children();
-        Ok(Some(match kind {
+        if !self.is_reference(place) {
+            return Ok(None);
+        }
+        // After a coercion, one side of a choice can have fewer references than the other.
+        let reference = self.with_chosen_place(place, &mut |tracer, side| {
+            if tracer.is_reference(side) { tracer.load(side) } else { tracer.borrow(side.clone()) }
+        })?;
+        self.referred_to(reference).map(Some)
+    }
+
+    /// What `reference` refers to.
+    pub(super) fn referred_to(&mut self, reference: Value) -> Traced<Place> {
+        let Repr::Node(kind, children) = &reference.0 else { return Ok(Place::Frozen(reference)) };
+        Ok(match kind.clone() {
+            Kind::Frozen(_) => Place::Frozen(children[0].clone()),
+            Kind::Constant(value) => Place::Frozen(Value::clone(&value)),
             Kind::Local(cell, path) => {
                 let indices = children.iter().map(|c| self.operand(c)).collect::<Traced<_>>()?;
                 Place::Local(Local { cell, path, indices })
             }
-            Kind::Memory(buffer, offset, layout) => Place::Memory(
-                Address {
-                    buffer,
-                    base: self.operand(&children[0])?,
-                    offset,
-                    location: self.location,
-                },
-                layout,
-            ),
-            _ => Place::Frozen(children[0].clone()),
-        }))
+            Kind::Memory(buffer, offset, layout) => {
+                let base = self.operand(&children[0])?;
+                Place::Memory(Address { buffer, base, offset, location: self.location }, layout)
+            }
+            Kind::Slice(array_len) => Place::Slice(Slice {
+                base: children[0].clone(),
+                start: self.operand(&children[1])?,
+                len: self.operand(&children[2])?,
+                array_len,
+            }),
+            Kind::Either(true) => {
+                let a = self.referred_to(children[1].clone())?;
+                let b = self.referred_to(children[2].clone())?;
+                Place::Either(self.operand(&children[0])?, Box::new([a, b]))
+            }
+            _ => Place::Frozen(reference),
+        })
     }
 
     /// Follows references until the place holds a value with `depth` of them left.
@@ -211,73 +291,34 @@ impl Tracer {
 
     pub(super) fn field_place(&mut self, base: Place, name: &str) -> Traced<Place> {
         let base = self.peel(base)?;
-        let found = match (&base, self.kind(&base)) {
+        if let Place::Either(condition, sides) = base {
+            let [a, b] = *sides;
+            let sides = [self.field_place(a, name)?, self.field_place(b, name)?];
+            return Ok(Place::Either(condition, Box::new(sides)));
+        }
+        match (self.own_field(&base, name), self.deref_target(&base)) {
+            (Some(field), _) => Ok(field),
+            (None, Some(target)) => self.field_place(target, name),
+            (None, None) if self.is_absent(&base) => Ok(Place::Frozen(Value::ABSENT)),
+            (None, None) => self.unexpected(&format!("a struct with the field `{name}`")),
+        }
+    }
+
+    fn own_field(&self, base: &Place, name: &str) -> Option<Place> {
+        match (base, self.kind(base)) {
             (Place::Memory(address, Layout::Struct(fields)), _) => fields
                 .iter()
                 .find(|field| field.0 == name)
                 .map(|(_, at, layout)| Place::Memory(shifted(*address, *at), layout.clone())),
             (_, Some(Kind::Struct(names))) => {
-                let child = |name| names.iter().position(|field| *field == name);
-                // A view that dereferences to its columns keeps them in this field.
-                if let (None, Some(target)) = (child(name), child("__target")) {
-                    return self.field_place(base.child(target), name);
-                }
-                child(name).map(|child| base.child(child))
+                names.iter().position(|field| *field == name).map(|child| base.child(child))
             }
-            _ => None,
-        };
-        found.map_or_else(|| self.unexpected(&format!("a struct with the field `{name}`")), Ok)
-    }
-
-    pub(super) fn len(&self, array: &Place) -> Option<usize> {
-        match array {
-            Place::Frozen(Value(Repr::Node(Kind::Array, elements))) => Some(elements.len()),
-            Place::OneOf(all, _) => Some(all[0].children().len()),
-            Place::Memory(_, Layout::Array { len, .. }) => Some(*len),
-            Place::Local(local) => match self.shape(local) {
-                Shape::Array(len, _) => Some(*len),
-                _ => None,
-            },
             _ => None,
         }
     }
 
-    /// `base[index]` of an array, with its bounds check.
-    pub(super) fn index_place(&mut self, base: Place, index: Operand) -> Traced<Place> {
-        let base = self.peel(base)?;
-        let Some(len) = self.len(&base) else { return self.unexpected("an array") };
-        self.check_index(index, len.into())?;
-        self.element_place(base, len, index)
-    }
-
-    /// `base[index]` of an array of `len` elements, among which the index is known to be.
-    pub(super) fn element_place(
-        &mut self,
-        base: Place,
-        len: usize,
-        index: Operand,
-    ) -> Traced<Place> {
-        match base {
-            Place::Frozen(array) => match index.known() {
-                Some(index) => Ok(Place::Frozen(array.children()[index as usize].clone())),
-                None => self.one_of(array.children().to_vec(), index),
-            },
-            Place::OneOf(rows, row) => {
-                let first = self.unchecked(BinaryOp::Mul, row, len.into());
-                let index = self.unchecked(BinaryOp::Add, first, index);
-                self.one_of(rows.iter().flat_map(Value::children).cloned().collect(), index)
-            }
-            Place::Local(mut local) => {
-                local.path.push(Step::Index);
-                local.indices.push(index);
-                Ok(Place::Local(local))
-            }
-            Place::Memory(address, Layout::Array { stride, element, .. }) => {
-                let bytes = self.unchecked(BinaryOp::Mul, index, stride.into());
-                let base = self.unchecked(BinaryOp::Add, address.base, bytes);
-                Ok(Place::Memory(Address { base, ..address }, (*element).clone()))
-            }
-            Place::Memory(..) | Place::Fields(..) => self.unexpected("an array"),
-        }
+    /// What the view at `place` dereferences to.
+    pub(super) fn deref_target(&self, place: &Place) -> Option<Place> {
+        self.own_field(place, DEREF_TARGET)
     }
 }

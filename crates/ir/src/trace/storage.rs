@@ -6,7 +6,7 @@
 use super::place::Place;
 use super::value::{Kind, Repr, Step};
 use super::{Traced, Tracer, Value};
-use crate::{BinaryOp, Expr, Operand, Stmt, Variable, VariableId};
+use crate::{BinaryOp, Constant, Expr, Operand, Scalar, Stmt, Variable, VariableId};
 
 pub(super) struct Cell {
     name: &'static str,
@@ -21,7 +21,48 @@ pub(super) enum Shape {
     Node(Kind, Vec<Shape>),
     /// The elements share their IR variables, each of which is longer by this factor.
     Array(usize, Box<Shape>),
+    /// A reference, a buffer or a closure: each kind that has been stored, and which of them it is.
+    Choice(VariableId, Vec<Shape>),
 }
+
+impl Shape {
+    pub fn array_len(&self) -> Option<usize> {
+        if let Self::Array(len, _) = self { Some(*len) } else { None }
+    }
+
+    pub fn is_reference(&self) -> bool {
+        matches!(self, Self::Node(kind, _) if kind.is_reference())
+    }
+
+    pub fn has_choice(&self) -> bool {
+        match self {
+            Self::Unset | Self::Scalar(_) => false,
+            Self::Node(_, children) => children.iter().any(Self::has_choice),
+            Self::Array(_, element) => element.has_choice(),
+            Self::Choice(..) => true,
+        }
+    }
+}
+
+/// The number of a choice's alternative.
+fn tag(index: usize) -> Operand {
+    Constant::integer(Scalar::U32, index as i128).into()
+}
+
+fn position_of(kind: &Kind, alternatives: &[Shape]) -> Option<usize> {
+    alternatives.iter().position(|shape| matches!(shape, Shape::Node(own, _) if own == kind))
+}
+
+/// A cell has gained storage.
+#[derive(Clone, Copy)]
+pub(super) struct Growth {
+    pub cell: usize,
+    /// If that is for a reference into a variable, its cell.
+    pub referent: Option<usize>,
+}
+
+/// The name of a cell that holds a long array for a while, and is no variable of the program.
+const SNAPSHOT: &str = "copy";
 
 /// A part of a cell.
 #[derive(Clone, Debug)]
@@ -57,7 +98,9 @@ impl Tracer {
 
     pub(super) fn shape(&self, local: &Local) -> &Shape {
         local.path.iter().fold(&self.cells[local.cell].shape, |shape, step| match (shape, step) {
-            (Shape::Node(_, children), Step::Child(child)) => &children[*child],
+            (Shape::Node(_, children) | Shape::Choice(_, children), Step::Child(child)) => {
+                &children[*child]
+            }
             (Shape::Array(_, element), Step::Index) => element,
             _ => &Shape::Unset,
         })
@@ -75,10 +118,17 @@ impl Tracer {
         let mut indices = local.indices.iter();
         for step in &local.path {
             shape = match (shape, step) {
-                (Shape::Node(_, children), Step::Child(child)) => &mut children[*child],
+                (Shape::Node(_, children) | Shape::Choice(_, children), Step::Child(child)) => {
+                    &mut children[*child]
+                }
                 (Shape::Array(len, element), Step::Index) => {
                     at = self.element(at, *len, *indices.next().expect("an index for each step"));
                     element
+                }
+                // A part of a variant that the enum cannot be.
+                (unset @ Shape::Unset, _) => {
+                    shape = unset;
+                    break;
                 }
                 _ => unreachable!("a path is made from the shape, which only grows"),
             };
@@ -97,6 +147,27 @@ impl Tracer {
         self.with_part(local, |tracer, shape, at| tracer.load_shape(shape, at, MAX_UNROLLED_ARRAY))
     }
 
+    /// Each alternative that the choice at `local` can be, with the test for it. The last needs none.
+    fn tests(&mut self, which: VariableId, count: usize, at: Element) -> Vec<(usize, Operand)> {
+        let found = if count == 1 { tag(0) } else { self.load_scalar(which, at.index) };
+        let tests =
+            (0..count).map(|index| (index, self.unchecked(BinaryOp::Eq, found, tag(index))));
+        tests.filter(|(_, holds)| holds.known() != Some(0)).collect()
+    }
+
+    /// `local` as a choice among the places of its alternatives.
+    pub(super) fn local_alternatives(&mut self, local: &Local) -> Traced<Place> {
+        let tests = self.with_part(local, |tracer, shape, at| match shape {
+            Shape::Choice(which, all) => Ok(tracer.tests(*which, all.len(), at)),
+            _ => Ok(Vec::new()),
+        })?;
+        let whole = Place::Local(local.clone());
+        let Some(((last, _), others)) = tests.split_last() else { return Ok(whole) };
+        Ok(others.iter().rfold(whole.child(*last), |rest, (index, holds)| {
+            Place::Either(*holds, Box::new([whole.child(*index), rest]))
+        }))
+    }
+
     /// An array that is longer than `longest` becomes a snapshot.
     fn load_shape(&mut self, shape: &Shape, at: Element, longest: usize) -> Traced<Value> {
         Ok(match shape {
@@ -106,9 +177,17 @@ impl Tracer {
                 let children = children.iter().map(|child| self.load_shape(child, at, longest));
                 Value::node(kind.clone(), children.collect::<Traced<Vec<_>>>()?)
             }
+            Shape::Choice(which, all) => {
+                let mut chosen = Value::ABSENT;
+                for (index, holds) in self.tests(*which, all.len(), at).into_iter().rev() {
+                    let alternative = self.load_shape(&all[index], at, longest)?;
+                    chosen = self.select(holds, &alternative, &chosen)?;
+                }
+                chosen
+            }
             Shape::Array(len, element) if *len > longest => {
-                let snapshot = self.new_cell("copy");
-                self.for_each_index(*len, |tracer, index| {
+                let snapshot = self.new_cell(SNAPSHOT);
+                self.for_each_index(*len, &mut |tracer, index| {
                     let at = tracer.element(at, *len, index);
                     let value = tracer.load_shape(element, at, longest)?;
                     tracer.store_element(&snapshot, *len, index, &value)
@@ -160,85 +239,124 @@ impl Tracer {
             _ => return Ok(None),
         };
         let len = self.len(&place).unwrap_or(0);
-        let first = self.element_place(place, len, 0usize.into())?;
+        let first = self.element_place(place, 0usize.into())?;
         Ok(Some((len, vec![self.load(&first)?])))
     }
 
     fn load_scalar(&mut self, variable: VariableId, index: Operand) -> Operand {
-        let key = index.known().map(|index| (variable, index));
-        if let Some(known) = key.and_then(|key| self.known.get(&key)) {
-            return *known;
+        if let Some(known) = index.known().and_then(|index| self.known.get(variable, index)) {
+            return known;
         }
         let value = self.define(self.module.variables[variable.0].ty, Expr::Load(variable, index));
-        self.known.extend(key.map(|key| (key, value)));
+        if let Some(index) = index.known() {
+            self.known.learn(variable, index, value);
+        }
         value
+    }
+
+    fn store_scalar(&mut self, variable: VariableId, index: Operand, value: Operand) {
+        self.known.forget((variable, index.known()));
+        if let Some(index) = index.known() {
+            self.known.learn(variable, index, value);
+        }
+        self.emit(Stmt::Store(variable, index, value));
     }
 
     pub(super) fn store_local(&mut self, local: &Local, value: &Value) -> Traced<()> {
         let name = self.cells[local.cell].name;
         self.with_part(local, |tracer, shape, at| {
-            if tracer.grow(shape, value, at.copies, name)? {
-                tracer.grown.push(local.cell);
-            }
+            let growth = Growth { cell: local.cell, referent: None };
+            tracer.grow(shape, value, at.copies, name, growth)?;
             tracer.store_shape(shape, at, value)
         })
     }
 
-    /// Extends `shape` to hold `value`, and returns whether it had to.
+    fn new_variable(&mut self, ty: Scalar, len: usize, name: &str) -> VariableId {
+        self.module.variables.push(Variable { ty, len, name: name.to_owned() });
+        VariableId(self.module.variables.len() - 1)
+    }
+
+    /// Extends `shape` to hold `value`, and notes `growth` if it has to.
     fn grow(
         &mut self,
         shape: &mut Shape,
         value: &Value,
         copies: usize,
         name: &str,
-    ) -> Traced<bool> {
-        let (mut grew, array) = (false, self.sample(value)?);
+        mut growth: Growth,
+    ) -> Traced<()> {
+        if let Some((_, a, b)) = value.sides() {
+            self.grow(shape, a, copies, name, growth)?;
+            return self.grow(shape, b, copies, name, growth);
+        }
+        if let Repr::Node(Kind::Local(cell, _), _) = value.0 {
+            growth.referent = (self.cells[cell].name != SNAPSHOT).then_some(cell);
+        }
+        let array = self.sample(value)?;
         if let Shape::Unset = shape {
-            grew = true;
             *shape = match &value.0 {
-                Repr::Absent => return Ok(false),
+                Repr::Absent => return Ok(()),
                 Repr::Scalar(operand) => {
-                    let ty = self.type_of(*operand);
-                    self.module.variables.push(Variable { ty, len: copies, name: name.to_owned() });
-                    Shape::Scalar(VariableId(self.module.variables.len() - 1))
+                    Shape::Scalar(self.new_variable(self.type_of(*operand), copies, name))
                 }
                 _ if let Some((len, _)) = array => Shape::Array(len, Box::default()),
-                Repr::Node(kind, all) => Shape::Node(kind.clone(), vec![Shape::Unset; all.len()]),
+                Repr::Node(kind, all) if kind.is_data() => {
+                    Shape::Node(kind.clone(), vec![Shape::Unset; all.len()])
+                }
+                Repr::Node(..) => {
+                    Shape::Choice(self.new_variable(Scalar::U32, copies, name), vec![])
+                }
             };
+            self.grown.push(growth);
         }
-        match (shape, &value.0) {
-            (_, Repr::Absent) | (Shape::Scalar(_), Repr::Scalar(_)) => {}
+        let (kind, shapes, children) = match (shape, &value.0) {
+            (_, Repr::Absent) | (Shape::Scalar(_), Repr::Scalar(_)) => return Ok(()),
             (Shape::Array(len, shape), _)
                 if let Some((found, sample)) = &array
                     && found == len =>
             {
-                for element in sample {
-                    grew |= self.grow(shape, element, copies * *len, name)?;
-                }
+                let copies = copies * *len;
+                return sample
+                    .iter()
+                    .try_for_each(|one| self.grow(shape, one, copies, name, growth));
             }
             (Shape::Node(kind, shapes), Repr::Node(other, children)) if kind == other => {
-                for (i, (shape, child)) in shapes.iter_mut().zip(children.iter()).enumerate() {
-                    grew |= match kind {
-                        Kind::Struct(fields) => {
-                            self.grow(shape, child, copies, &format!("{name}_{}", fields[i]))?
-                        }
-                        _ => self.grow(shape, child, copies, name)?,
-                    };
-                }
+                (other, shapes, children)
             }
-            _ => return self.chosen_at_run_time(),
+            (Shape::Choice(_, all), Repr::Node(kind, children)) if !kind.is_data() => {
+                let index = position_of(kind, all).unwrap_or_else(|| {
+                    self.grown.push(growth);
+                    all.push(Shape::Node(kind.clone(), vec![Shape::Unset; children.len()]));
+                    all.len() - 1
+                });
+                let Shape::Node(_, shapes) = &mut all[index] else { unreachable!("it has a kind") };
+                (kind, shapes, children)
+            }
+            _ => return self.unexpected("a value of the variable's type"),
+        };
+        for (i, (shape, child)) in shapes.iter_mut().zip(children.iter()).enumerate() {
+            match kind {
+                Kind::Struct(fields) => {
+                    self.grow(shape, child, copies, &format!("{name}_{}", fields[i]), growth)?;
+                }
+                _ => self.grow(shape, child, copies, name, growth)?,
+            }
         }
-        Ok(grew)
+        Ok(())
     }
 
     fn store_shape(&mut self, shape: &Shape, at: Element, value: &Value) -> Traced<()> {
         match (shape, &value.0) {
             (Shape::Scalar(variable), Repr::Scalar(operand)) => {
-                match at.index.known() {
-                    Some(index) => drop(self.known.insert((*variable, index), *operand)),
-                    None => self.known.retain(|key, _| key.0 != *variable),
-                }
-                self.emit(Stmt::Store(*variable, at.index, *operand));
+                self.store_scalar(*variable, at.index, *operand);
+            }
+            (Shape::Choice(which, all), Repr::Node(..)) => {
+                self.with_chosen(value, &mut |tracer, value| {
+                    let Repr::Node(kind, _) = &value.0 else { unreachable!("a side has a kind") };
+                    let index = position_of(kind, all).expect("the shape has grown to hold it");
+                    tracer.store_scalar(*which, at.index, tag(index));
+                    tracer.store_shape(&all[index], at, value).map(|()| Value::unit())
+                })?;
             }
             (Shape::Node(_, shapes), Repr::Node(_, children)) => {
                 for (shape, child) in shapes.iter().zip(children.iter()) {
@@ -249,10 +367,10 @@ impl Tracer {
                 if *len > MAX_UNROLLED_ARRAY
                     && elements.iter().all(|element| *element == elements[0]) =>
             {
-                self.for_each_index(*len, |tracer, index| {
+                self.for_each_index(*len, &mut |tracer, index| {
                     let element = match kind {
                         Kind::Stored(cell) => {
-                            tracer.element_place(Place::Local(Local::whole(*cell)), *len, index)?
+                            tracer.element_place(Place::Local(Local::whole(*cell)), index)?
                         }
                         _ => Place::Frozen(elements[0].clone()),
                     };
@@ -269,12 +387,5 @@ impl Tracer {
             _ => {}
         }
         self.check_budget()
-    }
-
-    pub(super) fn chosen_at_run_time<T>(&self) -> Traced<T> {
-        self.error(
-            "a reference, view or closure cannot switch between two variables in device code; \
-             choose between the values, or put the use inside each branch",
-        )
     }
 }

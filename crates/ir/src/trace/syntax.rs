@@ -73,9 +73,9 @@ pub enum Mode {
     HoldsReceiver(HookId),
 }
 
-/// An arm of a `match`: pattern, guard and body.
+/// An arm of a `match`: its pattern, the conditions of its guard, and its body.
 #[derive(Debug)]
-pub struct Arm(pub Pat, pub Option<Expr>, pub Expr);
+pub struct Arm(pub Pat, pub Option<List>, pub Expr);
 
 type Sub = &'static Expr;
 type List = &'static [Expr];
@@ -107,6 +107,8 @@ pub enum Expr {
     Cast(HookId, Sub),
     /// A struct or a tuple, and the base of a functional update.
     Struct(&'static [(&'static str, Expr)], Option<Sub>),
+    /// The variant with the fields of this struct, or the struct itself if the hook names none.
+    Variant(HookId, Sub),
     /// `[a, b, c]`.
     Array(List),
     /// `[value; len]`.
@@ -115,6 +117,8 @@ pub enum Expr {
     Option(Option<Sub>),
     /// A call of a function or an operator.
     Call(HookId, List),
+    /// A comparison, which takes its operands by reference.
+    Compare(HookId, Sub, Sub),
     /// `receiver.method(arguments)`.
     Method(HookId, Sub, List),
     /// A closure, as a value.
@@ -139,7 +143,7 @@ pub enum Expr {
     Exit(ScopeId, Sub),
     /// `loop { body }`.
     Loop(Sub),
-    /// `for pattern in iterator { body }`.
+    /// `for pattern in items { body }`. The hook takes the items and the body.
     For(HookId, &'static Pat, Sub, Sub),
     /// `panic!(message, values)`.
     Panic(HookId, List),
@@ -149,27 +153,76 @@ pub enum Expr {
     Shared(HookId),
 }
 
-/// A pattern.
+/// A variable of a pattern.
+#[derive(Debug)]
+pub struct Binding {
+    /// Its number.
+    pub slot: Slot,
+    /// Its name.
+    pub name: &'static str,
+    /// How it is declared.
+    pub mode: BindingMode,
+    /// Inside a `&` pattern, gives the number of `&` at the start of its type.
+    pub depth: Option<HookId>,
+}
+
+/// How a variable of a pattern is declared.
+#[derive(Clone, Copy, Debug)]
+pub enum BindingMode {
+    /// `name`.
+    Plain,
+    /// `mut name`.
+    Mutable,
+    /// `ref name`.
+    Shared,
+    /// `ref mut name`.
+    Exclusive,
+}
+
+/// A pattern. One that looks inside a value follows any references to it, so `&` is left out.
 #[derive(Debug)]
 pub enum Pat {
     /// `_`.
     Any,
-    /// `name`.
-    Bind(Slot, &'static str),
-    /// `mut name`.
-    BindMut(Slot, &'static str),
+    /// A variable.
+    Bind(Binding),
     /// `name @ pattern`: both match.
     Both(&'static Pat, &'static Pat),
-    /// A struct or a tuple; fields left out match anything.
-    Fields(&'static [(&'static str, Pat)]),
-    /// `[a, b, c]`.
-    Array(&'static [Pat]),
-    /// `Some(pattern)` or `None`.
-    Option(Option<&'static Pat>),
-    /// `&pattern`.
-    Deref(&'static Pat),
-    /// A number, a `bool` or a variant for which each comparison with a constant holds.
+    /// A struct, a tuple or a variant: its name, some fields, and those after the `..` of a tuple.
+    Fields(&'static str, &'static [(&'static str, Pat)], &'static [Pat]),
+    /// The variant whose value `?` gives.
+    Success(&'static Pat),
+    /// `[first, rest @ .., last]`.
+    Slice(&'static [Pat], Option<&'static Pat>, &'static [Pat]),
+    /// A number for which each comparison with a constant holds.
     Compare(&'static [(BinaryOp, HookId)]),
-    /// `a | b`, without bindings.
+    /// A constant of any type, or a variant without fields.
+    Constant(HookId),
+    /// `a | b`.
     Or(&'static [Pat]),
+}
+
+impl Pat {
+    fn parts(&self) -> Vec<&Self> {
+        match *self {
+            Self::Any | Self::Bind(_) | Self::Compare(_) | Self::Constant(_) => Vec::new(),
+            Self::Both(a, b) => vec![a, b],
+            Self::Fields(_, fields, last) => {
+                fields.iter().map(|field| &field.1).chain(last).collect()
+            }
+            Self::Success(value) => vec![value],
+            Self::Slice(first, rest, last) => first.iter().chain(rest).chain(last).collect(),
+            Self::Or(cases) => cases.iter().collect(),
+        }
+    }
+
+    pub(super) fn has_variables(&self) -> bool {
+        matches!(self, Self::Bind(_)) || self.parts().into_iter().any(Self::has_variables)
+    }
+
+    /// Whether it does not look inside its parts.
+    pub(super) fn only_names_its_fields(&self) -> bool {
+        let is_name = |part| matches!(part, &Self::Any | &Self::Bind(Binding { depth: None, .. }));
+        self.parts().into_iter().all(is_name)
+    }
 }

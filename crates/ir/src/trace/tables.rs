@@ -8,7 +8,7 @@ use crate::{BinaryOp, Constant, Expr, Operand};
 /// The kind that all of `values` have, and their number of children.
 fn common_kind(values: &[Value]) -> Option<(&Kind, usize)> {
     let shape = |value: &'_ Value| match &value.0 {
-        Repr::Node(Kind::Stored(_), _) | Repr::Absent | Repr::Scalar(_) => None,
+        Repr::Node(Kind::Stored(_) | Kind::Either(_), _) | Repr::Absent | Repr::Scalar(_) => None,
         Repr::Node(kind, children) => Some((kind.clone(), children.len())),
     };
     let (Repr::Node(kind, children), Some(first)) = (&values[0].0, shape(&values[0])) else {
@@ -39,6 +39,13 @@ impl Tracer {
 
     /// The value `all[index]`.
     pub(super) fn gather(&mut self, all: &[Value], index: Operand) -> Traced<Value> {
+        let Some(present) = all.iter().find(|one| **one != Value::ABSENT) else {
+            return Ok(Value::ABSENT);
+        };
+        if all.contains(&Value::ABSENT) {
+            let filled = all.iter().map(|one| if *one == Value::ABSENT { present } else { one });
+            return self.gather(&filled.cloned().collect::<Vec<_>>(), index);
+        }
         if let Some((kind, len)) = common_kind(all) {
             let column = |child: usize| {
                 all.iter().map(|one| one.children()[child].clone()).collect::<Vec<_>>()

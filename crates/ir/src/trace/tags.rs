@@ -44,10 +44,16 @@ impl Tracer {
     /// The value that the integer `stored` stands for. The kernel fails if there is none.
     pub(super) fn checked_tag(&mut self, tag: &Tag, stored: Operand) -> Traced<Value> {
         let name = tag.name;
-        let text = move |values: &[u64]| InvalidValue { name, bits: values[0] }.to_string();
+        let text = move |shown: &[crate::Shown<'_>]| {
+            InvalidValue { name, bits: shown[0].bits() }.to_string()
+        };
         let is_invalid = self.is_invalid(tag, stored);
         let bits = self.cast(stored, self.type_of(stored).unsigned());
-        self.fail_if(is_invalid, &Message::Formatted(Arc::new(text)), &[bits])?;
+        self.fail_if(
+            is_invalid,
+            &Message::Formatted(Arc::new(text), vec![crate::Template::Sent(0)]),
+            &[bits],
+        )?;
         Ok(self.decoded(tag, stored))
     }
 

@@ -1,16 +1,17 @@
 //! The state of a trace, and the way into one.
 
 use std::any::TypeId;
-use std::collections::HashMap;
 
 use super::flow::Region;
-use super::storage::Cell;
+use super::iterate::LoopBody;
+use super::known::Known;
+use super::storage::{Cell, Growth};
 use super::unroll::Unrolling;
 use super::value::{Kind, Repr};
 use super::{Function, Value};
 use crate::{
     Buffer, Expr, Location, Module, Operand, Param, ParamId, ParamKind, Position, Scalar, Stmt,
-    ValidModule, ValueId, ValueInfo, VariableId, pass::prune,
+    ValidModule, ValueId, ValueInfo, pass::prune,
 };
 
 /// Inlining and unrolling may emit this many statements.
@@ -42,9 +43,6 @@ pub enum Stop {
 /// The result of a step of tracing.
 pub type Traced<T> = Result<T, Stop>;
 
-/// The operands that elements of variables are known to hold.
-pub(super) type Known = HashMap<(VariableId, i128), Operand>;
-
 /// Builds a [`Module`].
 #[derive(Default)]
 pub struct Tracer {
@@ -54,7 +52,10 @@ pub struct Tracer {
     pub(super) known: Known,
     pub(super) regions: Vec<Region>,
     /// The cells that have gained storage, in order.
-    pub(super) grown: Vec<usize>,
+    pub(super) grown: Vec<Growth>,
+    pub(super) loop_bodies: Vec<LoopBody>,
+    /// The number of barriers, fences and warp operations so far.
+    pub(super) collectives: usize,
     pub(super) labels: usize,
     pub(super) calls: usize,
     pub(super) location: Location,
@@ -80,20 +81,12 @@ pub enum Overflow {
 /// Traces a kernel.
 pub fn trace(name: &str, entry: Entry, overflow: Overflow) -> Result<ValidModule, TraceError> {
     let internal = |message| TraceError { file: file!(), line: line!(), message };
-    let attempt = |unrolling| {
+    let run = || {
         let checks_overflow = overflow == Overflow::Fails;
-        let mut tracer = Tracer { checks_overflow, unrolling, ..Tracer::default() };
+        let mut tracer = Tracer { checks_overflow, ..Tracer::default() };
         tracer.module.name = name.to_owned();
         let (function, arguments) = entry(&mut tracer);
         let outcome = tracer.call(&function, &arguments);
-        (tracer, outcome)
-    };
-    let run = || {
-        let (mut tracer, mut outcome) = attempt(Unrolling::default());
-        // Only an unrolled loop can use another view or closure in each round.
-        if matches!(outcome, Err(Stop::Error(_))) && tracer.unrolling.has_kept_a_loop() {
-            (tracer, outcome) = attempt(Unrolling::without_budget());
-        }
         if let Err(Stop::Error(error)) = outcome {
             return Err(*error);
         }
@@ -133,7 +126,7 @@ impl Tracer {
 
     /// Abandons the trace because a value has not the shape that its Rust type promises.
     pub(super) fn unexpected<T>(&self, wanted: &str) -> Traced<T> {
-        self.error(format!("expected {wanted}; is it reached through `Deref`? Name the field"))
+        self.error(format!("expected {wanted}; {REPORT}"))
     }
 
     /// Lets the device's compiler trade accuracy for speed.

@@ -9,7 +9,7 @@ use super::{Traced, Tracer};
 use crate::Stmt;
 
 /// The most rounds of a loop that is unrolled.
-const MAX_ROUNDS: usize = 32;
+pub(super) const MAX_ROUNDS: usize = 32;
 /// The most that one loop may cost when it is unrolled, with the loops inside it.
 const LOOP_BUDGET: usize = 10_000;
 /// Once a kernel has cost this much, a loop may cost only [`SMALL_LOOP_BUDGET`].
@@ -26,19 +26,9 @@ pub(super) struct Unrolling {
     path: u64,
     /// The paths of the loops that have proved too costly, and are not tried again.
     too_costly: HashSet<u64>,
-    has_no_budget: bool,
 }
 
 impl Unrolling {
-    pub fn without_budget() -> Self {
-        Self { has_no_budget: true, ..Self::default() }
-    }
-
-    /// Whether the budget has kept some loop from being unrolled.
-    pub fn has_kept_a_loop(&self) -> bool {
-        !self.too_costly.is_empty()
-    }
-
     pub fn count(&mut self, stmt: &Stmt) {
         self.cost += match stmt {
             // Nearly all of these go once the variables are in registers.
@@ -59,7 +49,27 @@ impl Unrolling {
     }
 }
 
+/// A point of the trace to which the tracer can go back.
+#[derive(Clone, Copy)]
+pub(super) struct Checkpoint {
+    emitted: usize,
+    known: usize,
+    cost: usize,
+}
+
 impl Tracer {
+    pub(super) fn checkpoint(&self) -> Checkpoint {
+        let emitted = self.module.body.len();
+        Checkpoint { emitted, known: self.known.position(), cost: self.unrolling.cost }
+    }
+
+    /// Takes back what has been emitted since `checkpoint`, in the same list of statements.
+    pub(super) fn roll_back(&mut self, checkpoint: Checkpoint) {
+        self.module.body.truncate(checkpoint.emitted);
+        self.known.undo(checkpoint.known);
+        self.unrolling.cost = checkpoint.cost;
+    }
+
     /// Traces `round` for each of `0..=last`, and returns true. If that proves too costly, it takes
     /// back what it has emitted and returns false.
     pub(super) fn unroll(
@@ -67,21 +77,18 @@ impl Tracer {
         last: i128,
         mut round: impl FnMut(&mut Self, usize) -> Traced<()>,
     ) -> Traced<bool> {
-        let Unrolling { cost: start, path, ref too_costly, has_no_budget } = self.unrolling;
+        let Unrolling { cost: start, path, ref too_costly } = self.unrolling;
         if last >= MAX_ROUNDS as i128 || too_costly.contains(&path) {
             return Ok(false);
         }
         let rounds = last as usize + 1;
         let budget = if start < KERNEL_BUDGET { LOOP_BUDGET } else { SMALL_LOOP_BUDGET };
-        let emitted = self.module.body.len();
-        let known = self.known.clone();
+        let checkpoint = self.checkpoint();
         for done in 1..=rounds {
             round(self, done - 1)?;
             let expected = (self.unrolling.cost - start) / done * rounds;
-            if expected > budget && done < rounds && !has_no_budget {
-                self.module.body.truncate(emitted);
-                self.known = known;
-                self.unrolling.cost = start;
+            if expected > budget && done < rounds {
+                self.roll_back(checkpoint);
                 self.unrolling.too_costly.insert(path);
                 return Ok(false);
             }

@@ -11,7 +11,8 @@ use num_complex::Complex;
 use vicugna_ir::trace::{InvalidValue, Layout};
 use vicugna_ir::{Constant, Scalar};
 
-use crate::__private::{ColumnElement, Lift, Primitive};
+use crate::__private::traits::{CloneMethods, DefaultMethods, PartialOrdMethods};
+use crate::__private::{ColumnElement, Primitive};
 use crate::unroll::from_fn;
 
 /// A type that a buffer can hold: a number, a `bool`, a `#[device]` enum without fields, an array
@@ -76,7 +77,9 @@ pub unsafe trait Element: Copy + Send + Sync + 'static {
 }
 
 /// An integer or a float.
-pub trait Number: ColumnElement + Default + Lift + Primitive {
+pub trait Number:
+    ColumnElement + DefaultMethods + CloneMethods + PartialOrdMethods + Primitive
+{
     #[doc(hidden)]
     const TYPE: Scalar;
 

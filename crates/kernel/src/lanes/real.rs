@@ -201,6 +201,7 @@ pub trait Float:
     + Printable<Plain = Self>
     + PartialOrd
     + Into<f64>
+    + crate::__private::traits::IntoMethods<f64>
     + Debug
     + Display
     + LowerExp

@@ -3,6 +3,7 @@
 use std::marker::PhantomData;
 
 use super::{Probe, never};
+use crate::{Element, View};
 
 /// The result of a method that no other method hides.
 pub struct Unhidden;
@@ -51,6 +52,11 @@ routes! {
         [&'a mut &'a mut S, &'a &'a mut &'a mut S, &'a mut &'a mut &'a mut S, &'a mut S, &'a &'a mut S] Nothing;
     ['a, S: ?Sized] &'a mut &'a mut S => &S:
         [&'a mut &'a mut S, &'a &'a mut &'a mut S, &'a mut &'a mut &'a mut S, &'a mut S, &'a &'a mut S] S;
+
+    // A view comes before its slice.
+    ['a, 'v: 'a, T: Element] View<'v, T> => &'a [T]: [View<'v, T>, &'a View<'v, T>, &'a mut View<'v, T>] Nothing;
+    ['a, 'v, T: Element] &'a View<'v, T> => &[T]:
+        [&'a View<'v, T>, &'a &'a View<'v, T>, &'a mut &'a View<'v, T>, View<'v, T>, &'a mut View<'v, T>] Nothing;
 
     // An array comes before its slice.
     ['a, T: 'a, const N: usize] [T; N] => &'a [T]: [&'a [T; N], &'a mut [T; N]] [T; N];
@@ -110,13 +116,56 @@ pub fn same_method<F, G: SameMethod<F>>(_: F, _: G) {}
 #[diagnostic::on_unimplemented(
     message = "this has the name of an item of std, but is another",
     label = "device code would take it for std's",
-    note = "put `#[device]` on it if it is a function, and otherwise rename it"
+    note = "if it is yours, put `#[device]` on it"
 )]
 pub trait SameFunction<F> {}
 
 impl<F> SameFunction<F> for F {}
 
-pub fn same_function<F, G: SameFunction<F>>(_: F, _: G) {}
+/// Gives a probe the type of a constant, and that the type of what it is matched with.
+pub fn same_referent<T>(_: Probe<T>, _: &T, _: &T) {}
+
+/// Two functions or constants, whose `__verdict` is [`Same`] or [`Different`].
+pub struct Pair<A, B>(pub A, pub B);
+
+pub struct Same;
+pub struct Different;
+
+/// Method resolution takes the `impl` for a reference only when the other does not apply.
+pub trait Verdict: Sized {
+    type Outcome;
+
+    fn __verdict(self) -> Self::Outcome {
+        never()
+    }
+}
+
+impl<A> Verdict for Pair<A, A> {
+    type Outcome = Same;
+}
+
+impl<A, B> Verdict for &Pair<A, B> {
+    type Outcome = Different;
+}
+
+/// The verdicts on whether a type's method and its signature are those of a trait of std.
+#[diagnostic::on_unimplemented(
+    message = "the type has a method of its own with the name of one of a trait of std that it implements",
+    label = "a call would mean the type's own method, which is not device code",
+    note = "put `#[device]` on the `impl` that has the type's own method, or rename that"
+)]
+pub trait HasItsTwin {}
+
+#[diagnostic::do_not_recommend]
+impl<Signature> HasItsTwin for (Same, Signature) {}
+#[diagnostic::do_not_recommend]
+impl HasItsTwin for (Different, Different) {}
+
+pub fn unhidden<Method, Signature>(_: Method, _: Signature)
+where
+    (Method, Signature): HasItsTwin,
+{
+}
 
 /// What holds the twin of a function of std hides this with a check that the function is std's.
 pub trait Confirm {
@@ -143,25 +192,36 @@ pub trait IsOn {}
 
 impl IsOn for On {}
 
-/// Compiles only if no instantiation of a type has a method of its own with one of these names.
+/// Compiles only if no instantiation of a type has a method of its own with one of these names,
+/// other than one that has the signature after `or`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __no_own_methods {
-    ([$($method:ident)*] $key:literal, $ty:ty, $any:ty, [$($params:tt)*] [$($bounds:tt)*]) => {
+    ([$($method:ident $(or $signature:ident)?),*] $key:literal, $ty:ty, $any:ty, [$($params:tt)*] [$($bounds:tt)*]) => {
         #[allow(warnings, unused, nonstandard_style, clippy::all, clippy::pedantic)]
         const _: () = {
-            use $crate::__private::{Off, PhantomData, State, Switch, same_method};
+            use $crate::__private::{Off, PhantomData, State, Switch, Verdict as _};
 
             trait RenameTheMethodOfTheOtherTrait {
                 $(const $method: PhantomData<Self> = PhantomData;)*
+                $($(const $signature: PhantomData<Self> = PhantomData;)?)*
             }
             impl<T: ?Sized> RenameTheMethodOfTheOtherTrait for T {}
 
             // The binder lets a function assume what is false.
-            fn check<$($params)*>() where $($bounds)* for<'__any> Switch<$key>: State<Is = Off> {
-                $(same_method(PhantomData::<$ty>, <$any>::$method);)*
+            fn check<$($params)*>(_: &$ty) where $($bounds)* for<'__any> Switch<$key>: State<Is = Off> {
+                $($crate::__no_own_methods!(@check $ty, $any, $method $($signature)?);)*
             }
         };
+    };
+    (@check $ty:ty, $any:ty, $method:ident) => {
+        $crate::__private::same_method(PhantomData::<$ty>, <$any>::$method)
+    };
+    (@check $ty:ty, $any:ty, $method:ident $signature:ident) => {
+        $crate::__private::unhidden(
+            $crate::__private::Pair(PhantomData::<$ty>, <$any>::$method).__verdict(),
+            $crate::__private::Pair(PhantomData::<$ty>, <$any>::$signature).__verdict(),
+        )
     };
 }
 
@@ -176,10 +236,15 @@ impl<T: ?Sized> Marked<T> {
     }
 }
 
-/// A module for each macro and derive that the macros know by name, which holds only that.
+/// A module for each macro, derive and trait that the macros know by name, which holds only that.
 #[expect(non_snake_case, reason = "derives are named as traits are")]
 pub mod expected {
     macro_rules! modules {
+        ($module:ident: $($name:ident)*) => {$(
+            pub mod $name {
+                pub use ::std::$module::$name;
+            }
+        )*};
         ($($name:ident)*) => {$(
             pub mod $name {
                 pub use ::std::$name;
@@ -188,17 +253,19 @@ pub mod expected {
     }
 
     modules!(assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne);
-    modules!(cfg line matches panic print println todo unimplemented unreachable);
+    modules!(matches panic print println todo unimplemented unreachable);
 
     pub mod shared {
         pub use crate::shared;
     }
 
-    pub mod PartialEq {
-        pub use std::cmp::PartialEq;
-    }
-
-    pub mod PartialOrd {
-        pub use std::cmp::PartialOrd;
-    }
+    modules!(clone: Clone);
+    modules!(cmp: Ord PartialEq PartialOrd);
+    modules!(convert: AsMut AsRef From Into TryFrom TryInto);
+    modules!(default: Default);
+    modules!(iter: DoubleEndedIterator ExactSizeIterator Extend FromIterator IntoIterator Iterator);
+    modules!(iter: Product Sum);
+    modules!(ops: Add BitAnd BitOr BitXor Div Index IndexMut Mul Neg Not Rem Shl Shr Sub);
+    modules!(ops: AddAssign BitAndAssign BitOrAssign BitXorAssign DivAssign MulAssign RemAssign);
+    modules!(ops: ShlAssign ShrAssign SubAssign);
 }

@@ -4,11 +4,11 @@ use num_complex::Complex;
 use vicugna_ir::trace::Value;
 use vicugna_macros::device;
 
-use super::{Lift, Struct};
+use super::{Data, Lift};
 use crate::Float;
 
 // SAFETY: it is two public fields, with neither trait.
-unsafe impl<T> Struct for Complex<T> {}
+unsafe impl<T> Data for Complex<T> {}
 
 // SAFETY: the twins of its methods expect just this shape.
 unsafe impl<T: Lift> Lift for Complex<T> {

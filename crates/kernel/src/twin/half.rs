@@ -1,13 +1,13 @@
 //! `f16` and `bf16`. To the tracer each is its bits, and arithmetic goes through `f32`, as in `half`.
 
 use half::{bf16, f16};
-use vicugna_ir::trace::{Hook, Value};
-use vicugna_ir::{Scalar, UnaryOp};
+use vicugna_ir::trace::Value;
+use vicugna_ir::{Scalar, Shown, UnaryOp};
 use vicugna_macros::device;
 
 use super::builtin::{convert, identity};
-use super::methods::{DefaultMethods, FromMethods};
-use super::{Lift, Op, Printable, free_function, op};
+use super::traits::DefaultMethods;
+use super::{Lift, Printable};
 
 #[device(unsafe twins_only)]
 pub trait HalfMethods: Sized {
@@ -55,7 +55,7 @@ impl HalfMethods for bf16 {
 }
 
 macro_rules! half_operators {
-    ($ty:ident: $($trait:ident, $assign:ident: $op:tt),*; $($compare:ident, $name:ident: $test:tt),*) => {
+    ($ty:ident: $($trait:ident, $assign:ident: $op:tt),*) => {
         $(
             #[device(unsafe twins_only)]
             impl $trait for $ty {
@@ -72,26 +72,26 @@ macro_rules! half_operators {
             }
         )*
 
-        $(
-            // SAFETY: the twin compares as `half` does.
-            unsafe impl Op<op::$compare, $ty> for $ty {
-                fn hook() -> Hook {
-                    #[device]
-                    fn $name(a: $ty, b: $ty) -> bool {
-                        a.to_f32() $test b.to_f32()
-                    }
-                    free_function::<$name>()
-                }
+        #[device(unsafe twins_only)]
+        impl PartialEq for $ty {
+            fn eq(&self, other: &Self) -> bool {
+                self.to_f32() == other.to_f32()
             }
-        )*
+        }
+
+        #[device(unsafe twins_only)]
+        impl PartialOrd for $ty {
+            fn partial_cmp(&self, other: &Self) -> Option<std::cmp::Ordering> {
+                self.to_f32().partial_cmp(&other.to_f32())
+            }
+        }
     };
 }
 
 macro_rules! halves {
     ($($ty:ident),*) => {$(
         half_operators! { $ty:
-            Add, AddAssign: +, Sub, SubAssign: -, Mul, MulAssign: *, Div, DivAssign: /;
-            Eq, equal: ==, Lt, less: <, Le, at_most: <=, Gt, greater: >, Ge, at_least: >=
+            Add, AddAssign: +, Sub, SubAssign: -, Mul, MulAssign: *, Div, DivAssign: /
         }
 
         #[device(unsafe twins_only)]
@@ -102,7 +102,7 @@ macro_rules! halves {
         }
 
         #[device(unsafe twins_only)]
-        unsafe impl FromMethods<$ty> for f32 {
+        impl From<$ty> for f32 {
             fn from(value: $ty) -> f32 {
                 value.to_f32()
             }
@@ -121,8 +121,8 @@ macro_rules! halves {
         impl Printable for $ty {
             type Plain = Self;
 
-            fn decode(bits: u64) -> Self {
-                Self::from_bits(bits as u16)
+            fn decode(shown: Shown<'_>) -> Option<Self> {
+                Some(Self::from_bits(shown.bits() as u16))
             }
         }
     )*};

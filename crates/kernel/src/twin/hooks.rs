@@ -1,13 +1,18 @@
 //! From the types that probes have seen to the tracer's hooks.
 
 use std::any::{TypeId, type_name};
-use std::sync::Arc;
+use std::marker::PhantomData;
 
+use vicugna_ir::Scalar;
 use vicugna_ir::trace::syntax::Source;
 use vicugna_ir::trace::{Body, Function, Hook, Receiver};
 
-use super::{Lift, Matchable, Message, Op, Probe, Resolve, Twin, op};
+use super::methods::iter::drive;
+use super::methods::result::Failure;
+use super::traits::IntoIteratorMethods;
+use super::{Called, Data, Lift, Named, Op, Probe, Resolve, Twin};
 use crate::Number;
+use crate::sealed::Sealed;
 
 /// The number of `&` at the start of a type. Generic code can learn it only from the name.
 fn depth<T: ?Sized>() -> usize {
@@ -48,12 +53,6 @@ impl Hooks {
         self.push(Hook::Constant(value.lift()));
     }
 
-    /// A constant in a pattern.
-    #[inline(never)]
-    pub fn pattern<T: Matchable>(&mut self, value: &T) {
-        self.push(Hook::Constant(value.lift()));
-    }
-
     /// An integer literal in a pattern.
     #[inline(never)]
     pub fn integer(&mut self, value: i128) {
@@ -66,16 +65,45 @@ impl Hooks {
         self.push(Hook::Float(single, double));
     }
 
+    /// A call, with a probe for each argument.
     #[inline(never)]
-    pub fn callee<C: Resolve>(&mut self, _: Probe<C>) {
-        self.push(Hook::Call(C::function));
+    pub fn callee<R, C: Resolve, A, Probes>(&mut self, _: Probe<Called<R, C, A>>, _: Probes) {
+        self.push(Hook::Call(checked_twin::<C, Probes, R>()));
     }
 
     /// A call of the free function `F`, which `C` must be the twin of.
     #[inline(never)]
-    pub fn free_callee<C: Resolve, F>(&mut self, _: Probe<C>, _: Probe<F>) {
+    pub fn free_callee<R, C: Resolve, A, F>(&mut self, _: Probe<Called<R, C, A>>, _: Probe<F>) {
         let is_its_twin = C::identity().is_none_or(|function| function == typeid::of::<F>());
-        self.push(if is_its_twin { Hook::Call(C::function) } else { Hook::Call(hidden) });
+        self.push(Hook::Call(if is_its_twin { C::function } else { hidden }));
+    }
+
+    /// A path without a capital.
+    #[inline(never)]
+    pub fn named<N: Named<F>, F>(&mut self, _: Probe<N>, _: Probe<F>, value: &F) {
+        self.push(N::hook(value));
+    }
+
+    /// A struct, or the variant of this name.
+    #[inline(never)]
+    pub fn data<T: Data>(&mut self, _: Probe<T>, name: &'static str) {
+        self.push(if T::VARIANTS.is_empty() {
+            Hook::Native
+        } else {
+            Hook::Variant(T::VARIANTS, name)
+        });
+    }
+
+    /// A `for` loop.
+    #[inline(never)]
+    pub fn items<I: IntoIteratorMethods>(&mut self, _: Probe<I>) {
+        self.push(Hook::Call(<drive as Twin<0, (PhantomData<I>,)>>::function));
+    }
+
+    /// The failure of a `?`, in a function that gives an `R`.
+    #[inline(never)]
+    pub fn failure<T: Failure<R>, R>(&mut self, _: Probe<T>, _: Probe<R>) {
+        self.push(Hook::Call(T::__twin_of_failure));
     }
 
     #[inline(never)]
@@ -88,15 +116,9 @@ impl Hooks {
         self.push(L::hook());
     }
 
-    /// `!` on a `bool`.
     #[inline(never)]
-    pub fn not(&mut self) {
-        self.push(<bool as Op<op::Not, bool>>::hook());
-    }
-
-    #[inline(never)]
-    pub fn cast<T: Number>(&mut self, _: Probe<T>) {
-        self.push(Hook::Type(T::TYPE));
+    pub fn cast<T: CastTarget>(&mut self, _: Probe<T>) {
+        self.push(Hook::Type(T::SCALAR));
     }
 
     #[inline(never)]
@@ -115,20 +137,50 @@ impl Hooks {
     }
 
     #[inline(never)]
-    pub fn finish(self, source: &'static Source) -> Body {
-        Body::Source(source, self.0.into())
+    pub fn depth<T: ?Sized>(&mut self, _: Probe<T>) {
+        self.push(Hook::Count(depth::<T>()));
+    }
+
+    /// `instance` is the type of a closure, which is unique to the function's instantiation.
+    #[inline(never)]
+    pub fn finish(self, source: &'static Source, instance: TypeId) -> Body {
+        Body::Source(source, self.0.into(), instance)
     }
 }
 
-/// Stands in for a function that has no twin, but hides an imported one that has.
-fn hidden() -> Function {
-    Function::builtin(|tracer, _| {
-        tracer.error(
-            "this function hides an imported device function of the same name; \
-             put `#[device]` on it",
-        )
-    })
+/// The twin that `C` names, for a call with these probes of its arguments and this result.
+///
+/// A signature is an ordinary function, which could have been written by hand with other types.
+pub(super) fn checked_twin<C: Resolve, Probes, R>() -> fn() -> Function {
+    if C::types() == typeid::of::<(Probes, R)>() { C::function } else { forged }
 }
+
+fn forged() -> Function {
+    Function::free(Body::Refused("this call's types are not those of the device function"))
+}
+
+/// Stands in for a function that has no twin, but hides an imported one that has.
+pub(super) fn hidden() -> Function {
+    Function::free(Body::Refused(
+        "this function hides an imported device function of the same name; put `#[device]` on it",
+    ))
+}
+
+/// What `as` can give.
+#[diagnostic::on_unimplemented(
+    message = "device code cannot cast to `{Self}`",
+    note = "it has integers of up to 64 bits, `f32`, `f64` and `char`"
+)]
+pub trait CastTarget: Sealed {
+    const SCALAR: Scalar;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: Number> CastTarget for T {
+    const SCALAR: Scalar = T::TYPE;
+}
+
+impl Sealed for char {}
 
 /// Tells whether a probe's type is `Copy`, as far as the code around it can know. Method resolution
 /// takes the `impl` for a reference only when the other does not apply.
@@ -162,59 +214,6 @@ mod private {
 
     impl<T: ?Sized> IsReference for &T {}
     impl<T: ?Sized> IsReference for &mut T {}
-}
-
-/// The twin of the free device function that `F` holds, as a hook.
-pub fn free_function<F: Twin<0, ()>>() -> Hook {
-    Hook::Call(F::function)
-}
-
-#[diagnostic::on_unimplemented(
-    message = "device code cannot put `{Self}` in a message",
-    note = "messages take numbers, `bool` and device enums; pass the fields one by one"
-)]
-pub trait Printable {
-    type Plain;
-
-    fn decode(bits: u64) -> Self::Plain;
-}
-
-macro_rules! printable {
-    ($($ty:ty),*) => {$(
-        impl Printable for $ty {
-            type Plain = Self;
-
-            fn decode(bits: u64) -> Self {
-                Self::from_word(bits)
-            }
-        }
-    )*};
-}
-
-printable!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64);
-
-impl Printable for bool {
-    type Plain = bool;
-
-    fn decode(bits: u64) -> bool {
-        bits != 0
-    }
-}
-
-impl<T: Printable> Printable for &T {
-    type Plain = T::Plain;
-
-    fn decode(bits: u64) -> T::Plain {
-        T::decode(bits)
-    }
-}
-
-pub fn decoder<T: Printable + ?Sized>(_: Probe<T>) -> fn(u64) -> T::Plain {
-    T::decode
-}
-
-pub fn message(format: impl Fn(&[u64]) -> String + Send + Sync + 'static) -> Hook {
-    Hook::Message(Message::Formatted(Arc::new(format)))
 }
 
 #[cfg(test)]

@@ -1,7 +1,7 @@
 //! Constants, as the tracer holds them.
 
 use std::marker::PhantomData;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use vicugna_ir::Constant;
 use vicugna_ir::trace::Value;
@@ -13,22 +13,11 @@ use crate::element::enums::discriminant_type;
 /// The value has the shape that the tracer gives this type, and the same contents.
 #[diagnostic::on_unimplemented(
     message = "device code cannot use a constant of type `{Self}`",
-    note = "a struct or an enum needs `#[device]`; to pass a function, wrap it in a closure"
+    note = "if the type is yours, put `#[device]` on its definition, above `#[derive]`"
 )]
 pub unsafe trait Lift {
     fn lift(&self) -> Value;
 }
-
-/// What a constant in a pattern can be.
-#[diagnostic::on_unimplemented(
-    message = "device code cannot match a constant of type `{Self}`",
-    note = "an enum needs `#[device]`; compare other values in a guard"
-)]
-pub trait Matchable: Lift {}
-
-impl<T: Discrete + Lift> Matchable for T {}
-impl Matchable for f32 {}
-impl Matchable for f64 {}
 
 /// An integer, a `bool` or an enum without fields.
 ///
@@ -129,3 +118,48 @@ macro_rules! lift_tuples {
 }
 
 lift_tuples!(() (0: A) (0: A, 1: B) (0: A, 1: B, 2: C) (0: A, 1: B, 2: C, 3: D));
+lift_tuples!((0: A, 1: B, 2: C, 3: D, 4: E) (0: A, 1: B, 2: C, 3: D, 4: E, 5: F));
+
+/// std's enums without fields.
+macro_rules! enums {
+    ($($ty:ty),*) => {$(
+        // SAFETY: the cast gives the discriminant.
+        unsafe impl Discrete for $ty {
+            fn number(&self) -> i128 {
+                self.clone() as i128
+            }
+        }
+
+        // SAFETY: the tracer holds a value of this type in just this shape.
+        unsafe impl Lift for $ty {
+            fn lift(&self) -> Value {
+                (self.number() as i32).lift()
+            }
+        }
+    )*};
+}
+
+enums!(std::cmp::Ordering, std::num::FpCategory, std::slice::GetDisjointMutError);
+
+// SAFETY: the tracer holds a value of this type in just this shape.
+unsafe impl Lift for char {
+    fn lift(&self) -> Value {
+        u32::from(*self).lift()
+    }
+}
+
+// SAFETY: the tracer holds a value of this type in just this shape.
+unsafe impl<T: Lift + PartialOrd> Lift for RangeInclusive<T> {
+    fn lift(&self) -> Value {
+        let exhausted = (self.is_empty() && self.start() <= self.end()).lift();
+        let (start, end) = (self.start().lift(), self.end().lift());
+        Value::structure([("start", start), ("end", end), ("exhausted", exhausted)])
+    }
+}
+
+// SAFETY: only an empty slice can be a constant of this type, so nothing is written through it.
+unsafe impl<T: Lift> Lift for &mut [T] {
+    fn lift(&self) -> Value {
+        <[T]>::lift(self).reference()
+    }
+}

@@ -10,12 +10,15 @@ pub mod functions;
 mod half;
 mod hooks;
 mod lift;
-pub mod methods;
+pub(crate) mod methods;
 mod operators;
+mod print;
+mod text;
+pub mod traits;
+mod values;
 mod witness;
 
 pub use std::any::TypeId;
-pub use std::convert::identity;
 pub use std::marker::PhantomData;
 pub use std::result::Result;
 pub use std::vec::Vec;
@@ -23,11 +26,16 @@ pub use std::vec::Vec;
 pub use agreement::*;
 pub use hooks::*;
 pub use lift::*;
-pub use operators::{Op, Primitive, Sequence, op, operands};
+pub use methods::in_scope;
+pub use methods::support::as_number;
+pub use operators::{Op, Primitive, op, operands};
+pub use print::*;
+pub use values::*;
 pub use vicugna_ir::trace::{
-    Body, Function, Hook, InvalidValue, Layout, Receiver, Tracer, Value, syntax,
+    Body, Function, Hook, InvalidValue, Layout, Receiver, Tracer, Value, Variant, syntax,
 };
-pub use vicugna_ir::{BinaryOp, Message, ValidModule};
+pub use vicugna_ir::{BinaryOp, Shown, ValidModule};
+pub use vicugna_macros::device;
 pub use witness::*;
 
 pub use crate::__no_own_methods as no_own_methods;

@@ -1,12 +1,10 @@
-//! Operators, indexing and `for` on the types that the tracer knows itself.
-
-use std::ops::{Range, RangeInclusive};
-use std::{array, iter, slice};
+//! Operators and indexing on the types that the tracer knows itself.
 
 use vicugna_ir::trace::{Builtin, Function, Hook};
 use vicugna_simd::{Floats, Integers, Mask};
 
 use super::Probe;
+use super::traits::{PartialEqMethods, PartialOrdMethods};
 use crate::sealed::Sealed;
 
 /// The twin of the operator `O`, with `R` on its right. A unary one has `Self` there.
@@ -15,8 +13,8 @@ use crate::sealed::Sealed;
 /// The twin has the types of that operator, and does what it does.
 #[diagnostic::on_unimplemented(
     message = "device code cannot do this with `{Self}`",
-    label = "this operator or loop has no device implementation",
-    note = "put `#[device]` on the `impl` that provides it",
+    label = "this operator has no device implementation",
+    note = "if the `impl` that provides it is yours, put `#[device]` on that",
     note = "the number of an `ElementIndex` is `.get()`; to write at any number, take an `AtomicView`"
 )]
 pub unsafe trait Op<O, R: ?Sized> {
@@ -88,54 +86,25 @@ macro_rules! indexing {
 
 indexing!(Index, IndexMut);
 
-/// An iterator, or what turns into one, whose items the tracer computes from their numbers.
-///
-/// # Safety
-/// The tracer holds it as a range, an array or one of its adaptors.
-#[diagnostic::on_unimplemented(
-    message = "device code can adapt only ranges, arrays and a view's `iter()`, not `{Self}`"
-)]
-pub unsafe trait Sequence {}
-
-macro_rules! sequences {
-    ($([$($params:tt)*] $ty:ty,)*) => {$(
-        // SAFETY: the twins of what makes these types give ranges, arrays and adaptors.
-        unsafe impl<$($params)*> Sequence for $ty {}
-
-        // SAFETY: the tracer does this operation on this type as Rust does.
-        unsafe impl<$($params)*> Op<op::Next, Self> for $ty {
+/// The comparisons, whose twins are those of their traits.
+macro_rules! comparisons {
+    ($($op:ident: $trait:ident::$twin:ident;)*) => {$(
+        // SAFETY: the operator calls that method.
+        unsafe impl<L: $trait<R> + ?Sized, R: ?Sized> Op<op::$op, R> for L {
             fn hook() -> Hook {
-                Hook::Native
+                Hook::Call(L::$twin)
             }
         }
     )*};
 }
 
-sequences! {
-    [T] Range<T>,
-    [T] RangeInclusive<T>,
-    [T, const N: usize] [T; N],
-    [T, const N: usize] &[T; N],
-    [T, const N: usize] &mut [T; N],
-    [T, const N: usize] array::IntoIter<T, N>,
-    [T] &[T],
-    [T] &mut [T],
-    [T] slice::Iter<'_, T>,
-    [T] slice::IterMut<'_, T>,
-    [I: Sequence] iter::Copied<I>,
-    [I: Sequence] iter::Enumerate<I>,
-    [I: Sequence] iter::Rev<I>,
-    [I: Sequence] iter::Skip<I>,
-    [I: Sequence] iter::StepBy<I>,
-    [I: Sequence] iter::Take<I>,
-    [I: Sequence, J: Sequence] iter::Zip<I, J>,
-}
-
-// SAFETY: the tracer does this operation on this type as Rust does.
-unsafe impl<I: Op<op::Next, I> + Sequence, F> Op<op::Next, Self> for iter::Map<I, F> {
-    fn hook() -> Hook {
-        Hook::Native
-    }
+comparisons! {
+    Eq: PartialEqMethods::__twin_of_eq;
+    Ne: PartialEqMethods::__twin_of_ne;
+    Lt: PartialOrdMethods::__twin_of_lt;
+    Le: PartialOrdMethods::__twin_of_le;
+    Gt: PartialOrdMethods::__twin_of_gt;
+    Ge: PartialOrdMethods::__twin_of_ge;
 }
 
 /// The types on the two sides of a compound assignment.
@@ -181,7 +150,12 @@ pub mod op {
 
     pub enum Index {}
     pub enum IndexMut {}
-    pub enum Next {}
+    pub enum Eq {}
+    pub enum Ne {}
+    pub enum Lt {}
+    pub enum Le {}
+    pub enum Gt {}
+    pub enum Ge {}
 
     macro_rules! scalar_ops {
         ($builtin:ident, $kind:ident: $($name:ident = $op:ident),*) => {$(
@@ -196,7 +170,6 @@ pub mod op {
     }
 
     scalar_ops!(unary, UnaryOp: Neg = Neg, Not = Not);
-    scalar_ops!(binary, BinaryOp: Eq = Eq, Lt = Lt, Le = Le, Gt = Gt, Ge = Ge);
     scalar_ops!(binary, BinaryOp: Add = Add, Sub = Sub, Mul = Mul, Div = Div, Rem = Rem);
     scalar_ops!(binary, BinaryOp: BitAnd = And, BitOr = Or, BitXor = Xor, Shl = Shl, Shr = Shr);
     scalar_ops!(compound, BinaryOp: AddAssign = Add, SubAssign = Sub, MulAssign = Mul);

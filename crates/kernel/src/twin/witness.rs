@@ -11,7 +11,7 @@ use vicugna_ir::trace::Function;
 use crate::sealed::Sealed;
 
 /// Takes on the type of an expression.
-pub struct Probe<T: ?Sized>(PhantomData<*const T>);
+pub struct Probe<T: ?Sized>(PhantomData<*mut T>);
 
 impl<T: ?Sized> Clone for Probe<T> {
     fn clone(&self) -> Self {
@@ -33,6 +33,10 @@ pub fn never() -> ! {
 }
 
 pub fn any<T>() -> T {
+    never()
+}
+
+pub fn any_reference<'a, T: ?Sized>(_: Probe<T>) -> &'a T {
     never()
 }
 
@@ -61,17 +65,38 @@ pub fn option<T>(option: Option<T>) -> Option<T> {
     option
 }
 
-/// # Safety
-/// The type implements neither `Drop` nor `Deref`.
-#[diagnostic::on_unimplemented(
-    message = "device code cannot construct `{Self}`",
-    label = "this is not a device struct",
-    note = "put `#[device]` on its definition, above `#[derive]`"
-)]
-pub unsafe trait Struct {}
-
-pub fn structure<T: Struct>(value: T) -> T {
+/// As [`see`], but an expected type reaches `value`.
+pub fn pass<T>(_: Probe<T>, value: T) -> T {
     value
+}
+
+/// `[value; N]`, which Rust allows for a constant that is not `Copy`.
+pub fn repeated<T, const N: usize>(_: Probe<[T; N]>, _: T, _: [(); N]) -> [T; N] {
+    never()
+}
+
+/// The place to which an argument is assigned, with the coercions of a call.
+pub fn parameter<'a, T>(_: Probe<T>) -> &'a mut T {
+    never()
+}
+
+/// Gives the witness of a function with an `impl Trait` result its type.
+pub fn returning<R>(_: Probe<R>, _: impl FnOnce() -> R) {}
+
+pub trait Returns {
+    type Output;
+}
+
+impl<R> Returns for fn() -> R {
+    type Output = R;
+}
+
+/// The type `!`.
+pub type Never = <fn() -> ! as Returns>::Output;
+
+/// The type of a function's parameters, given as probes, and of its result.
+pub fn types<Probes, R>(_: Probes, _: impl FnOnce() -> R) -> TypeId {
+    typeid::of::<(Probes, R)>()
 }
 
 /// The twin of the function that `KEY` picks among those of `Self`, with the generics `G`.
@@ -80,6 +105,9 @@ pub fn structure<T: Struct>(value: T) -> T {
 /// The twin has the types of that function, and does what it does.
 pub unsafe trait Twin<const KEY: u64, G> {
     fn function() -> Function;
+
+    /// What [`types`] gives for that function.
+    fn types() -> TypeId;
 
     /// The type of the function itself, if it is a free one.
     fn identity() -> Option<TypeId> {
@@ -95,6 +123,8 @@ impl<Owner: ?Sized, const KEY: u64, G> Sealed for Callee<Owner, KEY, G> {}
 pub trait Resolve: Sealed {
     fn function() -> Function;
 
+    fn types() -> TypeId;
+
     fn identity() -> Option<TypeId> {
         None
     }
@@ -105,29 +135,35 @@ impl<Owner: Twin<KEY, G> + ?Sized, const KEY: u64, G> Resolve for Callee<Owner, 
         Owner::function()
     }
 
+    fn types() -> TypeId {
+        Owner::types()
+    }
+
     fn identity() -> Option<TypeId> {
         Owner::identity()
     }
 }
 
-/// What a signature returns: the function's result, its callee, and how it indexes and takes its receiver.
-pub struct Called<R, C, Access>(pub R, PhantomData<(C, Access)>);
+/// What a signature returns: the function's result, its callee, and how it indexes its receiver.
+pub struct Called<R, C, Indexing>(pub R, PhantomData<(C, Indexing)>);
 
-pub fn called<Owner: ?Sized, const KEY: u64, G, R, A>(_: G) -> Called<R, Callee<Owner, KEY, G>, A> {
-    never()
+pub fn called<Owner: ?Sized, const KEY: u64, G, R, Indexing>(
+    _: G,
+    result: R,
+) -> Called<R, Callee<Owner, KEY, G>, Indexing> {
+    Called(result, PhantomData)
 }
 
-pub fn call<R, C, A>(_: Probe<C>, called: Called<R, C, A>) -> Called<R, C, A> {
+pub fn call<R, C, A>(_: Probe<Called<R, C, A>>, called: Called<R, C, A>) -> Called<R, C, A> {
     called
 }
 
-pub fn method<R, C, Indexing, Taken>(
-    _: Probe<C>,
-    _: Probe<Indexing>,
-    _: Probe<Taken>,
-    called: Called<R, C, (Indexing, Probe<Taken>)>,
-) -> (R,) {
-    (called.0,)
+pub fn method<R, C, A>(
+    _: Probe<Called<R, C, A>>,
+    _: Probe<A>,
+    called: Called<R, C, A>,
+) -> Called<R, C, A> {
+    called
 }
 
 pub fn phantom<T: ?Sized>(_: &T) -> PhantomData<T> {
@@ -140,7 +176,8 @@ pub struct NoTwin<T, const ARITY: usize>(T);
 #[diagnostic::on_unimplemented(
     message = "device code can only call device functions",
     label = "this is not a device function",
-    note = "put `#[device]` on its definition; call one of std's with its module, as `mem::swap`"
+    note = "if it is yours, put `#[device]` on its definition; another crate's must be written out as one",
+    note = "a `const fn` of constants can be called in a `const {{ … }}` block"
 )]
 pub trait DeviceFunction {}
 
@@ -148,7 +185,7 @@ macro_rules! no_twins {
     ($($arity:literal($($argument:ident)*))*) => {$(
         impl<T> NoTwin<T, $arity> {
             #[allow(clippy::too_many_arguments)]
-            pub fn signature<R, $($argument),*>($(_: $argument),*) -> Called<R, Self, ()> {
+            pub fn signature<R, $($argument),*>(_: (), $(_: $argument),*) -> Called<R, Self, ()> {
                 never()
             }
         }
@@ -161,6 +198,10 @@ impl<T, const ARITY: usize> Sealed for NoTwin<T, ARITY> {}
 
 impl<T: DeviceFunction, const ARITY: usize> Resolve for NoTwin<T, ARITY> {
     fn function() -> Function {
+        never()
+    }
+
+    fn types() -> TypeId {
         never()
     }
 }

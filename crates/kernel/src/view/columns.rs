@@ -88,5 +88,15 @@ pub(super) fn traced_columns<R: SoaField>(
     len: &Value,
     layout: &Value,
 ) -> Traced<Value> {
-    map_columns::<R>(|column| Ok(traced(first.place(tracer, column)?, len.clone(), layout.clone())))
+    let is_plain = *layout == Value::unit();
+    map_columns::<R>(|column| {
+        let memory = first.place(tracer, column)?;
+        let state = match is_plain {
+            true => {
+                super::slice::traced_as(tracer, &memory, len, column.layout.clone(), column.bytes)?
+            }
+            false => layout.clone(),
+        };
+        Ok(traced(memory, len.clone(), state))
+    })
 }

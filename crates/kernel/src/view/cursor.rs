@@ -121,8 +121,8 @@ pub(super) struct TracedCursor {
 /// A column, or a field or a row that has several: its place among the bytes of a packed row, and its type.
 pub(super) struct Part<'a> {
     before: usize,
-    bytes: usize,
-    layout: &'a Layout,
+    pub(super) bytes: usize,
+    pub(super) layout: &'a Layout,
 }
 
 impl TracedCursor {
@@ -204,7 +204,7 @@ impl<'a> Part<'a> {
             Layout::Struct(fields) => {
                 fields.iter().map(|field| tracer.field(value, field.0)).collect::<Traced<_>>()?
             }
-            Layout::Array { .. } => tracer.entries(value)?,
+            Layout::Array { .. } => tracer.elements(value)?,
             _ => {
                 let reference = cursor.reference(tracer, self)?;
                 return tracer.assign(&reference, value);

@@ -18,6 +18,7 @@ mod param;
 mod plain;
 mod rows;
 pub(crate) mod shared;
+mod slice;
 pub(crate) mod soa;
 
 use std::fmt;
@@ -141,8 +142,8 @@ impl<T, L: Layout<T>, A: Access> View<'_, T, L, A> {
     }
 }
 
+#[device]
 impl<T, L: Layout<T>, A: AnyIndex> Clone for View<'_, T, L, A> {
-    #[inline(always)]
     fn clone(&self) -> Self {
         *self
     }

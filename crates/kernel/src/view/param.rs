@@ -45,6 +45,10 @@ unsafe impl<T: Element> Passed<T> for Plain {
     unsafe fn state<A: Granted>(_: Memory, _: usize, _: impl FnMut() -> u64) -> Self {
         Self
     }
+
+    fn declare<A: Granted>(tracer: &mut Tracer, _: &str, memory: &Value, len: &Value) -> Value {
+        super::slice::traced::<T>(tracer, memory, len).expect("a parameter is a buffer")
+    }
 }
 
 // SAFETY: both methods take an address, a length and the layout's words, and the host grants `A`.

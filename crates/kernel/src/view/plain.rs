@@ -1,25 +1,26 @@
 //! What only plain arrays can do.
 
-use std::ptr::NonNull;
 use std::slice;
 
-use vicugna_ir::trace::Adaptor;
 use vicugna_macros::device;
 
 use super::access::{Access, Atomic, Scope};
 use super::layout::Plain;
 use super::memory::{Memory, check_index};
 use super::{AtomicView, View};
-use crate::element::validity::assert_valid_slice;
 use crate::lanes::greatest;
 use crate::unroll::from_fn;
 use crate::{BATCH, Element, Lanes, Number, Real};
 
 #[device]
-impl<T, A: Access> View<'_, T, Plain, A> {
+impl<T: Element, A: Access> View<'_, T, Plain, A> {
     /// # Safety
     /// For the view's lifetime, `memory` holds `len` elements, and every thread keeps to the access
     /// `A` for them.
+    #[builtin(unsafe { |tracer, parts| {
+        let elements = super::slice::traced::<T>(tracer, &parts[0], &parts[1])?;
+        Ok(super::traced(parts[0].clone(), parts[1].clone(), elements))
+    } })]
     pub(crate) unsafe fn plain(memory: Memory, len: usize) -> Self {
         // SAFETY: the caller vouches for the elements and the access.
         unsafe { Self::new(memory, len, Plain) }
@@ -46,27 +47,8 @@ impl<'a, T: Element> From<&'a mut [T]> for AtomicView<'a, T> {
     }
 }
 
-/// The iterator over `item(0)` to `item(len - 1)`, for the tracer.
-#[device]
-#[builtin(unsafe { |tracer, arguments| tracer.adapt(Adaptor::Lookup, arguments) })]
-fn looked_up<'a, T: 'a, F: Fn(usize) -> &'a T>(_len: usize, _item: F) -> slice::Iter<'a, T> {
-    unreachable!("only twins call it")
-}
-
 #[device]
 impl<T: Element> View<'_, T> {
-    /// All elements, whichever thread owns them. It has the adaptors of an array's iterator.
-    #[traced_as(unsafe { looked_up(self.len(), move |index: usize| &self[index]) })]
-    #[track_caller]
-    pub fn iter(&self) -> slice::Iter<'_, T> {
-        let first = NonNull::new(self.memory().pointer(0)).unwrap_or(NonNull::dangling());
-        // SAFETY: only a buffer of no bytes has no address, and nothing writes the buffer of a `View`.
-        unsafe {
-            assert_valid_slice(first.as_ptr(), self.len());
-            slice::from_raw_parts(first.as_ptr(), self.len()).iter()
-        }
-    }
-
     /// The `N` elements from `index * N`, for one bounds check. A GPU reads 16 bytes at a time.
     #[track_caller]
     pub fn chunk<const N: usize>(&self, index: usize) -> &[T; N] {

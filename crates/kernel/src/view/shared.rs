@@ -90,8 +90,11 @@ pub fn shared_memory<S: SharedArray>(place: impl Fn()) -> Hook {
 /// The twin of [`declare_shared`], whose second argument is the memory.
 pub fn shared_view<S: SharedArray>() -> Hook {
     Hook::Call(|| {
-        Function::builtin(|_, arguments| {
-            Ok(traced(memory::traced(arguments[1].clone()), Value::scalar(S::LEN), Value::unit()))
+        Function::builtin(|tracer, arguments| {
+            let memory = memory::traced(arguments[1].clone());
+            let len = Value::scalar(S::LEN);
+            let elements = super::slice::traced::<S::Item>(tracer, &memory, &len)?;
+            Ok(traced(memory, len, elements))
         })
     })
 }

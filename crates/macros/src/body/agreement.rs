@@ -39,6 +39,7 @@ impl Agreement {
     pub fn method(&mut self, name: &Ident, receiver: &Ident, taken: &Ident) {
         // Every type takes these by value, so a call never looks past the first receiver.
         if name == "into" || name == "try_into" {
+            self.checks.push(quote!(__rt::route(#receiver, #taken);));
             return;
         }
         if !self.methods.contains(name) {
@@ -99,9 +100,9 @@ pub fn without_arguments(path: &Path) -> Path {
     path
 }
 
-/// A block that compiles only if the macro or derive at `path` is the one that `rt::expected` has
+/// A block that compiles only if the macro, derive or trait at `path` is the one that `rt::expected` has
 /// under that name. rustc calls an import ambiguous if a glob hides another item of its name.
-pub fn same_macro(rt: &TokenStream, path: &Path) -> TokenStream {
+pub fn same_item(rt: &TokenStream, path: &Path) -> TokenStream {
     let name = &path.segments.last().expect("a path has a segment").ident;
     // `core::panic!` is another macro than `std::panic!`, but means the same.
     if path.to_token_stream().to_string().trim_start_matches(":: ") == "core :: panic" {

@@ -85,7 +85,21 @@ impl Lowering {
     pub(super) fn local(&mut self, path: &syn::ExprPath) -> Option<Lowered> {
         let (name, slot) = self.lookup(path)?;
         self.mentions.push(slot);
-        Some(Lowered { witness: quote!(#name), tree: quote!(__E::Local(#slot)) })
+        let mut witness = quote!(#name);
+        if let Some(index) = self.unseen.iter().position(|unseen| unseen.0 == slot) {
+            let (_, hook) = self.unseen.swap_remove(index);
+            let probe = self.probe(path.span());
+            self.hooks[hook] = quote!(depth(#probe));
+            witness = quote!((*__rt::place(#probe, &#name).0));
+        }
+        Some(Lowered { witness, tree: quote!(__E::Local(#slot)) })
+    }
+
+    /// A hook for the number of `&` at the start of a variable's type, which its first use finds.
+    pub(super) fn depth_hook(&mut self, slot: usize) -> usize {
+        let hook = self.hook(quote!(flag(false)));
+        self.unseen.push((slot, hook));
+        hook
     }
 
     /// The place that `expr` is, if it is a mutable variable or a field of one.
@@ -111,6 +125,13 @@ impl Lowering {
 
     /// Notes a use of `place`, which is `expr`. Returns a probe for its type if a closure needs that.
     pub(super) fn note_use(&mut self, expr: &Expr, place: Place, access: &Access) -> Option<Ident> {
+        if let Access::MatchAndWrite = access {
+            self.assignments.push(place.clone());
+            let probe = self.note_use(expr, place.clone(), &Access::Match)?;
+            let is_copy = self.uses.last()?.is_copy;
+            self.uses.push(Use { place, mode: quote!(Assign), is_copy });
+            return Some(probe);
+        }
         if let Access::Write = access {
             self.assignments.push(place.clone());
         }
@@ -121,7 +142,7 @@ impl Lowering {
         let is_copy = self.hook(quote!(flag(#probe.__is_copy())));
         let mode = match access {
             Access::Read => quote!(Borrow),
-            Access::Write => quote!(Assign),
+            Access::Write | Access::MatchAndWrite => quote!(Assign),
             Access::Value => quote!(Move),
             Access::Match => {
                 let hook = self.hook(quote!());
@@ -130,7 +151,7 @@ impl Lowering {
             }
             Access::Receiver { callee, .. } => quote!(Receiver(#callee)),
             Access::Inside(inner) => match &**inner {
-                Access::Write => quote!(Change),
+                Access::Write | Access::MatchAndWrite => quote!(Change),
                 Access::Receiver { callee, .. } => quote!(HoldsReceiver(#callee)),
                 _ => quote!(Borrow),
             },

@@ -8,7 +8,8 @@ use syn::{
     BinOp, Block, Expr, ExprBinary, ExprIf, ExprMatch, Ident, Label, Lifetime, Local, Pat, Stmt,
 };
 
-use super::expr::{Access, operator};
+use super::expr::Access;
+use super::pattern::has_inner_alternatives;
 use super::probes::GROUP_SIZE;
 use super::{Lowered, Lowering, Target, at, split, unit};
 
@@ -59,20 +60,37 @@ impl Lowering {
             Expr::Return(exit) => {
                 self.leave(expr, Some(self.function), quote!(return), exit.expr.as_deref())
             }
-            Expr::Try(attempt) => {
-                let Lowered { witness, tree } = self.value(&attempt.expr);
-                let (slot, leave) =
-                    (self.slot(), self.exit(self.function, &quote!(__E::Option(None))));
-                let test =
-                    quote!(__E::Matches(&__P::Option(Some(&__P::Bind(#slot, "some"))), &#tree));
-                Lowered {
-                    witness: quote_spanned!(attempt.span()=> __rt::option(#witness)?),
-                    tree: quote!(__E::If(&#test, &__E::Local(#slot), &#leave)),
-                }
-            }
+            Expr::Try(attempt) => self.attempt(attempt),
             Expr::Async(_) | Expr::Await(_) => self.refuse(expr, "device code cannot be `async`"),
             Expr::RawAddr(_) => self.refuse(expr, "device code has no raw pointers; use a view"),
             _ => self.refuse(expr, "device code does not support this expression"),
+        }
+    }
+
+    /// `value?`.
+    fn attempt(&mut self, attempt: &syn::ExprTry) -> Lowered {
+        let span = attempt.span();
+        let (probe, Lowered { witness, tree }) = self.probed(&attempt.expr);
+        let returned = self.probe(span);
+        let hook = self.hook(quote_spanned!(span=> failure(#probe, #returned)));
+        let [success, failure] = ["value", "failure"].map(|name| {
+            let slot = self.slot();
+            let binding = quote!(__rt::syntax::Binding {
+                slot: #slot,
+                name: #name,
+                mode: __rt::syntax::BindingMode::Plain,
+                depth: None,
+            });
+            (quote!(__P::Bind(#binding)), quote!(__E::Local(#slot)))
+        });
+        let ((success, value), (failure, failed)) = (success, failure);
+        let leave = self.exit(self.function, &quote!(__E::Call(#hook, &[#failed])));
+        let arms =
+            quote!(__Arm(__P::Success(&#success), None, #value), __Arm(#failure, None, #leave));
+        let seen = quote!(if false { return __rt::any_of(#returned); });
+        Lowered {
+            witness: quote_spanned!(span=> ({ #seen #witness })?),
+            tree: at(span, quote!(__E::Match(&#tree, &[#arms]))),
         }
     }
 
@@ -157,8 +175,7 @@ impl Lowering {
 
     fn for_loop(&mut self, expr: &syn::ExprForLoop) -> Lowered {
         let (probe, Lowered { witness: iterator, tree: iterator_tree }) = self.probed(&expr.expr);
-        let next = operator(expr.expr.span(), quote!(Next));
-        let hook = self.hook(quote_spanned!(expr.expr.span()=> operator(#next, #probe, #probe)));
+        let hook = self.hook(quote_spanned!(expr.expr.span()=> items(#probe)));
         let Lowered { witness: pat, tree: pat_tree } = self.irrefutable(&expr.pat);
         let (label, whole) = (&expr.label, self.scope());
         let Lowered { witness, tree } = self.round(label, whole, &expr.body);
@@ -181,9 +198,10 @@ impl Lowering {
         }
         match condition {
             Expr::Let(test) => {
-                let Lowered { witness: value, tree: value_tree } =
-                    self.expr(&test.expr, &Access::Match);
-                let Lowered { witness: pat, tree: pat_tree } = self.refutable(&test.pat);
+                let (value, pat) =
+                    self.matching(&test.expr, [&*test.pat], |cx| cx.refutable(&test.pat));
+                let Lowered { witness: value, tree: value_tree } = value;
+                let Lowered { witness: pat, tree: pat_tree } = pat;
                 let tree = quote!(__E::Matches(&#pat_tree, &#value_tree));
                 vec![Lowered { witness: quote!(let #pat = #value), tree }]
             }
@@ -230,8 +248,10 @@ impl Lowering {
     }
 
     fn match_arms(&mut self, expr: &ExprMatch) -> Lowered {
-        let Lowered { witness, tree } = self.expr(&expr.expr, &Access::Match);
-        let arms: Vec<_> = expr.arms.iter().map(|arm| self.scoped(|cx| cx.arm(arm))).collect();
+        let patterns = expr.arms.iter().map(|arm| &arm.pat);
+        let (Lowered { witness, tree }, arms) = self.matching(&expr.expr, patterns, |cx| {
+            expr.arms.iter().map(|arm| cx.scoped(|cx| cx.arm(arm))).collect::<Vec<_>>()
+        });
         let (witnesses, trees) = split(&arms);
         let tree = at(expr.span(), quote!(__E::Match(&#tree, &[#(#trees),*])));
         Lowered { witness: quote!(match #witness { #(#witnesses,)* }), tree }
@@ -242,12 +262,17 @@ impl Lowering {
             Pat::Guard(guarded) => (&*guarded.pat, Some(&guarded.guard)),
             pat => (pat, None),
         };
+        if guard.is_some() && has_inner_alternatives(pat) {
+            return self.refuse(pat, "with a guard, write the alternatives at the pattern's top");
+        }
         let Lowered { witness: pat, tree: pat_tree } = self.refutable(pat);
-        let (guard, guard_tree) = match guard.map(|guard| self.value(guard)) {
-            Some(Lowered { witness, tree }) => (quote!(if #witness), quote!(Some(#tree))),
+        let (conditions, Lowered { witness, tree }) = self.apart_from_subject(|cx| {
+            (guard.map(|guard| cx.conditions(guard)), cx.value(&arm.body))
+        });
+        let (guard, guard_tree) = match conditions.as_deref().map(split) {
+            Some((witnesses, trees)) => (quote!(if #(#witnesses)&&*), quote!(Some(&[#(#trees),*]))),
             None => (quote!(), quote!(None)),
         };
-        let Lowered { witness, tree } = self.value(&arm.body);
         Lowered {
             witness: quote!(#pat #guard => #witness),
             tree: quote!(__Arm(#pat_tree, #guard_tree, #tree)),
@@ -284,9 +309,7 @@ impl Lowering {
             Stmt::Expr(expr, semicolon) => (self.value(expr), semicolon),
             Stmt::Macro(call) => (self.macro_call(&call.mac), &call.semi_token),
             Stmt::Item(item) => {
-                let message = "move this item out of the function; only `const`, `static`, `type` \
-                               and `use` may stand in device code, in its outermost block";
-                return self.refuse(item, message);
+                return self.refuse(item, "move this item out of the macro's arguments");
             }
         };
         let semicolon = (semicolon.is_some() || !is_last).then(|| quote!(;));
@@ -299,31 +322,44 @@ impl Lowering {
             pat => (pat, quote!()),
         };
         let Some(init) = &local.init else {
-            let Pat::Ident(syn::PatIdent { ident, mutability, subpat: None, by_ref: None, .. }) =
-                pat
-            else {
-                return self.refuse(pat, "declare one variable at a time, or give it a value");
-            };
-            let (slot, name) =
-                (self.declare(ident, mutability.is_some()), ident.unraw().to_string());
-            return Lowered {
-                witness: quote!(let #pat #ty;),
-                tree: quote!(__E::Declare(#slot, #name)),
-            };
+            let mut declarations = Vec::new();
+            self.declarations(pat, &mut declarations);
+            let tree = quote!(__E::Sequence(&[#(#declarations),*]));
+            return Lowered { witness: quote!(let #pat #ty;), tree };
         };
-        let is_whole = matches!(pat, Pat::Ident(syn::PatIdent { subpat: None, .. }));
-        let access = if is_whole { Access::Value } else { Access::Match };
-        let Lowered { witness: value, tree: value_tree } = self.expr(&init.expr, &access);
         let Some((_, otherwise)) = &init.diverge else {
-            let Lowered { witness, tree } = self.irrefutable(pat);
+            let (value, pat) = match pat {
+                Pat::Ident(syn::PatIdent { subpat: None, by_ref: None, .. }) => {
+                    (self.expr(&init.expr, &Access::Value), self.irrefutable(pat))
+                }
+                pat => self.matching(&init.expr, [pat], |cx| cx.irrefutable(pat)),
+            };
+            let Lowered { witness: value, tree: value_tree } = value;
+            let Lowered { witness, tree } = pat;
             let tree = at(local.span(), quote!(__E::Let(&#tree, &#value_tree)));
             return Lowered { witness: quote!(let #witness #ty = #value;), tree };
         };
         let Lowered { witness: otherwise, tree: otherwise_tree } = self.value(otherwise);
-        let (Lowered { witness, tree }, unit) = (self.refutable(pat), unit());
+        let (value, pat) = self.matching(&init.expr, [pat], |cx| cx.refutable(pat));
+        let Lowered { witness: value, tree: value_tree } = value;
+        let Lowered { witness, tree } = pat;
+        let unit = unit();
         Lowered {
             witness: quote!(let #witness #ty = #value else { #otherwise };),
             tree: quote!(__E::If(&__E::Matches(&#tree, &#value_tree), &#unit, &#otherwise_tree)),
+        }
+    }
+
+    /// Declares the variables of a `let` that gives them no values.
+    fn declarations(&mut self, pat: &Pat, trees: &mut Vec<TokenStream>) {
+        match pat {
+            Pat::Ident(syn::PatIdent { ident, mutability, subpat: None, by_ref: None, .. }) => {
+                let slot = self.declare(ident, mutability.is_some());
+                let name = ident.unraw().to_string();
+                trees.push(quote!(__E::Declare(#slot, #name)));
+            }
+            Pat::Tuple(tuple) => tuple.elems.iter().for_each(|pat| self.declarations(pat, trees)),
+            _ => _ = self.refuse(pat, "declare one variable at a time, or give it a value"),
         }
     }
 }

@@ -1,9 +1,9 @@
 //! Expressions without control flow.
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote, quote_spanned};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{BinOp, Expr, ExprBinary, ExprStruct, ExprUnary, Ident, Lit, RangeLimits, UnOp};
+use syn::{BinOp, Expr, ExprBinary, ExprStruct, ExprUnary, Ident, RangeLimits, UnOp};
 
 use super::probes::GROUP_SIZE;
 use super::{Lowered, Lowering, at, field_name, split};
@@ -16,6 +16,8 @@ pub enum Access {
     Value,
     /// A pattern or a struct update may move parts of it.
     Match,
+    /// The same, and the pattern has a `ref mut`.
+    MatchAndWrite,
     /// It is borrowed.
     Read,
     /// It is assigned, or borrowed exclusively.
@@ -117,16 +119,15 @@ impl Lowering {
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
                 return self.expr(expr, access);
             }
-            Expr::Lit(lit)
-                if !matches!(
-                    lit.lit,
-                    Lit::Int(_) | Lit::Float(_) | Lit::Bool(_) | Lit::Byte(_)
-                ) =>
-            {
-                self.refuse(expr, "device code has no text; use numbers")
-            }
             Expr::Cast(cast) if is_literal(&cast.expr) => self.constant(expr),
             _ if is_literal(expr) => self.constant(expr),
+            // `const { None }` needs no constants of the type that it could hold.
+            Expr::Const(constant)
+                if let [syn::Stmt::Expr(Expr::Path(path), None)] = &constant.block.stmts[..]
+                    && is_option(&path.path, "None") =>
+            {
+                self.path(path)
+            }
             Expr::Const(_) => self.constant(expr),
             Expr::Path(path) => self.path(path),
             Expr::Field(field) => {
@@ -175,7 +176,7 @@ impl Lowering {
                 let Lowered { witness, tree } = self.value(&repeat.expr);
                 let hook = self.hook(quote!(length(#probe)));
                 Lowered {
-                    witness: quote!(__rt::see(#probe, [#witness; #len]).0),
+                    witness: quote!(__rt::repeated(#probe, #witness, [(); #len])),
                     tree: quote!(__E::Repeat(&#tree, #hook)),
                 }
             }
@@ -190,19 +191,10 @@ impl Lowering {
         Lowered { witness: quote_spanned!(expr.span()=> (#witness)), tree }
     }
 
-    fn constant(&mut self, expr: &impl ToTokens) -> Lowered {
+    pub(super) fn constant(&mut self, expr: &impl ToTokens) -> Lowered {
         let probe = self.probe(expr.span());
         let hook = self.hook(quote_spanned!(expr.span()=> lift(#probe, &(#expr))));
         Lowered { witness: quote!(__rt::see(#probe, #expr).0), tree: quote!(__E::Constant(#hook)) }
-    }
-
-    fn path(&mut self, path: &syn::ExprPath) -> Lowered {
-        if is_option(&path.path, "None") {
-            self.agreement.variant(&path.path, false);
-            let witness = quote_spanned!(path.span()=> __rt::option(#path));
-            return Lowered { witness, tree: quote!(__E::Option(None)) };
-        }
-        self.local(path).unwrap_or_else(|| self.constant(path))
     }
 
     /// Lowers `expr` so that a new probe sees its type.
@@ -226,7 +218,7 @@ impl Lowering {
             self.probed_place(&expr.expr, &access.of_base());
         let (index_probe, Lowered { witness: index, tree: index_tree }) = self.probed(&expr.index);
         let op = match access.innermost() {
-            Access::Write => operator(expr.span(), quote!(IndexMut)),
+            Access::Write | Access::MatchAndWrite => operator(expr.span(), quote!(IndexMut)),
             Access::Receiver { indexing, .. } => quote!(#indexing),
             _ => operator(expr.span(), quote!(Index)),
         };
@@ -261,7 +253,7 @@ impl Lowering {
             return self.short_circuit(expr);
         }
         let (name, assigns) = operators::binary(op);
-        let compares = ["Eq", "Lt", "Le", "Gt", "Ge"].iter().any(|op| name == op);
+        let compares = ["Eq", "Ne", "Lt", "Le", "Gt", "Ge"].iter().any(|op| name == op);
         let (left_probe, left) = match (assigns, compares) {
             (true, _) => self.probed_place(&expr.left, &Access::Write),
             (_, true) => self.probed_place(&expr.left, &Access::Read),
@@ -283,40 +275,10 @@ impl Lowering {
                 );
                 quote!(__E::Compound(#hook, #order, &#x, &#y))
             }
-            BinOp::Ne(_) => self.not(quote!(__E::Call(#hook, &[#x, #y]))),
+            _ if compares => quote!(__E::Compare(#hook, &#x, &#y)),
             _ => quote!(__E::Call(#hook, &[#x, #y])),
         };
         Lowered { witness: quote!(#a #op #b), tree: at(expr.span(), tree) }
-    }
-
-    fn not(&mut self, tree: TokenStream) -> TokenStream {
-        let hook = self.hook(quote!(not()));
-        quote!(__E::Call(#hook, &[#tree]))
-    }
-
-    fn assign(&mut self, expr: &syn::ExprAssign) -> Lowered {
-        if let Expr::Tuple(syn::ExprTuple { elems, .. })
-        | Expr::Array(syn::ExprArray { elems, .. }) = &*expr.left
-        {
-            let (names, value): (Vec<_>, _) =
-                ((0..elems.len()).map(|i| format_ident!("__part{i}")).collect(), &expr.right);
-            let pat = if let Expr::Tuple(_) = *expr.left {
-                quote!((#(#names,)*))
-            } else {
-                quote!([#(#names),*])
-            };
-            let parts =
-                elems.iter().zip(&names).filter(|(place, _)| !matches!(place, Expr::Infer(_)));
-            let parts = parts.map(|(place, name)| quote!(#place = #name;));
-            return self.value(&syn::parse_quote!({ let #pat = #value; #(#parts)* }));
-        }
-        if let Expr::Struct(_) | Expr::Call(_) | Expr::Infer(_) | Expr::Range(_) = *expr.left {
-            return self.refuse(&expr.left, "device code cannot assign to this; use `let`");
-        }
-        let Lowered { witness: place, tree: place_tree } = self.expr(&expr.left, &Access::Write);
-        let Lowered { witness: value, tree: value_tree } = self.value(&expr.right);
-        let tree = at(expr.span(), quote!(__E::Assign(&#place_tree, &#value_tree)));
-        Lowered { witness: quote!(#place = #value), tree }
     }
 
     fn structure(&mut self, expr: &ExprStruct) -> Lowered {
@@ -330,20 +292,24 @@ impl Lowering {
             None => (quote!(), quote!(None)),
         };
         let path = &expr.path;
-        Lowered {
-            witness: quote_spanned!(path.span()=> __rt::structure(#path { #(#members: #witnesses,)* #base })),
-            tree: quote!(__E::Struct(&[#((#names, #trees)),*], #base_tree)),
-        }
+        let value = quote_spanned!(path.span()=> #path { #(#members: #witnesses,)* #base });
+        self.data(path, value, quote!(__E::Struct(&[#((#names, #trees)),*], #base_tree))).1
     }
 
+    /// A range is a struct with std's fields.
     fn range(&mut self, expr: &syn::ExprRange) -> Lowered {
-        let (Some(start), limits, Some(end)) = (&expr.start, expr.limits, &expr.end) else {
-            return self.refuse(expr, "a range in device code needs both its ends");
-        };
-        let name = if let RangeLimits::HalfOpen(_) = limits { "end" } else { "last" };
-        let Lowered { witness: start, tree: start_tree } = self.value(start);
-        let Lowered { witness: end, tree: end_tree } = self.value(end);
-        let tree = quote!(__E::Struct(&[("start", #start_tree), (#name, #end_tree)], None));
+        let mut fields = Vec::new();
+        let [start, end] = [("start", &expr.start), ("end", &expr.end)].map(|(name, bound)| {
+            let Lowered { witness, tree } = self.value(bound.as_ref()?);
+            fields.push(quote!((#name, #tree)));
+            Some(witness)
+        });
+        let limits = expr.limits;
+        if let (Some(_), RangeLimits::Closed(_)) = (&start, limits) {
+            let hook = self.hook(quote!(lift(__rt::Probe::new(), &false)));
+            fields.push(quote!(("exhausted", __E::Constant(#hook))));
+        }
+        let tree = quote!(__E::Struct(&[#(#fields),*], None));
         Lowered { witness: quote!(#start #limits #end), tree }
     }
 }

@@ -8,14 +8,17 @@ use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprLit, Lit, LitStr, Macro, Token, Type, parse_quote, parse_quote_spanned};
 
-use super::agreement::same_macro;
+use super::agreement::same_item;
+use super::path::last_name;
 use super::{Lowered, Lowering, at, unit};
 
 impl Lowering {
     pub(super) fn macro_call(&mut self, call: &Macro) -> Lowered {
         match self.known_macro(call) {
+            // rustc evaluates a constant's macro itself, whichever it is.
+            Ok(lowered) if is_constant(call) => lowered,
             Ok(lowered) => {
-                self.agreement.add(same_macro(&quote!(__rt), &call.path));
+                self.agreement.add(same_item(&quote!(__rt), &call.path));
                 lowered
             }
             Err(error) => {
@@ -26,7 +29,7 @@ impl Lowering {
     }
 
     fn known_macro(&mut self, call: &Macro) -> syn::Result<Lowered> {
-        let name = call.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+        let name = last_name(&call.path);
         let (span, tokens) = (call.span(), &call.tokens);
         let arguments = call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated);
         let mut arguments = arguments.map(Vec::from_iter);
@@ -77,7 +80,7 @@ impl Lowering {
                 self.visit_expr_mut(&mut test);
                 Ok(self.value(&test))
             }
-            "cfg" | "line" => Ok(self.value(&parse_quote!(const { #call }))),
+            _ if is_constant(call) => Ok(self.value(&parse_quote!(const { #call }))),
             "shared" => self.shared(call),
             "vec" | "format" => Err(syn::Error::new(span, "device code has no heap; use an array")),
             "eprint" | "eprintln" | "dbg" | "write" | "writeln" => {
@@ -85,7 +88,9 @@ impl Lowering {
             }
             _ => Err(syn::Error::new(
                 span,
-                format!("device code cannot use `{name}!`; write a `#[device]` function"),
+                format!(
+                    "device code cannot use `{name}!`; write what it expands to, or a function"
+                ),
             )),
         }
     }
@@ -153,6 +158,10 @@ impl Lowering {
             tree: at(span, quote!(__E::Panic(#tree))),
         }
     }
+}
+
+fn is_constant(call: &Macro) -> bool {
+    ["cfg", "concat", "file", "line", "stringify"].contains(&last_name(&call.path).as_str())
 }
 
 /// The arguments of a call on one line. Tokens lose their spacing in a macro, so that `stringify!`

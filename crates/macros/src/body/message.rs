@@ -8,9 +8,6 @@ use syn::{Expr, ExprLit, Ident, Lit, LitStr, parse_quote};
 use super::expr::Access;
 use super::{Lowered, Lowering};
 
-/// As `vicugna_ir::MAX_MESSAGE_VALUES`.
-const MAX_VALUES: usize = 15;
-
 /// The names that a format string refers to, as values, widths or precisions.
 fn names(format: &str) -> Vec<String> {
     let is_part = |c: char| c.is_alphanumeric() || c == '_';
@@ -65,8 +62,7 @@ impl Lowering {
                 return self.refuse(other, "a message in device code starts with a string literal");
             }
             [] => {
-                let hook =
-                    self.hook(quote!(push(__rt::Hook::Message(__rt::Message::Fixed(#bare)))));
+                let hook = self.hook(quote!(push(__rt::Hook::Text(#bare))));
                 return Lowered { witness: quote!(), tree: quote!(#hook, &[]) };
             }
         };
@@ -81,19 +77,13 @@ impl Lowering {
             let (probe, Lowered { witness: seen, tree }) = self.probed_place(&value, &Access::Read);
             let (index, decode) = (trees.len(), format_ident!("__decode{}", trees.len()));
             witness.extend(quote!(&#seen;));
-            trees.push(tree);
+            trees.push(quote!(__E::Borrow(&#tree)));
             decoders.extend(quote_spanned!(value.span()=> let #decode = __rt::decoder(#probe);));
-            passed.extend(quote!(, #name #decode(__words[#index])));
-        }
-        if trees.len() > MAX_VALUES {
-            return self.refuse(
-                format,
-                format!("a message can have at most {MAX_VALUES} values; split it"),
-            );
+            passed.extend(quote!(, #name #decode(__shown[#index])?));
         }
         let format = LitStr::new(&[start, &format.value(), end].concat(), format.span());
         let hook = self.hook(
-            quote!(push({ #decoders __rt::message(move |__words| ::std::format!(#format #passed)) })),
+            quote!(push({ #decoders __rt::message(move |__shown| ::core::option::Option::Some(::std::format!(#format #passed))) })),
         );
         Lowered { witness, tree: quote!(#hook, &[#(#trees),*]) }
     }

@@ -1,27 +1,31 @@
 //! Lowers a function's body to its tree, witness and hooks.
 
 pub mod agreement;
+mod assign;
 mod call;
 mod capture;
 mod control;
 mod expr;
+mod items;
 mod macros;
 mod message;
+mod path;
 mod pattern;
 mod probes;
 
 use std::fmt::Display;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
-use syn::{Block, Error, Ident, Item, Lifetime, Member, Pat, Stmt, Type};
+use syn::{Block, Error, Generics, Ident, Lifetime, Member, Pat, Type};
 
 use crate::Options;
-use crate::generics::without_lifetimes;
+use crate::generics::{arguments, without_lifetimes};
 use agreement::Agreement;
 use capture::{Local, Locals, Place, Use, Watch};
+use path::{Callee, callee_name};
 use probes::Probes;
 
 /// The name by which the tracer knows a field.
@@ -32,20 +36,33 @@ pub fn field_name(member: &Member) -> String {
     }
 }
 
+/// The type of a function's result.
+pub enum Output {
+    Named(Box<Type>),
+    /// It has an `impl Trait`. This expression gives a probe for it.
+    Opaque(TokenStream),
+}
+
 /// An expression that builds the function's `Body`.
 pub fn lower(
     options: &Options,
     params: &[(Pat, Type)],
-    output: &Type,
+    output: &Output,
+    generics: &Generics,
     block: &Block,
     track_caller: bool,
     is_twin_only: bool,
 ) -> TokenStream {
     let rt = &options.rt;
-    let mut cx = Lowering { is_twin_only, ..Lowering::default() };
-    // Hooks stand outside the witness, and must see the same items.
+    let generics = arguments(generics).into_iter().cloned().collect();
+    let mut cx = Lowering { is_twin_only, generics, ..Lowering::default() };
     let mut block = block.clone();
-    let items: Vec<_> = block.stmts.extract_if(.., |stmt| is_plain_item(stmt)).collect();
+    crate::item::mark_inner_items(options, &mut block);
+    let mut signature: TokenStream = params.iter().map(|(pat, ty)| quote!(#pat #ty)).collect();
+    if let Output::Named(ty) = output {
+        ty.to_tokens(&mut signature);
+    }
+    let items = cx.hoist(signature, &mut block);
     cx.visit_block_mut(&mut block);
 
     let patterns: Vec<_> = params.iter().map(|param| cx.irrefutable(&param.0)).collect();
@@ -62,16 +79,28 @@ pub fn lower(
         return quote!({ #error });
     }
 
-    let output = without_lifetimes(output);
-    let Lowering { probes, hooks, callees, slots, agreement, .. } = cx;
+    let body = quote!({
+        __rt::never();
+        #(let #bindings: #types = __rt::any();)*
+        #witness
+    });
+    let witness = match output {
+        Output::Named(ty) => {
+            let ty = without_lifetimes(ty);
+            quote!(let _ = || -> #ty #body;)
+        }
+        Output::Opaque(probe) => quote!(__rt::returning(#probe, || #body);),
+    };
+    let Lowering { probes, hooks, callees, slots, mut agreement, confirmations, .. } = cx;
+    confirmations.into_iter().for_each(|check| agreement.add(check));
     let before = probes.before();
     let after = probes.after();
     let agreement = (!is_twin_only).then(|| agreement.finish());
     let aliases: Vec<_> = (0..callees.len()).map(callee_name).collect();
-    let fallbacks = callees.iter().map(|(path, arity)| call::fallback(path, *arity));
-    let paths = callees.iter().map(|callee| &callee.0);
+    let fallbacks = callees.iter().map(|callee| &callee.fallback);
+    let paths = callees.iter().map(|callee| &callee.path);
     quote!({
-        use #rt::{self as __rt, methods::*, syntax::{Arm as __Arm, Expr as __E, Pat as __P}};
+        use #rt::{self as __rt, in_scope::*, syntax::{Arm as __Arm, Expr as __E, Pat as __P}};
         static __SOURCE: __rt::syntax::Source = __rt::syntax::Source {
             file: ::core::file!(),
             track_caller: #track_caller,
@@ -85,26 +114,14 @@ pub fn lower(
         {
             #(use #paths as #aliases;)*
             #before
-            let _ = || -> #output {
-                __rt::never();
-                #(let #bindings: #types = __rt::any();)*
-                #witness
-            };
+            #witness
             #after
             #agreement
             let mut __hooks = __rt::Hooks::default();
             #(__hooks.#hooks;)*
-            __hooks.finish(&__SOURCE)
+            __hooks.finish(&__SOURCE, __rt::type_of(&|| ()))
         }
     })
-}
-
-fn is_plain_item(stmt: &Stmt) -> bool {
-    matches!(stmt, Stmt::Item(Item::Const(_) | Item::Static(_) | Item::Use(_) | Item::Type(_)))
-}
-
-fn callee_name(index: usize) -> Ident {
-    format_ident!("__Callee{index}")
 }
 
 /// One expression or pattern, twice.
@@ -148,8 +165,20 @@ struct Lowering {
     agreement: Agreement,
     /// Each is a call of a method of `Hooks`.
     hooks: Vec<TokenStream>,
-    /// The free functions that are called, and their numbers of arguments.
-    callees: Vec<(syn::Path, usize)>,
+    /// The free functions that are named.
+    callees: Vec<Callee>,
+    /// Checks that those named as std's are std's.
+    confirmations: Vec<TokenStream>,
+    /// The function's type and const parameters.
+    generics: Vec<Ident>,
+    /// While the patterns of a `match` or a `let` are lowered, any probe that its subject needs.
+    subject: Option<Option<Ident>>,
+    /// The name, slot and any depth hook of each variable of a pattern so far.
+    bindings: Vec<(Ident, usize, Option<usize>)>,
+    /// Whether the pattern is among alternatives, of which one has a `&`.
+    has_dereferenced_alternative: bool,
+    /// The slots and depth hooks of the variables that wait for their first use.
+    unseen: Vec<(usize, usize)>,
     locals: Locals,
     slots: usize,
     /// The slot of every variable that has been named so far.
@@ -198,30 +227,6 @@ impl Lowering {
         let slot = self.slot();
         self.locals.push(Local { name: name.clone(), slot, is_mutable });
         slot
-    }
-
-    /// Checks that no item of the body hides a parameter, as the items are moved out of the witness.
-    fn check_items(&mut self, items: &[Stmt]) {
-        let parameters: Vec<_> = self.locals.names().cloned().collect();
-        let mut imports = Vec::new();
-        for item in items {
-            match item {
-                Stmt::Item(Item::Use(import)) => imports.push(import),
-                Stmt::Item(
-                    Item::Const(syn::ItemConst { ident, .. })
-                    | Item::Static(syn::ItemStatic { ident, .. }),
-                ) if parameters.contains(ident) => {
-                    self.refuse(ident, "this hides a parameter; rename one of the two");
-                }
-                _ => {}
-            }
-        }
-        if !imports.is_empty() {
-            self.agreement.add(quote!({
-                #(let #parameters = __rt::Declaration::<0>;)*
-                { #(#imports)* #(let __rt::Declaration::<0> = #parameters;)* }
-            }));
-        }
     }
 
     /// Runs `lower`, and then forgets the variables that it declared.

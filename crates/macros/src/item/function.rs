@@ -7,9 +7,9 @@ use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Error, Expr, Generics, Ident, ImplItem, ItemFn, ItemImpl, Signature, Visibility};
 
+use crate::Options;
 use crate::generics::{merged, mirrored};
-use crate::signature::{DeviceFn, generated, signature_name};
-use crate::{Options, kept};
+use crate::signature::{DeviceFn, Place, generated, signature_name};
 
 /// A type of the function's own name holds its twin, so that `use` and renames carry it along.
 pub fn free(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
@@ -22,13 +22,19 @@ pub fn free(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
     let recursion = refuse_recursion(&item.sig, &item.block, false);
     let (vis, name, cfg, generated) = (&item.vis, &item.sig.ident, &function.cfg, generated());
     let owner = Owner { options, ty: name.to_token_stream(), generics: Generics::default() };
-    let twin = owner.method(&function, vis, &format_ident!("signature"), &item.block);
+    let twin = owner.method(&function, vis, name, true, &item.block);
     let holder = quote!(#cfg #generated #vis enum #name {});
-    kept::keep(options, &mut item.attrs, &mut item.block);
+    if options.twins_only {
+        return Ok(quote!(#holder #twin));
+    }
+    function.keep(&mut item.attrs, &mut item.sig, Some(&mut item.block));
     Ok(quote!(#item #holder #twin #recursion))
 }
 
 pub fn inherent(options: &Options, mut item: ItemImpl) -> syn::Result<TokenStream> {
+    if options.twins_only {
+        return super::traits::extension(options, item);
+    }
     let generics = mirrored(options, &item.generics);
     let owner = Owner { options, ty: item.self_ty.to_token_stream(), generics };
     let mut twins = TokenStream::new();
@@ -37,9 +43,14 @@ pub fn inherent(options: &Options, mut item: ItemImpl) -> syn::Result<TokenStrea
             && let Some(function) = DeviceFn::parse(options, &mut method.attrs, &method.sig)?
         {
             twins.extend(refuse_recursion(&method.sig, &method.block, true));
-            let name = signature_name(&method.sig.ident);
-            twins.extend(owner.method(&function, &method.vis, &name, &method.block));
-            kept::keep(options, &mut method.attrs, &mut method.block);
+            twins.extend(owner.method(
+                &function,
+                &method.vis,
+                &method.sig.ident,
+                false,
+                &method.block,
+            ));
+            function.keep(&mut method.attrs, &mut method.sig, Some(&mut method.block));
         }
     }
     Ok(quote!(#item #twins))
@@ -83,17 +94,29 @@ impl Owner<'_> {
         function: &DeviceFn,
         vis: &Visibility,
         name: &Ident,
+        is_free: bool,
         block: &Block,
     ) -> TokenStream {
         let (rt, ty, cfg, generated) = (&self.options.rt, &self.ty, &function.cfg, generated());
         // A type's methods may be spread over several blocks, so only their names tell them apart.
-        let is_free = name == "signature";
         let key = if is_free {
             0
         } else {
             BuildHasherDefault::<DefaultHasher>::new().hash_one(name.to_string())
         };
-        let signature = function.signature(name, &quote!(Self), key, &[]);
+        let (path, signature) = match is_free {
+            true => (quote!(#name), format_ident!("signature")),
+            false => (quote!(Self::#name), signature_name(name)),
+        };
+        let types = function.types(&quote!(Self::#signature));
+        let place = Place { owner: quote!(Self), key, outer: &[], function: path, signature };
+        let mut signatures = function.signatures(&place);
+        // The signature's opaque type is another than the function's.
+        if is_free && function.has_opaque_result() {
+            signatures.push(quote!(
+                fn __agree<A, B>(_: A, _: B) {}
+            ));
+        }
         let twin_trait = function.twin_trait(key, &[]);
         let twin = function.twin(Some(block), &quote!(Self));
         // The twin of a function of std stands beside another function.
@@ -109,12 +132,13 @@ impl Owner<'_> {
         quote! {
             #cfg #generated
             impl #params #ty #bounds {
-                #[doc(hidden)] #[inline] #vis #signature
+                #(#[doc(hidden)] #[inline] #vis #signatures)*
             }
 
             #cfg #generated
             unsafe impl #all_params #twin_trait for #ty #all_bounds {
                 #[inline] fn function() -> #rt::Function #twin
+                #types
                 #identity
             }
         }

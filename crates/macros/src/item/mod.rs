@@ -1,8 +1,10 @@
 //! What the attributes make of each kind of item.
 
 mod data;
+mod derived;
 mod function;
 mod kernel;
+mod module;
 mod parameter;
 mod shadowing;
 mod std_traits;
@@ -13,6 +15,7 @@ use syn::{Error, Item};
 
 use crate::Options;
 pub use data::refuse_impl;
+pub use module::mark_inner_items;
 
 pub fn device(options: &Options, item: Item) -> syn::Result<TokenStream> {
     if options.fast_math {
@@ -32,9 +35,10 @@ pub fn device(options: &Options, item: Item) -> syn::Result<TokenStream> {
             Ok(quote::quote!(#data #parameter))
         }
         Item::Enum(item) => data::enumeration(options, &item),
+        Item::Mod(item) => module::module(options, item),
         item => Err(Error::new_spanned(
             item,
-            "`#[device]` goes on a function, an `impl` block, a trait, a struct or an enum",
+            "`#[device]` goes on a function, an `impl` block, a trait, a type or a module",
         )),
     }
 }

@@ -12,8 +12,9 @@ use syn::{Generics, Ident, ItemImpl, ItemTrait, Path, Type, Visibility, parse_qu
 
 use crate::Options;
 use crate::body::agreement::without_arguments;
-use crate::generics::{arguments, mentions, substitute};
-use crate::signature::generated;
+use crate::generics::{arguments, mentions, mirrored, substitute};
+use crate::operators::operand;
+use crate::signature::{generated, signature_name};
 
 fn hash(value: impl Hash) -> u64 {
     BuildHasherDefault::<DefaultHasher>::new().hash_one(value)
@@ -40,25 +41,103 @@ fn any_instance(ty: &Type, generics: &Generics) -> Type {
     ty
 }
 
-/// An item that compiles only if `ty::method` is that of the trait at `path`, which is std's and
-/// has no generic method. `owner` is what `Self` stands for in `generics`.
-pub fn check_std(
+/// The methods of std's trait `name` that a witness has in scope. Those of the second list are
+/// generic, or exist only for some types.
+fn std_methods(name: &str) -> (&'static str, &'static str) {
+    match name {
+        "AsMut" => ("as_mut", ""),
+        "AsRef" => ("as_ref", ""),
+        "Clone" => ("clone", ""),
+        "Default" => ("default", ""),
+        "ExactSizeIterator" => ("len", ""),
+        "From" => ("from", ""),
+        "Into" => ("into", ""),
+        "IntoIterator" => ("into_iter", ""),
+        "Ord" => ("cmp max min clamp", ""),
+        "PartialOrd" => ("partial_cmp lt le gt ge", ""),
+        "TryFrom" => ("try_from", ""),
+        "TryInto" => ("try_into", ""),
+        "DoubleEndedIterator" => ("", "next_back nth_back try_rfold rfold rfind"),
+        "Extend" => ("", "extend"),
+        "Iterator" => (
+            "",
+            "next size_hint count last nth step_by chain zip map for_each filter filter_map \
+             enumerate peekable skip_while take_while map_while skip take scan flat_map flatten \
+             fuse inspect by_ref collect partition try_fold try_for_each fold reduce all any find \
+             find_map position rposition max min max_by_key max_by min_by_key min_by rev unzip \
+             copied cloned cycle sum product is_sorted is_sorted_by is_sorted_by_key cmp \
+             partial_cmp lt le gt ge",
+        ),
+        _ => ("", ""),
+    }
+}
+
+/// An item that compiles only if each method of std's trait at `path` that `ty` hides with one of
+/// its own has a twin.
+pub fn check_std_trait(
     options: &Options,
     generics: &Generics,
-    owner: &Type,
     ty: &Type,
-    path: &TokenStream,
-    method: &str,
+    path: &Path,
 ) -> TokenStream {
     let rt = &options.rt;
     let generated = generated();
-    let method = format_ident!("{method}");
-    let (params, _, bounds) = generics.split_for_impl();
+    let last = path.segments.last().expect("a path has a segment");
+    let (name, arguments) = (&last.ident, &last.arguments);
+    let std = format_ident!("Std{name}");
+    let twin = format_ident!("{name}Methods");
     let any = any_instance(ty, generics);
-    let check =
-        quote_spanned!(ty.span()=> #rt::same_method(<#ty as #path>::#method, <#any>::#method););
-    let item = quote!(#generated const _: () = { fn check #params() #bounds { #check } };);
-    substitute(item, "Self", &owner.to_token_stream())
+    let checks = std_methods(&name.to_string()).0.split_whitespace().map(|method| {
+        let method = format_ident!("{method}");
+        let signature = signature_name(&method);
+        quote_spanned! {ty.span()=> #rt::unhidden(
+            #rt::Pair(<#ty as #rt::traits::#std #arguments>::#method, <#any>::#method).__verdict(),
+            #rt::Pair(<#ty as #rt::traits::#twin #arguments>::#signature, <#any>::#signature).__verdict(),
+        );}
+    });
+    let checks: TokenStream = checks.collect();
+    if checks.is_empty() {
+        return checks;
+    }
+    let generics = mirrored(options, generics);
+    let (params, _, bounds) = generics.split_for_impl();
+    let check = quote!(fn check #params(_: &#ty) #bounds { use #rt::{Verdict as _, traits::#twin as _}; #checks });
+    substitute(quote!(#generated const _: () = { #check };), "Self", &ty.to_token_stream())
+}
+
+/// The same for all the methods that come with `item`, an `impl` of that trait.
+pub fn check_std_impl(options: &Options, item: &mut ItemImpl, path: &Path) -> TokenStream {
+    let rt = &options.rt;
+    let ty = (*item.self_ty).clone();
+    let mut checks = check_std_trait(options, &item.generics, &ty, path);
+    let name = path.segments.last().expect("a path has a segment").ident.to_string();
+    if let (Some(prefix), Some(source)) = (name.strip_suffix("From"), operand(path)) {
+        let into = format_ident!("{prefix}Into");
+        let source = substitute(source.to_token_stream(), "Self", &ty.to_token_stream());
+        let generics = substitute_in(&item.generics, &ty);
+        checks.extend(check_std_trait(
+            options,
+            &generics,
+            &parse_quote!(#source),
+            &parse_quote!(#into<#ty>),
+        ));
+    }
+    let methods: Vec<_> =
+        std_methods(&name).1.split_whitespace().map(|method| format_ident!("{method}")).collect();
+    if !methods.is_empty() {
+        let signatures = methods.iter().map(signature_name);
+        let arguments = switch(options, item, path);
+        checks.extend(quote!(#rt::no_own_methods! { [#(#methods or #signatures),*] #arguments }));
+    }
+    checks
+}
+
+/// `generics`, with `ty` for `Self`.
+fn substitute_in(generics: &Generics, ty: &Type) -> Generics {
+    let with_type = |tokens| substitute(tokens, "Self", &ty.to_token_stream());
+    let params = with_type(generics.to_token_stream());
+    let bounds = with_type(generics.where_clause.to_token_stream());
+    Generics { where_clause: parse_quote!(#bounds), ..parse_quote!(#params) }
 }
 
 /// Makes `item` conditional on a switch that is always on. Returns the arguments with which the
@@ -97,7 +176,7 @@ pub fn checking_macro(options: &Options, item: &ItemTrait, methods: &[Ident]) ->
     quote! {
         #generated #export
         macro_rules! #unique {
-            ($($arguments:tt)*) => { #rt::no_own_methods! { [#(#methods)*] $($arguments)* } };
+            ($($arguments:tt)*) => { #rt::no_own_methods! { [#(#methods),*] $($arguments)* } };
         }
 
         #generated

@@ -6,10 +6,11 @@ use syn::ext::IdentExt;
 use syn::{Block, Error, Ident, ImplItem, ItemImpl, ItemTrait, TraitItem, parse_quote};
 
 use super::{shadowing, std_traits};
+use crate::Options;
 use crate::generics::{arguments, markers, merged, mirrored, substitute};
-use crate::operators::{mirror_bounds, mirrors, twin_trait};
-use crate::signature::{DeviceFn, generated, signature_name};
-use crate::{Options, kept};
+use crate::operators::mirrors;
+use crate::signature::{DeviceFn, Place, generated, signature_name};
+use crate::std_traits::{is_for_the_host, is_reserved, mirror_bounds, twin_trait};
 
 /// A required constant, without which an unmarked `impl` could override a method but not its twin.
 /// Only `unsafe` code can make its value.
@@ -49,6 +50,10 @@ fn twin_fn(
 
 pub fn definition(options: &Options, mut item: ItemTrait) -> syn::Result<TokenStream> {
     let (rt, generated) = (&options.rt, generated());
+    if is_reserved(&item.ident.clone().into()) {
+        let message = "device code would take this for std's trait of the same name; rename it";
+        return Err(Error::new_spanned(&item.ident, message));
+    }
     item.generics = mirrored(options, &item.generics);
     mirror_bounds(options, &mut item.supertraits, &quote!(Self));
 
@@ -78,12 +83,20 @@ pub fn definition(options: &Options, mut item: ItemTrait) -> syn::Result<TokenSt
             continue;
         };
         let (ident, cfg) = (&method.sig.ident, &function.cfg);
-        let signature = function.signature(&signature_name(ident), &quote!(#router), key, &outer);
-        added.push(quote!(#cfg #generated #[inline] #signature));
+        let signature = signature_name(ident);
+        let this_trait = quote!(<Self as #name #trait_arguments>);
+        let types = function.types(&quote!(#this_trait::#signature));
+        let path = quote!(#this_trait::#ident);
+        let place = Place { owner: quote!(#router), key, outer: &outer, function: path, signature };
+        let signatures = function.signatures(&place).into_iter();
+        added.extend(signatures.map(|signature| quote!(#cfg #generated #[inline] #signature)));
         added.push(twin_fn(options, &function, ident, method.default.as_ref()));
         methods.push(ident.clone());
 
-        let all = merged(&router_generics, &function.generics);
+        let mut all = merged(&router_generics, &function.generics);
+        if function.needs_sized_self() {
+            all.make_where_clause().predicates.push(parse_quote!(Self: Sized));
+        }
         let (params, _, bounds) = all.split_for_impl();
         let (twin_trait, twin) = (function.twin_trait(key, &outer), twin_name(ident));
         let own = arguments(&function.generics);
@@ -95,12 +108,12 @@ pub fn definition(options: &Options, mut item: ItemTrait) -> syn::Result<TokenSt
                     #proven
                     <Self as #name #trait_arguments>::#twin::<#(#own),*>()
                 }
+
+                #types
             }
         };
         routes.push(substitute(route, "Self", &quote!(__Self)));
-        if let Some(block) = &mut method.default {
-            kept::keep(options, &mut method.attrs, block);
-        }
+        function.keep(&mut method.attrs, &mut method.sig, method.default.as_mut());
     }
     let checks = is_users.then(|| {
         let proof = proof(options);
@@ -117,6 +130,9 @@ pub fn definition(options: &Options, mut item: ItemTrait) -> syn::Result<TokenSt
 
 pub fn implementation(options: &Options, mut item: ItemImpl) -> syn::Result<TokenStream> {
     let path = item.trait_.as_ref().map(|(path, _)| path.clone()).expect("the impl of a trait");
+    if is_for_the_host(&path) {
+        return Ok(item.into_token_stream());
+    }
     if let Some(call) = item.items.iter().find(|member| matches!(member, ImplItem::Macro(_))) {
         let message = "methods that a macro writes here would get no twins; \
                        let the macro write the whole `impl`, with `#[device]`";
@@ -126,7 +142,7 @@ pub fn implementation(options: &Options, mut item: ItemImpl) -> syn::Result<Toke
         return std_traits::operator(options, item, &path, op);
     }
     if twin_trait(options, &path).is_some() {
-        return std_traits::conversion(options, item, &path);
+        return std_traits::with_twin_trait(options, item, &path);
     }
     let is_users = !options.twins_only;
     if is_users
@@ -150,6 +166,33 @@ pub fn implementation(options: &Options, mut item: ItemImpl) -> syn::Result<Toke
     Ok(quote!(#item #check))
 }
 
+/// Twins for the own methods of a type of std, in the trait that `#[named(…)]` names.
+pub fn extension(options: &Options, mut item: ItemImpl) -> syn::Result<TokenStream> {
+    let Some(attr) = item.attrs.extract_if(.., |attr| attr.path().is_ident("named")).last() else {
+        return Err(Error::new_spanned(&item.self_ty, "name a trait for these with `#[named(…)]`"));
+    };
+    let name: Ident = attr.parse_args()?;
+    let declarations = item.items.iter().filter_map(|member| {
+        let ImplItem::Fn(method) = member else { return None };
+        let mut sig = method.sig.clone();
+        for input in &mut sig.inputs {
+            if let syn::FnArg::Typed(typed) = input {
+                *typed.pat = parse_quote!(_);
+            }
+        }
+        Some(quote!(#sig;))
+    });
+    let (params, arguments, bounds) = item.generics.split_for_impl();
+    let ty = &item.self_ty;
+    let is_unsized = matches!(**ty, syn::Type::Slice(_)) || quote!(#ty).to_string() == "str";
+    let sized = (!is_unsized).then(|| quote!(: Sized));
+    let declared = parse_quote!(pub trait #name #params #sized #bounds { #(#declarations)* });
+    let declared = definition(options, declared)?;
+    item.trait_ = Some((parse_quote!(#name #arguments), Default::default()));
+    let twins = twins_of_methods(options, item)?;
+    Ok(quote!(#declared #twins))
+}
+
 /// `item` with the twins of its methods in their place.
 pub fn twins_of_methods(options: &Options, mut item: ItemImpl) -> syn::Result<TokenStream> {
     let twins = twins(options, &mut item)?;
@@ -170,7 +213,7 @@ fn twins(options: &Options, item: &mut ItemImpl) -> syn::Result<TokenStream> {
             continue;
         };
         twins.extend(twin_fn(options, &function, &method.sig.ident, Some(&method.block)));
-        kept::keep(options, &mut method.attrs, &mut method.block);
+        function.keep(&mut method.attrs, &mut method.sig, Some(&mut method.block));
     }
     Ok(twins)
 }

@@ -27,7 +27,7 @@ use vicugna_ir::{BinaryOp, UnaryOp};
 use vicugna_macros::device;
 
 use crate::__private::Printable;
-use crate::__private::builtin::{binary, cast, unary, wrapping};
+use crate::__private::builtin::{cast, unary, wrapping};
 use crate::Number;
 
 /// What the twins are written in. Witnesses do not import it, so its names collide with nothing.
@@ -36,7 +36,7 @@ pub trait Integer:
     Number
     + Printable<Plain = Self>
     + Debug
-    + PartialOrd
+    + Ord
     + Add<Output = Self>
     + Sub<Output = Self>
     + Mul<Output = Self>
@@ -107,10 +107,6 @@ fn unless_overflowed<T>((result, overflows): (T, bool)) -> Option<T> {
 
 #[device(unsafe twins_only)]
 pub trait IntegerMethods: Integer {
-    #[builtin(unsafe { |t, a| binary(t, BinaryOp::Min, a) })]
-    fn min(self, other: Self) -> Self;
-    #[builtin(unsafe { |t, a| binary(t, BinaryOp::Max, a) })]
-    fn max(self, other: Self) -> Self;
     #[builtin(unsafe { |t, a| wrapping(t, BinaryOp::Add, a) })]
     fn wrapping_add(self, other: Self) -> Self;
     #[builtin(unsafe { |t, a| wrapping(t, BinaryOp::Sub, a) })]
@@ -142,12 +138,6 @@ pub trait IntegerMethods: Integer {
 
     fn abs_diff(self, other: Self) -> Self::Unsigned {
         self.max(other).wrapping_sub(self.min(other)).cast()
-    }
-
-    #[track_caller]
-    fn clamp(self, least: Self, most: Self) -> Self {
-        assert!(least <= most, "min > max. min = {least:?}, max = {most:?}");
-        self.max(least).min(most)
     }
 }
 
