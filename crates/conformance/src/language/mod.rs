@@ -3,12 +3,17 @@
 mod arithmetic;
 mod branches;
 mod captures;
+mod choices;
 mod control;
 mod data;
+mod enums;
 mod failures;
 mod functions;
+mod iterators;
 mod numbers;
 mod rounding;
+mod samples;
+mod slices;
 
 cases! {
     arithmetic::{negative_remainder, shifts, saturating_casts, wrapping_arithmetic, chained_casts, special_floats, saturating_words, parity_products, quotients_and_ranges, float_methods},
@@ -18,6 +23,10 @@ cases! {
     captures::{consuming_closures},
     data::{local_arrays, large_arrays, constant_tables, struct_elements, struct_arguments, enums},
     functions::{by_value_argument, references, methods_and_traits, operators, closures, macro_hygiene},
+    enums::{enums_with_fields, results, option_methods, derived_comparisons, rich_patterns},
+    slices::{slice_ranges, slice_patterns, slice_changes, slice_chunks, slice_searches, slice_sorts, views_as_slices, slice_failures},
+    iterators::{adaptors, reversed_adaptors, consumers, partly_consumed, ranges_at_their_limits, own_iterators, functions_as_values, barriers_in_chains},
+    choices::{chosen_references, chosen_views, values_in_messages},
     failures::{assert_at_run_time, panic_messages, division_by_zero, failure_at_barrier},
     rounding::{exact_arithmetic, extreme_floats, subnormal_floats},
 }

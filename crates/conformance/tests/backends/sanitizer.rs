@@ -48,12 +48,6 @@ fn odd(n: u32) -> bool {
     n != 0 && even(n - 1)
 }
 
-#[kernel]
-fn switching<A: Acc>(_acc: &A, a: AtomicView<u32>, b: View<u32>, c: View<u32>) {
-    let chosen = if a.get(0) > 0 { b } else { c };
-    a.set(0, chosen[0]);
-}
-
 fn run(fault: u32) -> Result<(), Error> {
     let queue = backend::Queue::new(&backend::Platform::device(0)?)?;
     queue.enqueue(WorkDiv::new(2, 40, 1), faulty::task(fault, &mut queue.upload(&[0; 40])?))
@@ -104,7 +98,6 @@ pub fn tests() -> Vec<Trial> {
     let others = [
         test("sanitizer/same-value-is-no-race", || Ok(run(10)?)),
         test("tracer/indirect-recursion", || refuses(recursive::trace(), "cannot recurse")),
-        test("tracer/switching-view", || refuses(switching::trace(), "cannot switch between two")),
     ];
     faults.chain(others).collect()
 }
