@@ -1,7 +1,7 @@
 //! The function that CPUs run: the user's own, with everything in it marked for inlining.
 
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, Block, Expr, parse_quote};
+use syn::{Attribute, Block, Expr, FnArg, ItemFn, Pat, PatIdent, parse_quote};
 
 use crate::Options;
 
@@ -21,6 +21,21 @@ pub fn keep_without_twin(options: &Options, attrs: &mut Vec<Attribute>, block: &
         attrs.push(inline());
     }
     InlineClosures(options).visit_block_mut(block);
+}
+
+/// Moves each `mut` parameter into a variable. Two views of one type then have one lifetime too, so
+/// that a `&mut` can refer to either.
+pub fn rebind_mutable_parameters(item: &mut ItemFn) {
+    for input in &mut item.sig.inputs {
+        if let FnArg::Typed(typed) = input
+            && let Pat::Ident(pat @ PatIdent { by_ref: None, .. }) = &mut *typed.pat
+            && let Some(mutability) = pat.mutability.take()
+        {
+            let name = &pat.ident;
+            let attrs = &typed.attrs;
+            item.block.stmts.insert(0, parse_quote!(#(#attrs)* let #mutability #name = #name;));
+        }
+    }
 }
 
 /// Whether an array's length is a number so small that its size needs no check.

@@ -101,7 +101,8 @@ fn reporting<A: Acc>(_acc: &A, numbers: View<i32>) {
 
 pub fn values_in_messages<B: Backend>(queue: &Queue<B>) -> Outcome {
     [0, 2, -7, 300, 2000].into_iter().try_for_each(|number| {
-        let launched = queue.enqueue(WorkDiv::new(1, 1, 1), reporting::task(&queue.upload(&[number])?));
+        let launched =
+            queue.enqueue(WorkDiv::new(1, 1, 1), reporting::task(&queue.upload(&[number])?));
         let expected = match number {
             2000 => format!("no step: {:?}", step(number)),
             _ => format!("{:?} {:?}", step(number), (Some(number), number.cmp(&1))),

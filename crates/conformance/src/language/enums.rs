@@ -197,7 +197,8 @@ mod code {
         digest.add(relations(shapes[0], shapes[1]));
         digest.add(shapes[0].max(shapes[1]).clamp(UNIT, Shape::Ring(1, 1)).size());
         digest.add(relations(key.clone(), Key { layer: x[2] as u8, phi: float(x[3]) }));
-        digest.add(relations((float(x[0]), x[1], Reverse(x[2])), (float(x[3]), x[4], Reverse(x[5]))));
+        digest
+            .add(relations((float(x[0]), x[1], Reverse(x[2])), (float(x[3]), x[4], Reverse(x[5]))));
         digest.add(relations(&x[..x[6] as usize % 4], &x[4..4 + x[7] as usize % 4]));
         digest.add(relations(x[0].checked_sub(1), x[1].checked_sub(1)));
         digest.add(relations(&key, &key) + relations(Near(x[2]), Near(x[3])));
@@ -211,7 +212,12 @@ mod code {
         // The guard runs for each alternative that matches.
         digest.add(match (x[0], x[1], x[2]) {
             (a, 0, _) | (_, a, 1) | (.., a) if a % 2 == 1 => a,
-            (a, ..) if let Some(b) = a.checked_sub(2) && b < 3 => 100 + b,
+            (a, ..)
+                if let Some(b) = a.checked_sub(2)
+                    && b < 3 =>
+            {
+                100 + b
+            }
             _ => 7,
         });
         // Only a reference that is there may be followed.

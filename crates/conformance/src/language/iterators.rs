@@ -70,12 +70,15 @@ mod code {
         digest.add_index(all().position(|n| n > 1));
         digest.add_index(all().rposition(|n| n > 1));
         let found = [all().max(), all().min(), all().find(|n| *n > 2), all().rfind(|n| *n > 2)];
-        for number in found.into_iter().chain([all().reduce(|a, b| a * 2 + b), all().step_by(2).last()]) {
+        for number in
+            found.into_iter().chain([all().reduce(|a, b| a * 2 + b), all().step_by(2).last()])
+        {
             digest.add_option(number);
         }
         digest.add(part.iter().sum::<u32>() + all().map(|n| n % 3 + 1).product::<u32>());
         digest.add(all().rfold(1, |a, b| a * 2 + b) + all().filter(|n| *n > 0).count() as u32);
-        let tests = [all().any(|n| n == 3), all().all(|n| n < 3), all().eq(x), all().lt(x[1]..x[2])];
+        let tests =
+            [all().any(|n| n == 3), all().all(|n| n < 3), all().eq(x), all().lt(x[1]..x[2])];
         digest.add_all(tests.map(u32::from));
         digest.0
     }

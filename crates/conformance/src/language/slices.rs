@@ -27,7 +27,9 @@ mod code {
         let start = x[0] as usize % 5;
         let end = start + x[1] as usize % 4;
         for all in [&x[..], &PRIMES] {
-            for part in [&all[start..end], &all[start..], &all[..end], &all[start..=end], &all[..=end]] {
+            for part in
+                [&all[start..end], &all[start..], &all[..end], &all[start..=end], &all[..=end]]
+            {
                 digest.add_slice(part);
                 digest.add_option(part.last().copied());
             }
@@ -96,10 +98,13 @@ mod code {
             digest.add_slice(chunk);
         }
         let splits = part.split(|n| *n == 1).chain(part.rsplitn(size, |n| *n == 0));
-        for chunk in splits.chain(part.chunk_by(|a, b| a <= b)).chain(part.split_inclusive(|n| *n > 2)) {
+        for chunk in
+            splits.chain(part.chunk_by(|a, b| a <= b)).chain(part.split_inclusive(|n| *n > 2))
+        {
             digest.add_slice(chunk);
         }
-        digest.add_all(part.as_chunks().0.iter().chain(part.array_windows()).map(|[a, b]| a * 3 + b));
+        digest
+            .add_all(part.as_chunks().0.iter().chain(part.array_windows()).map(|[a, b]| a * 3 + b));
         let mut copy = x;
         copy.chunks_mut(size).for_each(<[u32]>::reverse);
         digest.add_slice(&copy);
@@ -115,7 +120,8 @@ mod code {
             digest.add(found.unwrap_or_else(|index| 100 + index) as u32);
         }
         digest.add(part.partition_point(|n| *n < x[3]) as u32);
-        let tests = [part.contains(&x[4]), x.starts_with(&part[..part.len() / 4]), x[..3].is_sorted()];
+        let tests =
+            [part.contains(&x[4]), x.starts_with(&part[..part.len() / 4]), x[..3].is_sorted()];
         digest.add_all(tests.map(u32::from));
         digest.add_slice(x.strip_suffix(&[1, 0]).unwrap_or(&[]));
         digest.0
@@ -200,7 +206,8 @@ pub fn slice_failures<B: Backend>(queue: &Queue<B>) -> Outcome {
         ([5, 0, 0], "chunk size must be non-zero"),
     ];
     cases.into_iter().try_for_each(|(numbers, message)| {
-        let launched = queue.enqueue(WorkDiv::new(1, 1, 1), misuses::task(&queue.upload(&numbers)?));
+        let launched =
+            queue.enqueue(WorkDiv::new(1, 1, 1), misuses::task(&queue.upload(&numbers)?));
         same([fault(queue, launched)?.message.as_str()], [message])
     })
 }

@@ -123,7 +123,9 @@ pub trait SameFunction<F> {}
 impl<F> SameFunction<F> for F {}
 
 /// Gives a probe the type of a constant, and that the type of what it is matched with.
-pub fn same_referent<T>(_: Probe<T>, _: &T, _: &T) {}
+pub fn same_referent<T>(probe: Probe<T>, _: &T, _: &T) -> Probe<T> {
+    probe
+}
 
 /// Two functions or constants, whose `__verdict` is [`Same`] or [`Different`].
 pub struct Pair<A, B>(pub A, pub B);

@@ -276,10 +276,9 @@ impl Lowering {
                 __rt::same_referent(#probe, &#path, &__part);
             }));
             self.subject = Some(Some(subject));
-        } else {
-            self.agreement.add(quote!(__rt::see(#probe, #path);));
         }
-        let hook = self.hook(quote_spanned!(span=> push((&&#probe).__value(&(#path)))));
+        let typed = quote_spanned!(span=> __rt::same_referent(#probe, &#path, &#path));
+        let hook = self.hook(quote_spanned!(span=> push((&&#typed).__value(&(#path)))));
         Lowered { witness: quote!(#path), tree: quote!(__P::Constant(#hook)) }
     }
 

@@ -118,6 +118,7 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
         };
     };
     kept::keep(options, &mut item.attrs, &mut item.block);
+    kept::rebind_mutable_parameters(&mut item);
     // Each buffer is a parameter.
     Ok(quote!(#[allow(clippy::too_many_arguments)] #item #host))
 }
