@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use vicugna::prelude::*;
-use vicugna::{Buffer, List, Queue};
+use vicugna::{Buffer, HostSoa, List, NdBuffer, Queue};
 
 use crate::case::{Outcome, fault, holds, same};
 
@@ -28,6 +28,97 @@ pub fn arrays_of_views<B: Backend>(queue: &Queue<B>) -> Outcome {
     let launched = queue.enqueue(WorkDiv::covering(2), add_up::task([&x, &y, &short], &mut sums));
     let fault = fault(queue, launched)?;
     holds(fault.message.ends_with("the len is 1 but the index is 1"), fault)
+}
+
+/// Each element goes to the one of the buffers that its value names.
+#[kernel]
+fn deal<A: Acc>(acc: &A, values: View<u32>, mut hands: [ViewMut<u32>; 3]) {
+    for i in acc.elements(values.len()) {
+        hands[values[i] as usize % 3][i] = values[i];
+        for hand in &mut hands {
+            hand[i] += 100;
+        }
+    }
+}
+
+pub fn arrays_of_written_views<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let values = queue.upload(&[5, 3, 7])?;
+    let zeros = || Buffer::zeroed(queue.device(), 3);
+    let mut hands = [zeros()?, zeros()?, zeros()?];
+    queue.enqueue(WorkDiv::covering(3), deal::task(&values, hands.each_mut()))?;
+    same(queue.download(&hands[0])?, [100, 103, 100])?;
+    same(queue.download(&hands[1])?, [100, 100, 107])?;
+    same(queue.download(&hands[2])?, [105, 100, 100])
+}
+
+#[device]
+#[derive(Clone, Copy)]
+enum Metric<T> {
+    Euclid,
+    Weighted(T, [T; 2]),
+    Periodic { period: T, is_centred: bool },
+}
+
+#[device]
+fn measured(metric: Option<Metric<i32>>, x: i32) -> i32 {
+    match metric {
+        None => -1,
+        Some(Metric::Euclid) => x,
+        Some(Metric::Weighted(weight, [a, b])) => weight * x + a - b,
+        Some(Metric::Periodic { period, is_centred }) => x % period - i32::from(is_centred),
+    }
+}
+
+#[kernel]
+fn measure<A: Acc>(
+    acc: &A,
+    first: Metric<i32>,
+    second: Option<Metric<i32>>,
+    mut x: ViewMut<[i32; 2]>,
+) {
+    for i in acc.elements(x.len()) {
+        x[i] = [measured(Some(first), x[i][0]), measured(second, x[i][1])];
+    }
+}
+
+pub fn enums_with_fields_as_arguments<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let periodic = Metric::Periodic { period: 5, is_centred: true };
+    let metrics = [Metric::Euclid, Metric::Weighted(3, [10, 2]), periodic];
+    for (i, first) in metrics.into_iter().enumerate() {
+        let second = metrics.get(i + 1).copied();
+        let mut x = queue.upload(&[[14, 9]])?;
+        queue.enqueue(WorkDiv::covering(1), measure::task(first, second, &mut x))?;
+        same(queue.download(&x)?, [[measured(Some(first), 14), measured(second, 9)]])?;
+    }
+    Ok(())
+}
+
+#[device]
+#[derive(Clone, Copy, Soa)]
+struct Hit {
+    x: u32,
+    y: u32,
+}
+
+#[kernel]
+fn sum_present<A: Acc>(
+    _acc: &A,
+    hits: Option<SoaView<Hit>>,
+    grid: Option<NdView<u32, 2>>,
+    out: AtomicView<u32>,
+) {
+    out.set(0, hits.map_or(0, |hits| hits.y[0]) + grid.map_or(0, |grid| grid[[1, 0]]));
+}
+
+/// These layouts have words of their own, which a `None` must pass too.
+pub fn optional_collections<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let hits = queue.to_device(HostSoa::from_slice(queue.device(), &[Hit { x: 1, y: 20 }])?)?;
+    let grid = NdBuffer::new(queue.upload(&[1, 2, 3, 4])?, [2, 2])?;
+    let mut out = Buffer::zeroed(queue.device(), 1)?;
+    queue.enqueue(WorkDiv::new(1, 1, 1), sum_present::task(Some(&hits), None, &mut out))?;
+    same(queue.download(&out)?, [20])?;
+    queue.enqueue(WorkDiv::new(1, 1, 1), sum_present::task(None, Some(&grid), &mut out))?;
+    same(queue.download(&out)?, [3])
 }
 
 #[kernel]
@@ -105,13 +196,13 @@ pub struct Job<'a, const N: usize = 2> {
 }
 
 #[kernel]
-fn look_up<A: Acc>(acc: &A, job: Job) {
-    let mut out = job.out;
-    for i in acc.elements(out.0.len()) {
+fn look_up<A: Acc>(acc: &A, mut job: Job) {
+    for i in acc.elements(job.out.0.len()) {
         let factor = if job.scale.is_used { job.scale.factor } else { 1 };
         let extra = job.fallback.map_or(0, |tiles| tiles.first_in(i.get()));
-        out.0[i] = factor * job.tiles.first_in(i.get()) + job.terms[0][i] * job.terms[1][i] + extra;
-        out.1.fetch_add(0, 1);
+        job.out.0[i] =
+            factor * job.tiles.first_in(i.get()) + job.terms[0][i] * job.terms[1][i] + extra;
+        job.out.1.fetch_add(0, 1);
     }
 }
 
@@ -135,7 +226,8 @@ pub fn structs_of_views<B: Backend>(queue: &Queue<B>) -> Outcome {
     same(queue.download(&count)?, [4])
 }
 
-/// Structs that no kernel can take. They must compile all the same.
+/// Types that no kernel can take. They must compile all the same.
+#[expect(private_interfaces, reason = "a private field must not be an error")]
 mod no_parameters {
     use super::*;
 
@@ -163,6 +255,13 @@ mod no_parameters {
 
     #[device]
     pub struct Projected<'a, F: Family>(F::Member<'a>, View<'static, u8>);
+
+    #[device]
+    pub enum Holding<A: Acc> {
+        Lanes(A::F32),
+        Other(Private, Option<&'static u8>),
+        Parameters(Option<u8>, Metric<i32>),
+    }
 
     #[device]
     pub struct Unsized<'a>(View<'a, u8>, [u8]);

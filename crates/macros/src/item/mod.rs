@@ -34,8 +34,12 @@ pub fn device(options: &Options, item: Item) -> syn::Result<TokenStream> {
             let parameter = parameter::structure(options, &item);
             Ok(quote::quote!(#data #parameter))
         }
-        Item::Enum(item) => data::enumeration(options, &item),
         Item::Mod(item) => module::module(options, item),
+        Item::Enum(item) => {
+            let data = data::enumeration(options, &item)?;
+            let parameter = parameter::enumeration(options, &item);
+            Ok(quote::quote!(#data #parameter))
+        }
         item => Err(Error::new_spanned(
             item,
             "`#[device]` goes on a function, an `impl` block, a trait, a type or a module",

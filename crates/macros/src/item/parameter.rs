@@ -6,7 +6,7 @@
 use proc_macro2::{Group, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
-use syn::{Fields, Generics, ItemStruct, Lifetime, WherePredicate, parse_quote};
+use syn::{Fields, Generics, ItemEnum, ItemStruct, Lifetime, WherePredicate, parse_quote};
 
 use crate::Options;
 use crate::body::field_name;
@@ -81,6 +81,90 @@ pub fn structure(options: &Options, item: &ItemStruct) -> Option<TokenStream> {
     }; }))
 }
 
+/// Makes an enum with fields a parameter, on condition that those are elements. The host passes the
+/// index of the variant, and then the fields of every variant, with any value for those that it lacks.
+pub fn enumeration(options: &Options, item: &ItemEnum) -> Option<TokenStream> {
+    let variants = &item.variants;
+    let has_fields = variants.iter().any(|variant| !matches!(variant.fields, Fields::Unit));
+    let is_fixed = variants
+        .iter()
+        .all(|variant| !has_cfg(&variant.attrs) && is_unconditional(&variant.fields));
+    if !has_fields || !is_fixed || item.generics.lifetimes().next().is_some() {
+        return None;
+    }
+    let rt = &options.rt;
+    let generated = generated();
+    let name = &item.ident;
+    let own = arguments(&item.generics);
+    let types: Vec<_> =
+        variants.iter().flat_map(|variant| &variant.fields).map(|field| &field.ty).collect();
+    let mut generics = static_generics(&item.generics);
+    let conditions =
+        types.iter().map(|ty| -> WherePredicate { parse_quote!(for<'__any> #ty: #rt::Element) });
+    generics.make_where_clause().predicates.extend(conditions);
+    let (params, bounds) = (&generics.params, &generics.where_clause);
+
+    let names: Vec<_> = variants.iter().map(|variant| &variant.ident).collect();
+    let indices: Vec<_> = (0..names.len() as u32).collect();
+    let locals: Vec<_> = indices.iter().map(|index| format_ident!("__variant{index}")).collect();
+    let mut values = Vec::new();
+    let mut declarations = Vec::new();
+    let mut pushes = Vec::new();
+    for (index, syn::Variant { ident, fields, .. }) in variants.iter().enumerate() {
+        let members: Vec<_> = fields.members().collect();
+        let labels = members.iter().map(field_name);
+        let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
+        values.push(quote!(Self::#ident { #(#members: #rt::Element::from_words(&mut __next)),* }));
+        declarations.push(quote!(#rt::case::<Self>(#index, #rt::Value::structure([
+            #(#rt::declare_field::<#rt::ByValue<#types>>(__tracer, __name, #labels)),*
+        ]))));
+        pushes.push(quote!(#(__task.push_value::<#types>(match __value {
+            Self::#ident { #members: __field, .. } => __field,
+            _ => #rt::Element::from_words(&mut || 0),
+        });)*));
+    }
+    let first = &locals[0];
+    // A field goes as `ByValue`, since a type that is only assumed to be an element may be a
+    // parameter in another way too.
+    Some(quote!(#rt::with_host! {
+        #generated
+        unsafe impl<#params> #rt::Param for #name<#(#own),*> #bounds {
+            type For<'__thread> = Self;
+            type Static = Self;
+
+            #[inline(always)]
+            unsafe fn from_words<'__thread>(mut __next: impl FnMut() -> u64) -> Self::For<'__thread> {
+                let __index = __next() as u32;
+                #(let #locals = #values;)*
+                match __index { #(#indices => #locals,)* _ => #first }
+            }
+
+            #[inline(always)]
+            fn types(__each: &mut impl FnMut(#rt::TypeId)) {
+                <u32 as #rt::Param>::types(__each);
+                #(<#rt::ByValue<#types> as #rt::Param>::types(__each);)*
+            }
+
+            fn declare(__tracer: &mut #rt::Tracer, __name: &str) -> #rt::Value {
+                let __index = #rt::declare_index(__tracer, __name);
+                let __variants = [#(#declarations),*];
+                #rt::one_of(__tracer, &__index, __variants)
+            }
+        }
+
+        #generated
+        impl<#params> #rt::Argument for #name<#(#own),*> #bounds {
+            type Host<'__task, __B: #rt::Backend> = Self;
+
+            #[inline]
+            fn pass<'__task, __B: #rt::Backend>(__value: Self, __task: &mut #rt::Task<'__task, __B>) {
+                __task.push_value::<u32>(match __value { #(Self::#names { .. } => #indices,)* });
+                #(#pushes)*
+            }
+        }
+    }))
+}
+
 /// The struct's lifetime, if it has just one and that could be the lifetime of views.
 fn views_lifetime(item: &ItemStruct) -> Option<Lifetime> {
     let [param] = item.generics.lifetimes().collect::<Vec<_>>()[..] else { return None };
@@ -97,7 +181,11 @@ fn views_lifetime(item: &ItemStruct) -> Option<Lifetime> {
 
 /// Whether no field depends on a `#[cfg]`.
 fn is_unconditional(fields: &Fields) -> bool {
-    !fields.iter().flat_map(|field| &field.attrs).any(|attr| attr.path().is_ident("cfg"))
+    !fields.iter().any(|field| has_cfg(&field.attrs))
+}
+
+fn has_cfg(attrs: &[syn::Attribute]) -> bool {
+    attrs.iter().any(|attr| attr.path().is_ident("cfg"))
 }
 
 /// The type and const parameters without their defaults, and with `'static` for each type.
