@@ -1,7 +1,7 @@
 //! Expressions of any type. Each can stand as an operand or a receiver without more parentheses.
 
 use crate::program::Generator;
-use crate::types::{COLOURS, Ty, U32};
+use crate::types::{COLOURS, Ty, U8, U32};
 
 impl Generator {
     pub fn expr(&mut self, ty: &Ty, depth: usize) -> String {
@@ -45,6 +45,7 @@ impl Generator {
             Ty::Colour => format!("Colour::of({word})"),
             Ty::Pair => format!("Pair::of({word})"),
             Ty::Nest => format!("Nest::of({word})"),
+            Ty::Shape | Ty::Fault if !self.random.one_in(3) => format!("{ty}::of({word})"),
             _ => self.specific(ty, 0),
         }
     }
@@ -52,10 +53,10 @@ impl Generator {
     /// The forms that every type has.
     fn generic(&mut self, ty: &Ty, depth: usize) -> String {
         let other = Ty::any(&mut self.random);
-        if matches!(self.scope.returns, Some(Ty::Option(_))) && self.random.one_in(2) {
-            return format!("({}?)", self.expr(&ty.option(), depth));
+        if let Some(tried) = self.tried(ty, depth) {
+            return tried;
         }
-        match self.random.below(15) {
+        match self.random.below(17) {
             0 | 1 => format!("({})", self.conditional(Some(ty), depth)),
             2 | 3 => format!("({})", self.matching(Some(ty), depth)),
             4 | 5 => format!("({})", self.block(Some(ty), depth + 1)),
@@ -84,6 +85,11 @@ impl Generator {
                 format!("({{ let first = {first}; {items}.fold(first, {step}) }})")
             }
             12 => format!("twice({}, {})", self.expr(ty, depth), self.closure(&[ty], ty, depth)),
+            14 => self.recovered(ty, depth),
+            15 if ty.is_ord() => {
+                let a = self.expr(ty, depth);
+                format!("{a}.{}({})", self.random.word_of("min max"), self.expr(ty, depth))
+            }
             13 if let Some((place, ..)) = self.place(true, 0, |found| found == ty) => {
                 let value = self.expr(ty, depth);
                 format!("({{ let new = {value}; std::mem::replace(&mut {place}, new) }})")
@@ -108,6 +114,11 @@ impl Generator {
                 format!("({} + {})", self.expr(ty, depth), self.expr(ty, depth))
             }
             Ty::Pair | Ty::Nest => self.structure(ty, depth),
+            Ty::Shape => self.shape(depth),
+            Ty::Slip => format!("Slip({})", self.expr(&U8, depth)),
+            Ty::Fault => self.fault(depth),
+            Ty::Ordering => self.ordering(depth),
+            Ty::Result(value, error) => self.result(value, error, depth),
             Ty::Tuple(a, b) => format!("({}, {})", self.expr(a, depth), self.expr(b, depth)),
             Ty::Option(inner) => self.option(inner, depth),
             Ty::Array(element, len) => self.array(element, *len, depth),
@@ -128,16 +139,27 @@ impl Generator {
 
     fn option(&mut self, inner: &Ty, depth: usize) -> String {
         let (ty, other) = (inner.option(), Ty::number(&mut self.random));
-        match self.random.below(if depth == 0 { 6 } else { 10 }) {
+        match self.random.below(if depth == 0 { 6 } else { 12 }) {
             0 => format!("None::<{inner}>"),
             1 => format!("Some({})", self.expr(inner, depth)),
             2 | 3 if matches!(inner, Ty::Int(_)) => {
-                let (a, op) = (self.expr(inner, depth), self.random.word_of("add sub mul div rem"));
+                let (a, op) = (
+                    self.expr(inner, depth),
+                    self.random.word_of("add sub mul div rem div_euclid rem_euclid"),
+                );
                 format!("{a}.checked_{op}({})", self.expr(inner, depth))
             }
             2..=5 => format!("{}.then_some({})", self.condition(depth), self.expr(inner, depth)),
             6 => format!("{}.then({})", self.condition(depth), self.closure(&[], inner, depth)),
             7 => format!("{}.or({})", self.expr(&ty, depth), self.expr(&ty, depth)),
+            10 => format!("{}.ok()", self.expr(&inner.result(&Ty::Fault), depth)),
+            11 => {
+                let option = self.expr(&ty, depth);
+                format!(
+                    "{option}.filter({})",
+                    self.closure_of_references(&[inner], &Ty::Bool, depth)
+                )
+            }
             choice => {
                 let (method, returns) =
                     if choice == 8 { ("map", inner) } else { ("and_then", &ty) };
@@ -172,15 +194,15 @@ impl Generator {
 
     fn boolean(&mut self, depth: usize) -> String {
         let (number, any) = (Ty::number(&mut self.random), Ty::any(&mut self.random));
-        match self.random.below(13) {
+        match self.random.below(16) {
             0..=2 => {
                 let op = self.random.word_of("&& || && || & | ^");
                 format!("({} {op} {})", self.condition(depth), self.condition(depth))
             }
             3 => format!("(!{})", self.condition(depth)),
-            4 => {
+            4 | 13 | 14 => {
                 // The braces copy the left side, which the comparison would otherwise borrow.
-                let (a, op) = (self.expr(&any, depth), self.random.word_of("== !="));
+                let (a, op) = (self.expr(&any, depth), self.random.word_of("== != < <= > >="));
                 format!("(({{ {a} }}) {op} {})", self.expr(&any, depth))
             }
             5 => {
@@ -199,6 +221,10 @@ impl Generator {
             8 => {
                 let [a, b, c] = [(); 3].map(|()| self.expr(&number, depth));
                 format!("({a}{}{b}).contains(&{c})", self.random.word_of(".. ..="))
+            }
+            15 => {
+                let method = self.random.word_of("is_eq is_ne is_lt is_le is_gt is_ge");
+                format!("{}.{method}()", self.expr(&Ty::Ordering, depth))
             }
             9 => format!("{}.is_power_of_two()", self.expr(&U32, depth)),
             _ => {

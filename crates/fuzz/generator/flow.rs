@@ -1,7 +1,7 @@
 //! Branches, patterns and loops. Where `ty` is `None` the construct is a statement.
 
 use crate::program::{Generator, Target};
-use crate::types::{COLOURS, Ty, U32, U64};
+use crate::types::{COLOURS, Ty, U8, U32, U64};
 
 impl Generator {
     pub fn block(&mut self, ty: Option<&Ty>, depth: usize) -> String {
@@ -100,6 +100,25 @@ impl Generator {
                 let (name, field) = self.random.pick(&ty.fields());
                 format!("{ty} {{ {name}: {}, .. }}", self.subpattern(&field))
             }
+            Ty::Shape => self.shape_pattern(),
+            Ty::Fault => self.fault_pattern(),
+            Ty::Slip => format!("Slip({})", self.subpattern(&U8)),
+            Ty::Ordering => {
+                self.random.word_of("Ordering::Less (Ordering::Equal|Ordering::Greater)").into()
+            }
+            Ty::Result(_, error) if self.random.one_in(3) => {
+                format!("Err({})", self.subpattern(error))
+            }
+            Ty::Result(value, _) => format!("Ok({})", self.subpattern(value)),
+            // A guard that fails is tried again with the second alternative.
+            Ty::Array(element, 2..) if self.random.one_in(4) => {
+                let name = self.bind(element);
+                format!("([{name}, ..] | [.., {name}])")
+            }
+            Ty::Array(element, len @ 2..) if self.random.one_in(3) => {
+                let first = self.subpattern(element);
+                format!("[{first}, {} @ ..]", self.bind(&Ty::Array(element.clone(), len - 1)))
+            }
             Ty::Array(element, len @ ..=4) => {
                 let parts: Vec<_> = (0..*len).map(|_| self.subpattern(element)).collect();
                 format!("[{}]", parts.join(", "))
@@ -108,7 +127,7 @@ impl Generator {
         }
     }
 
-    fn subpattern(&mut self, ty: &Ty) -> String {
+    pub fn subpattern(&mut self, ty: &Ty) -> String {
         match self.random.below(5) {
             0 => "_".into(),
             1 | 2 => self.pattern(ty),
@@ -184,12 +203,11 @@ impl Generator {
     /// A short iterator, and the type of its items.
     pub fn sequence(&mut self) -> (String, Ty) {
         let (items, item) = self.source();
-        let pair = |a, b| Ty::Tuple(Box::new(a), Box::new(b));
         match self.random.below(5) {
-            0 => (format!("{items}.enumerate()"), pair(Ty::Int("usize"), item)),
+            0 => (format!("{items}.enumerate()"), Ty::Int("usize").beside(&item)),
             1 => {
                 let (others, other) = self.source();
-                (format!("{items}.zip({others})"), pair(item, other))
+                (format!("{items}.zip({others})"), item.beside(&other))
             }
             _ => (items, item),
         }
@@ -202,6 +220,14 @@ impl Generator {
         {
             return (format!("{array}.iter().copied(){}", self.adaptor()), *element);
         }
+        let (range, ty) = self.small_range();
+        let reversed = if self.random.one_in(4) { ".rev()" } else { "" };
+        let adaptor = self.adaptor();
+        (format!("{range}{reversed}{adaptor}"), ty)
+    }
+
+    /// A short range, often at an end of its type, and that type.
+    pub fn small_range(&mut self) -> (String, Ty) {
         let ty = Ty::integer(&mut self.random);
         let (a, b, dots) = (self.small(&ty), self.small(&ty), self.random.word_of(".. ..="));
         let range = match self.random.below(6) {
@@ -211,9 +237,7 @@ impl Generator {
             3 if ty.is_signed() => format!("(-{a}{dots}{b})"),
             _ => format!("(0{dots}{b})"),
         };
-        let reversed = if self.random.one_in(4) { ".rev()" } else { "" };
-        let adaptor = self.adaptor();
-        (format!("{range}{reversed}{adaptor}"), ty)
+        (range, ty)
     }
 
     fn adaptor(&mut self) -> String {
@@ -228,7 +252,7 @@ impl Generator {
     }
 
     /// A count that is known when tracing, so that a loop is unrolled, or one that is not.
-    fn small(&mut self, ty: &Ty) -> String {
+    pub fn small(&mut self, ty: &Ty) -> String {
         if self.random.one_in(2) {
             format!("{}{ty}", self.random.below(4))
         } else {

@@ -2,13 +2,17 @@
 #![forbid(unsafe_code)]
 
 mod chain;
+mod enums;
 mod expr;
 mod flow;
 mod idiom;
+mod iterators;
 mod number;
 mod ownership;
 mod program;
 mod random;
+mod references;
+mod slices;
 mod stmt;
 mod types;
 

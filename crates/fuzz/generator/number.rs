@@ -32,7 +32,8 @@ impl Generator {
     }
 
     fn integer_operation(&mut self, a: &str, ty: &Ty, depth: usize) -> String {
-        match self.random.below(16) {
+        match self.random.below(21) {
+            16.. => self.rarer_method(a, ty, depth),
             0..=2 => format!("({a} {})", self.operator_and_operand(ty, "", depth)),
             3 | 4 => {
                 let op = self.random.word_of("+ - *");
@@ -86,6 +87,51 @@ impl Generator {
             },
             _ => format!("(!{a})"),
         }
+    }
+
+    fn rarer_method(&mut self, a: &str, ty: &Ty, depth: usize) -> String {
+        let other_sign = if ty.is_signed() { "unsigned" } else { "signed" };
+        let value = match self.random.below(10) {
+            0 => format!("{a}.midpoint({})", self.expr(ty, depth)),
+            1 => {
+                let method =
+                    self.random.word_of("wrapping_pow saturating_pow unbounded_shl unbounded_shr");
+                format!("{a}.{method}({} % 70)", self.expr(&U32, depth))
+            }
+            2 => {
+                let op = self.random.word_of("pow shl shr");
+                format!("{a}.checked_{op}({} % 40).unwrap_or(3)", self.expr(&U32, depth))
+            }
+            3 => {
+                let method = self
+                    .random
+                    .word_of("wrapping_div wrapping_rem_euclid saturating_div strict_div");
+                format!("{a}.{method}({})", self.divisor(ty, depth))
+            }
+            4 => {
+                let method =
+                    self.random.word_of("wrapping_add wrapping_sub saturating_add saturating_sub");
+                format!("{a}.{method}_{other_sign}({}.cast_{other_sign}())", self.expr(ty, depth))
+            }
+            5 => format!("({a} & {ty}::MAX).isqrt()"),
+            6 => match self.random.below(2) {
+                0 => format!("{a}.checked_ilog10().unwrap_or(77)"),
+                _ => format!("{a}.checked_ilog({}).unwrap_or(77)", self.expr(ty, depth)),
+            },
+            7 => {
+                let from = self.random.word_of("be le");
+                format!(
+                    "{ty}::from_{from}_bytes({a}.to_{}_bytes())",
+                    self.random.word_of("be le ne")
+                )
+            }
+            8 if !ty.is_signed() => {
+                let b = self.expr(ty, depth);
+                format!("{a}.carrying_mul({b}, {}).1", self.expr(ty, depth))
+            }
+            _ => format!("{a}.to_le_bytes()[{}]", self.index(ty.bits() as usize / 8, depth)),
+        };
+        format!("({value} as {ty})")
     }
 
     /// The rest of a binary operation on integers, or with the suffix `=` of an assignment.

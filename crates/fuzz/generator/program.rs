@@ -119,10 +119,26 @@ impl Generator {
 
     /// A closure with these parameters.
     pub fn closure(&mut self, params: &[&Ty], returns: &Ty, depth: usize) -> String {
+        self.closure_taking("", params, returns, depth)
+    }
+
+    /// A closure that takes a reference to each of these.
+    pub fn closure_of_references(&mut self, params: &[&Ty], returns: &Ty, depth: usize) -> String {
+        self.closure_taking("&", params, returns, depth)
+    }
+
+    fn closure_taking(
+        &mut self,
+        borrow: &str,
+        params: &[&Ty],
+        returns: &Ty,
+        depth: usize,
+    ) -> String {
         self.scoped(|g| {
             g.scope.targets.clear();
             g.scope.returns = Some(returns.clone());
-            let params: Vec<_> = params.iter().map(|ty| format!("{}: {ty}", g.bind(ty))).collect();
+            let params = params.iter().map(|ty| format!("{borrow}{}: {borrow}{ty}", g.bind(ty)));
+            let params: Vec<_> = params.collect();
             format!("|{}| -> {returns} {}", params.join(", "), g.block(Some(returns), depth))
         })
     }
@@ -130,7 +146,11 @@ impl Generator {
     /// A new function. It can call only those that were finished before it, so none recurses.
     pub fn helper(&mut self, borrowed: &Ty, depth: usize) -> Helper {
         let returns = Ty::any(&mut self.random);
-        let returns = if self.random.one_in(2) { returns.option() } else { returns };
+        let returns = match self.random.below(3) {
+            0 => returns.option(),
+            1 => returns.result(&Ty::error(&mut self.random)),
+            _ => returns,
+        };
         let inner = Scope { returns: Some(returns.clone()), ..Scope::default() };
         let outer = mem::replace(&mut self.scope, inner);
         self.declare("(*h)".into(), &U64, true);

@@ -1,7 +1,7 @@
 //! Statements.
 
 use crate::program::Generator;
-use crate::types::{Ty, U32};
+use crate::types::{I16, Ty, U32};
 
 impl Generator {
     pub fn stmt(&mut self, depth: usize) -> String {
@@ -11,7 +11,7 @@ impl Generator {
             return self.assignment(0);
         }
         let inner = depth.saturating_sub(1);
-        match self.random.below(if depth == 0 { 9 } else { 29 }) {
+        match self.random.below(if depth == 0 { 9 } else { 40 }) {
             0..=2 => self.binding(&ty, depth.max(1)),
             3..=6 => self.assignment(depth.max(1)),
             7 => self.mutation(depth),
@@ -41,6 +41,9 @@ impl Generator {
                 let value = self.idiom(&ty, depth);
                 format!("let {} = {value};\n", self.bind(&ty))
             }
+            28..=31 => self.iteration(),
+            32..=35 => self.slices(depth),
+            36..=38 => self.reference_choice(depth),
             _ => self.mutation(depth),
         }
     }
@@ -86,6 +89,11 @@ impl Generator {
         };
         match &ty {
             Ty::Pair => format!("{place}.bump({});\n", self.expr_apart(&U32, root)),
+            Ty::Shape => format!("{place}.grow({});\n", self.expr_apart(&I16, root)),
+            Ty::Option(inner) if self.random.one_in(2) => {
+                let method = self.random.word_of("insert replace get_or_insert");
+                format!("{place}.{method}({});\n", self.expr_apart(inner, root))
+            }
             Ty::Array(_, len) if self.random.one_in(2) => {
                 format!("{place}.swap({}, {});\n", self.index(*len, 0), self.index(*len, 0))
             }
@@ -115,7 +123,12 @@ impl Generator {
     fn assertion(&mut self) -> String {
         let ty = Ty::number(&mut self.random);
         let (value, word) = (self.frozen(|g| g.expr(&ty, 1)), self.random.below(4));
-        match self.random.below(4) {
+        match self.random.below(5) {
+            4 => {
+                let shown = self.random.pick(&[Ty::Shape, Ty::Pair.result(&Ty::Fault), Ty::Nest]);
+                let shown = self.frozen(|g| g.expr(&shown, 1));
+                format!("assert!(x[{word}] % 16 != 7, \"{{:?}}\", {shown});\n")
+            }
             0 => format!("assert!(x[{word}] % 16 != 5);\n"),
             1 => format!("assert_ne!({value}, 3{ty});\n"),
             2 => format!("if x[{word}] % 16 == 6 {{ panic!(\"at {{:?}}\", {value}); }}\n"),

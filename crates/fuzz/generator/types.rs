@@ -1,4 +1,4 @@
-//! The types of generated values, and their literals. The named ones are in `src/support.rs`.
+//! The types of generated values, and their literals. The named ones are in `src/support`.
 
 use std::fmt;
 
@@ -12,11 +12,19 @@ pub enum Ty {
     Colour,
     Pair,
     Nest,
+    Shape,
+    Slip,
+    Fault,
+    Ordering,
+    Result(Box<Ty>, Box<Ty>),
     Tuple(Box<Ty>, Box<Ty>),
     Option(Box<Ty>),
     Array(Box<Ty>, usize),
 }
 
+pub const U8: Ty = Ty::Int("u8");
+pub const I16: Ty = Ty::Int("i16");
+pub const USIZE: Ty = Ty::Int("usize");
 pub const U32: Ty = Ty::Int("u32");
 pub const U64: Ty = Ty::Int("u64");
 pub const COLOURS: &str = "Colour::Red Colour::Green Colour::Blue";
@@ -38,19 +46,46 @@ impl Ty {
         Self::nested(random, 2)
     }
 
-    fn nested(random: &mut Random, depth: usize) -> Self {
-        let choice = random.below(if depth == 0 { 10 } else { 18 });
+    pub fn error(random: &mut Random) -> Self {
+        random.pick(&[Self::Slip, Self::Fault])
+    }
+
+    /// A type with at most `depth` levels of types around others.
+    pub fn nested(random: &mut Random, depth: usize) -> Self {
+        let choice = random.below(if depth == 0 { 13 } else { 23 });
         let mut part = || Box::new(Self::nested(random, depth - 1));
         match choice {
             0..=6 => Self::number(random),
             7 => Self::Bool,
             8 => Self::Colour,
             9 => Self::Pair,
-            10 => Self::Nest,
-            11 => Self::Tuple(part(), part()),
-            12 | 13 => Self::Option(part()),
-            14..=16 => Self::Array(part(), 1 + random.below(4)),
+            10 | 11 => Self::Shape,
+            12 => random.pick(&[Self::Ordering, Self::Fault]),
+            13 => Self::Nest,
+            14 => Self::Tuple(part(), part()),
+            15 | 16 => Self::Option(part()),
+            17 | 18 => part().result(&Self::error(random)),
+            19..=21 => Self::Array(part(), 1 + random.below(4)),
             _ => Self::Array(Box::new(Self::nested(random, 0)), random.pick(&[9, 33, 65, 70])),
+        }
+    }
+
+    pub fn result(&self, error: &Self) -> Self {
+        Self::Result(Box::new(self.clone()), Box::new(error.clone()))
+    }
+
+    /// The tuple of the two.
+    pub fn beside(&self, other: &Self) -> Self {
+        Self::Tuple(Box::new(self.clone()), Box::new(other.clone()))
+    }
+
+    /// Whether it implements `Ord`, and so has no float in it.
+    pub fn is_ord(&self) -> bool {
+        match self {
+            Self::Float(_) | Self::Nest | Self::Shape => false,
+            Self::Tuple(a, b) | Self::Result(a, b) => a.is_ord() && b.is_ord(),
+            Self::Option(inner) | Self::Array(inner, _) => inner.is_ord(),
+            _ => true,
         }
     }
 
@@ -61,6 +96,7 @@ impl Ty {
     pub fn fields(&self) -> Vec<(&'static str, Self)> {
         match self {
             Self::Pair => vec![("a", Self::Int("i16")), ("b", U32)],
+            Self::Slip => vec![("0", U8)],
             Self::Nest => vec![
                 ("pair", Self::Pair),
                 ("bytes", Self::Array(Box::new(Self::Int("u8")), 3)),
@@ -109,6 +145,11 @@ impl fmt::Display for Ty {
             Self::Colour => f.write_str("Colour"),
             Self::Pair => f.write_str("Pair"),
             Self::Nest => f.write_str("Nest"),
+            Self::Shape => f.write_str("Shape"),
+            Self::Slip => f.write_str("Slip"),
+            Self::Fault => f.write_str("Fault"),
+            Self::Ordering => f.write_str("Ordering"),
+            Self::Result(value, error) => write!(f, "Result<{value}, {error}>"),
             Self::Tuple(a, b) => write!(f, "({a}, {b})"),
             Self::Option(inner) => write!(f, "Option<{inner}>"),
             Self::Array(element, len) => write!(f, "[{element}; {len}]"),

@@ -1,8 +1,14 @@
 //! The types, tables and functions that generated programs use.
 #![expect(missing_docs, reason = "the items have no meaning beyond their shapes")]
 
+mod enums;
+mod sequences;
+
+pub use std::cmp::Ordering;
 use std::ops::Add;
 
+pub use enums::*;
+pub use sequences::*;
 use vicugna::prelude::*;
 
 pub const SHORT: [i8; 5] = [3, -128, 127, 0, -1];
@@ -18,7 +24,7 @@ pub const LONG: [u64; 80] = {
 };
 
 #[device]
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Colour {
     Red = -2,
     Green,
@@ -41,7 +47,7 @@ impl Colour {
 }
 
 #[device]
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Pair {
     pub a: i16,
     pub b: u32,
@@ -73,7 +79,7 @@ impl Add for Pair {
 }
 
 #[device]
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub struct Nest {
     pub pair: Pair,
     pub bytes: [u8; 3],
