@@ -37,7 +37,8 @@ pub use view::{
     AosoaView, AosoaViewMut, Atomic, AtomicAosoaView, AtomicInteger, AtomicJaggedView,
     AtomicListView, AtomicNdView, AtomicSoaView, AtomicView, JaggedLayout, JaggedRecords,
     JaggedRows, JaggedView, JaggedViewMut, ListView, ListViewMut, NdView, NdViewMut, Reserved,
-    RowIndex, Shared, SoaView, SoaViewMut, View, ViewIndex, ViewMut, access, layout,
+    RowIndex, RowsView, RowsViewMut, Shared, SoaView, SoaViewMut, View, ViewIndex, ViewMut, access,
+    layout,
 };
 
 mod sealed {

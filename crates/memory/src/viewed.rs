@@ -23,7 +23,7 @@ pub trait Stored<T>: Passed<T> + Sized {
 /// It pushes its own memory, with the words that describe it in that layout.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed as a view of `{T}` in the layout `{L}`",
-    note = "pass the collection that the view is for; an `NdView` takes an `NdBuffer` or a box of one"
+    note = "pass the collection that the view is for; an `NdView` takes an `NdBuffer` or a box of one, and a `RowsView` also `buffer.chunks(width)?`"
 )]
 pub unsafe trait Viewed<T, L: Stored<T>, B: Backend>: Sealed {
     /// What `name::task` takes for it.
@@ -45,7 +45,7 @@ pub unsafe trait Viewed<T, L: Stored<T>, B: Backend>: Sealed {
 /// It pushes its own memory, with the words that describe it in that layout.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be passed as a view that writes `{T}` in the layout `{L}`",
-    note = "pass the collection that the view is for; an `NdViewMut` takes an `NdBuffer`, or a box from `sub_view_mut`"
+    note = "pass the collection that the view is for; an `NdViewMut` takes an `NdBuffer`, or a box from `sub_view_mut`, and a `RowsViewMut` also `buffer.chunks_mut(width)?`"
 )]
 pub unsafe trait ViewedMut<T, L, B: Backend>: Sealed {
     /// Appends it to the task's arguments.

@@ -63,6 +63,9 @@ pub enum Error {
     /// A range does not lie inside its buffer.
     #[error("the range {range:?} does not lie inside a buffer of {len} elements")]
     OutsideBuffer { range: Range<usize>, len: usize },
+    /// A buffer is divided into chunks of no elements.
+    #[error("a chunk cannot have a width of 0; give it at least one element")]
+    EmptyChunks,
     /// The buffer of a lent slice or of a part was moved out of its scope.
     #[error("the buffer of a lent slice or of a part left its scope; copy it rather than swap it")]
     LoanEscaped,

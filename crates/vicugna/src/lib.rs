@@ -40,8 +40,9 @@ pub use vicugna_kernel::{
     AtomicListView, AtomicNdView, AtomicSoaView, AtomicView, BATCH, Column, Element, ElementIndex,
     Elements, ElementsIn, Float, Group, GroupElements, Groups, IntegerLanes, JaggedRecords,
     JaggedRows, JaggedView, JaggedViewMut, LaneIndex, LaneRuns, Lanes, ListView, ListViewMut, Mask,
-    NdView, NdViewMut, Number, Philox, Real, Record, Reserved, RowIndex, Select, Shared, Soa,
-    SoaField, SoaView, SoaViewMut, View, ViewIndex, ViewMut, access, layout, shared, unrolled,
+    NdView, NdViewMut, Number, Philox, Real, Record, Reserved, RowIndex, RowsView, RowsViewMut,
+    Select, Shared, Soa, SoaField, SoaView, SoaViewMut, View, ViewIndex, ViewMut, access, layout,
+    shared, unrolled,
 };
 pub use vicugna_macros::{Element, Record, Soa, closure, device, kernel};
 pub use vicugna_memory::*;
@@ -62,8 +63,8 @@ pub mod prelude {
         Acc, AosoaView, AosoaViewMut, Arguments, AtomicAosoaView, AtomicJaggedView, AtomicListView,
         AtomicNdView, AtomicSoaView, AtomicView, Backend, Element, Float, IntegerLanes, JaggedView,
         JaggedViewMut, Lanes, ListView, ListViewMut, Mask, NdView, NdViewMut, Philox, Real, Record,
-        Shared, Soa, SoaView, SoaViewMut, Transfer, View, ViewMut, WorkDiv, closure, device,
-        kernel, shared, unrolled,
+        RowsView, RowsViewMut, Shared, Soa, SoaView, SoaViewMut, Transfer, View, ViewMut, WorkDiv,
+        closure, device, kernel, shared, unrolled,
     };
 }
 

@@ -1,6 +1,7 @@
 //! Cases for a kernel's access to buffers and collections.
 
 mod bounds;
+mod chunks;
 mod collections;
 mod columns;
 mod dimensions;
@@ -15,6 +16,7 @@ cases! {
     columns::{named_columns, columns_in_lanes, columns_as_buffers, flag_columns, column_failures},
     layouts::{rows_in_batches, records_in_columns, jagged_atomics, list_written_by_token, list_runs},
     dimensions::{nd_stencil, nd_boxes, nd_failures, shared_dimensions},
+    chunks::{owned_chunks, owned_rows, chunk_failures},
     bounds::{out_of_bounds},
     collections::{lane_tails, aosoa_rows, jagged_rows, jagged_lanes_written, lanes_gather, lanes_search},
     iterators::{view_iterators},

@@ -77,7 +77,8 @@ impl<S: Scope> Access for Atomic<S> {
 /// An access that needs no token. A view that has it is `Copy`.
 #[diagnostic::on_unimplemented(
     message = "a view that writes the thread's own elements takes only a token, and cannot be copied",
-    note = "tokens come from `acc.elements(len)`; to write at any index, take an `AtomicView` or another atomic view"
+    note = "tokens come from `acc.elements(len)`; to write at any index, take an `AtomicView` or another atomic view",
+    note = "to write several elements for each token, take a `RowsViewMut`"
 )]
 pub trait AnyIndex: Access {}
 

@@ -2,6 +2,7 @@
 
 use vicugna_macros::device;
 
+pub use super::chunked::Chunked;
 pub use super::jagged::Jagged;
 pub use super::list::Listed;
 pub use super::nd::Nd;

@@ -5,6 +5,7 @@
 
 pub mod access;
 mod atomic;
+mod chunked;
 pub(crate) mod columns;
 pub(crate) mod cursor;
 mod elements;
@@ -33,7 +34,7 @@ pub use jagged::{JaggedLayout, JaggedRecords, JaggedRows};
 pub use list::Reserved;
 
 use access::{Access, AnyIndex, Block, Own, Read};
-use layout::{AllRows, Batches, ByColumn, Jagged, Layout, Listed, Nd, Plain};
+use layout::{AllRows, Batches, ByColumn, Chunked, Jagged, Layout, Listed, Nd, Plain};
 use memory::Memory;
 
 /// A kernel's access to elements or rows of the type `T`, in the [layout] `L`, with the [access] `A`.
@@ -78,6 +79,11 @@ pub type NdView<'a, T, const D: usize> = View<'a, T, Nd<D>, Read>;
 pub type NdViewMut<'a, T, const D: usize> = View<'a, T, Nd<D>, Own>;
 /// Reads and writes any element of an array of `D` dimensions, from any thread.
 pub type AtomicNdView<'a, T, const D: usize> = View<'a, T, Nd<D>, access::Atomic>;
+
+/// Reads any row of a matrix, or any chunk of a buffer. `x[i]` is a slice.
+pub type RowsView<'a, T> = View<'a, T, Chunked, Read>;
+/// Reads and writes the thread's own rows of a matrix, or chunks of a buffer. `y[i]` is a slice.
+pub type RowsViewMut<'a, T> = View<'a, T, Chunked, Own>;
 
 /// Reads any row of a structure of arrays. Its columns are its fields, as `hits.x[i]`.
 pub type SoaView<'a, R> = View<'a, R, ByColumn<AllRows>, Read>;
