@@ -102,10 +102,10 @@ impl Family for Check {
             return;
         }
         *self.outcome.borrow_mut() = match self.rows {
-            // SAFETY: the caller names a column of `T`, and `check_rows` has a caller who vouches for its rows.
             Some((first, len)) => {
-                unsafe { check_elements::<T, false>(first.skip(before).address(), len) }
-                    .map_err(Error::InvalidValue)
+                let first = first.skip(before).address();
+                // SAFETY: the caller names a column of `T`, whose rows the caller of `check_rows` vouches for.
+                unsafe { check_elements::<T, false>(first, len) }.map_err(Error::InvalidValue)
             }
             None => check_zeros::<T>(),
         };

@@ -66,7 +66,7 @@ unsafe impl<R: Soa> Height<R> for AllRows {
     type State<A: Access> = R::CopyColumns<Views<'static, Plain, A::OfColumns>>;
 
     fn locate(memory: Memory, len: usize, row: usize) -> Cursor {
-        let rows = (len + (LINE - 1)) / LINE * LINE;
+        let rows = len.div_ceil(LINE) * LINE;
         Cursor { column: memory.skip(const { header::<R>() }), rows, row }
     }
 
