@@ -37,15 +37,15 @@ fn auction<A: Acc>(
     loop {
         for i in acc.elements(tracks.len()) {
             if ranks[i] != SETTLED {
-                for k in 0..tracks[i].len as usize {
-                    bids.fetch_max(tracks[i].hits[k] as usize, ranks[i]);
+                for hit in hits_of(&tracks[i]) {
+                    bids.fetch_max(hit, ranks[i]);
                 }
             }
         }
         acc.sync_block();
         for i in acc.elements(tracks.len()) {
             let rank = ranks[i];
-            if rank != SETTLED && on_every_hit(&tracks[i], |hit| bids.load(hit) == rank) {
+            if rank != SETTLED && hits_of(&tracks[i]).all(|hit| bids.load(hit) == rank) {
                 offer(&tracks[i], bids, TAKEN);
                 ranks[i] = SETTLED;
                 kept.push(i.get() as u32);
@@ -54,7 +54,7 @@ fn auction<A: Acc>(
         acc.sync_block();
         let mut is_open = false;
         for i in acc.elements(tracks.len()) {
-            if ranks[i] != SETTLED && on_every_hit(&tracks[i], |hit| bids.load(hit) != TAKEN) {
+            if ranks[i] != SETTLED && hits_of(&tracks[i]).all(|hit| bids.load(hit) != TAKEN) {
                 offer(&tracks[i], bids, 0);
                 is_open = true;
             } else {
@@ -67,21 +67,17 @@ fn auction<A: Acc>(
     }
 }
 
+/// The indices of the hits of a track that is not yet cleaned.
 #[device]
-fn on_every_hit(track: &Track, test: impl Fn(usize) -> bool) -> bool {
-    for k in 0..track.len as usize {
-        if !test(track.hits[k] as usize) {
-            return false;
-        }
-    }
-    true
+fn hits_of(track: &Track) -> impl Iterator<Item = usize> {
+    track.words().iter().map(|&hit| hit as usize)
 }
 
 /// Replaces the bids on a track's hits.
 #[device]
 fn offer(track: &Track, bids: AtomicView<u64>, bid: u64) {
-    for k in 0..track.len as usize {
-        bids.store(track.hits[k] as usize, bid);
+    for hit in hits_of(track) {
+        bids.store(hit, bid);
     }
 }
 

@@ -1,5 +1,7 @@
 //! Pixels that touch, by sides or corners.
 
+use std::cmp::Reverse;
+
 use vicugna::pipeline::{Cause, Step, product};
 use vicugna::prelude::*;
 use vicugna::{Buffer, List};
@@ -170,9 +172,7 @@ fn measure<A: Acc>(
             spans[0].add(digi.row, digi.charge.into());
             spans[1].add(digi.column, digi.charge.into());
             charge = charge.saturating_add(digi.charge.into());
-            if digi.charge > highest.charge
-                || (digi.charge == highest.charge && digi.word < highest.word)
-            {
+            if (digi.charge, Reverse(digi.word)) > (highest.charge, Reverse(highest.word)) {
                 highest = digi;
             }
             entry = next[entry - 1] as usize;

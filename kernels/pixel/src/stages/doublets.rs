@@ -105,11 +105,11 @@ impl Search<'_> {
 
     /// Gives `found` the inner hit and the pair of each doublet that ends on `outer`.
     fn each_doublet<A: Acc>(&self, outer: &Hit, mut found: impl FnMut(u32, u32)) {
-        for index in 0..self.pairs.len() {
-            if self.pairs[index].layers[1] != u32::from(outer.layer) {
+        for (index, pair) in self.pairs.iter().enumerate() {
+            if pair.layers[1] != u32::from(outer.layer) {
                 continue;
             }
-            let pair = self.pairs[index];
+            let pair = *pair;
             let layer = pair.layers[0] as usize * BINS;
             let phi = u32::from(outer.phi) + (1 << 16);
             let reach = pair.phi.min(1 << 15);
@@ -163,7 +163,7 @@ fn find_doublets<A: Acc>(
         };
         let first = doublets.push_many(count as u32, |slots| {
             if count <= REMEMBERED {
-                for &[inner, pair] in remembered.iter().take(count) {
+                for &[inner, pair] in &remembered[..count] {
                     slots.push(doublet(inner, pair));
                 }
             } else {

@@ -47,10 +47,8 @@ impl Track {
     pub fn eta(&self) -> f32 {
         self.slope.asinh()
     }
-}
 
-impl Track {
-    /// The [`Hit::word`] of each hit of a cleaned track.
+    /// The [`Hit::word`] of each of its hits. Until it is cleaned, their indices.
     pub fn words(&self) -> &[u32] {
         &self.hits[..self.len as usize]
     }

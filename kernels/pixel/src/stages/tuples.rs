@@ -141,18 +141,16 @@ fn fishbone<A: Acc>(
         let (own, module) = reach(i.get());
         let own_length = dot(own, own);
         let [first, end] = ending[outer];
-        let mut survives = true;
-        for other in first as usize..end as usize {
-            if is_used(other) {
-                let (way, other_module) = reach(other);
-                let along = dot(own, way);
-                let length = dot(way, way);
-                survives &= !(other_module != module
-                    && length < own_length
-                    && along * along >= cuts.fishbone * length * own_length);
-            }
-        }
-        is_alive[i] = survives;
+        let is_shorter_in_line = |other: usize| {
+            let (way, other_module) = reach(other);
+            let along = dot(own, way);
+            let length = dot(way, way);
+            other_module != module
+                && length < own_length
+                && along * along >= cuts.fishbone * length * own_length
+        };
+        let mut others = first as usize..end as usize;
+        is_alive[i] = !others.any(|other| is_used(other) && is_shorter_in_line(other));
     }
 }
 

@@ -71,13 +71,9 @@ fn sort_tracks<A: Acc>(
         let own = &tracks[i];
         let Some(bin) = bin(own) else { continue };
         let first = if bin == 0 { 0 } else { ends.get(bin - 1) as usize };
-        let mut place = first;
-        for k in first..ends.get(bin) as usize {
-            let other = &tracks[binned.get(k) as usize];
-            place += usize::from(
-                other.zip < own.zip || (other.zip == own.zip && other.hits[0] < own.hits[0]),
-            );
-        }
+        let others = (first..ends.get(bin) as usize).map(|k| &tracks[binned.get(k) as usize]);
+        let is_before = |other: &&Track| (other.zip, other.hits[0]) < (own.zip, own.hits[0]);
+        let place = first + others.filter(is_before).count();
         let pt2 = own.pt() * own.pt();
         entries
             .set_row(place, Entry { z: own.zip, variance: own.variances[4], pt2, track: i as u32 });
@@ -288,17 +284,15 @@ fn find_vertices<A: Acc>(
     let count = found.filled();
     for k in acc.independent_group_elements(count) {
         let Found { vertex, label } = found.row(k);
-        let mut rank = 0;
-        for other in 0..count {
+        let is_before = |&other: &usize| {
             let pt2 = found.vertex.pt2.get(other);
-            rank += u32::from(
-                pt2 > vertex.pt2 || (pt2 == vertex.pt2 && found.label.get(other) < label),
-            );
-        }
-        vertices.set(rank as usize, vertex);
+            pt2 > vertex.pt2 || (pt2 == vertex.pt2 && found.label.get(other) < label)
+        };
+        let rank = (0..count).filter(is_before).count();
+        vertices.set(rank, vertex);
         forest.members(label as usize / 2, |i, _, _| {
             if nodes.label.get(i) == label {
-                of_track.set(entries.track[i] as usize, rank + 1);
+                of_track.set(entries.track[i] as usize, rank as u32 + 1);
             }
         });
     }
