@@ -1,7 +1,8 @@
 //! Writers, which turn a validated module into source code for a device compiler.
 //!
 //! A kernel that fails or prints writes a *record* of [`RECORD_WORDS`] 64-bit words: the index of
-//! its site plus one, and the message's values. A failure does not trap, since a trap destroys the
+//! its site plus one, and the message's values. Its last word may be the thread's element.
+//! A failure does not trap, since a trap destroys the
 //! device's context.
 #![forbid(unsafe_code)]
 
@@ -18,6 +19,6 @@ pub use names::entry_name;
 pub use variant::Variant;
 
 /// The 64-bit words in a record.
-pub const RECORD_WORDS: usize = 1 + vicugna_ir::MAX_MESSAGE_VALUES;
+pub const RECORD_WORDS: usize = 1 + vicugna_ir::MAX_SENT_WORDS;
 /// The messages that one launch can print.
 pub const LOG_RECORDS: usize = 16_384;

@@ -24,7 +24,10 @@ mod scalar;
 pub mod trace;
 mod validate;
 
-pub use message::{Formatter, Location, MAX_MESSAGE_VALUES, Message, Shown, Site, Template};
+pub use message::{
+    ElementWord, Formatter, Location, MAX_MESSAGE_VALUES, MAX_SENT_WORDS, Message, Shown, Site,
+    Template,
+};
 pub use module::*;
 pub use ops::{AtomicOp, BinaryOp, Collective, Fence, MathFn, UnaryOp};
 pub use scalar::{Constant, Scalar};

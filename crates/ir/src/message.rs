@@ -4,7 +4,9 @@ use std::fmt;
 use std::sync::Arc;
 
 /// The most values in one message.
-pub const MAX_MESSAGE_VALUES: usize = 15;
+pub const MAX_MESSAGE_VALUES: usize = 30;
+/// The most words that a failure sends: the values of its message, and the thread's element.
+pub const MAX_SENT_WORDS: usize = MAX_MESSAGE_VALUES + 1;
 
 /// A line of the user's source.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -28,6 +30,29 @@ pub struct Site {
     pub location: Location,
     /// What it says.
     pub message: Message,
+    /// The kernel's statement that leads to a failure outside the kernel's own lines.
+    pub called_from: Option<Location>,
+    /// Which of the words that a failure sends is the index of the thread's element.
+    pub element: Option<ElementWord>,
+}
+
+/// Where a failure sends the index of the thread's element.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ElementWord {
+    /// It is this one of the message's values.
+    Value(usize),
+    /// It is a word of its own, after all others.
+    Last,
+}
+
+impl Site {
+    /// The words that are sent from here, as the message's values and an element that follows them.
+    pub fn split<'a, W>(&self, words: &'a [W]) -> (&'a [W], Option<&'a W>) {
+        match (self.element, words.split_last()) {
+            (Some(ElementWord::Last), Some((element, values))) => (values, Some(element)),
+            _ => (words, None),
+        }
+    }
 }
 
 /// A text with gaps for values.

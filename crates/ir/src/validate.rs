@@ -4,8 +4,8 @@ use std::collections::HashSet;
 use std::ops::Deref;
 
 use crate::{
-    Address, BinaryOp, Buffer, Collective, Expr, Label, MAX_MESSAGE_VALUES, Module, Operand,
-    ParamKind, Position, Scalar, Stmt, UnaryOp, ValueId, VariableId,
+    Address, BinaryOp, Buffer, Collective, Expr, Label, MAX_SENT_WORDS, Module, Operand, ParamKind,
+    Position, Scalar, Stmt, UnaryOp, ValueId, VariableId,
 };
 
 /// A module in which types agree, and every value, label and index is in scope.
@@ -91,7 +91,7 @@ impl Validator<'_> {
             Stmt::Break(label) => self.labels.contains(label),
             Stmt::Print(site, values) | Stmt::Fail(site, values) => {
                 *site < self.module.sites.len()
-                    && values.len() <= MAX_MESSAGE_VALUES
+                    && values.len() <= MAX_SENT_WORDS
                     && self.all(values, Scalar::U64)
             }
         })

@@ -30,6 +30,7 @@ mod kept;
 mod opaque;
 mod operators;
 mod options;
+mod progress;
 mod record;
 mod signature;
 mod soa;
@@ -48,6 +49,16 @@ use options::Options;
 #[proc_macro_attribute]
 pub fn kernel(options: TokenStream, item: TokenStream) -> TokenStream {
     expand(options, item, item::kernel)
+}
+
+/// `#[kernel]` for Vicugna's own algorithms. A failure names neither its line nor its element, as
+/// those mean nothing to the user.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn library_kernel(options: TokenStream, item: TokenStream) -> TokenStream {
+    expand(options, item, |options, item| {
+        item::kernel(&Options { hides_progress: true, ..options.clone() }, item)
+    })
 }
 
 /// Makes a function, `impl` block, trait, struct, enum or inline module usable in kernels.

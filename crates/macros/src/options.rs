@@ -17,6 +17,8 @@ pub struct Options {
     /// The trait is one of Vicugna's own, which users cannot implement.
     pub sealed: bool,
     pub fast_math: bool,
+    /// A failure names neither the line of the kernel nor the element.
+    pub hides_progress: bool,
     /// The user's `unsafe`, without which neither `twins_only` nor `sealed` is accepted.
     pub unsafety: Option<Token![unsafe]>,
 }
@@ -29,6 +31,7 @@ impl Default for Options {
             twins_only: false,
             sealed: false,
             fast_math: false,
+            hides_progress: false,
             unsafety: None,
         }
     }

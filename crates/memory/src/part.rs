@@ -43,6 +43,7 @@ impl<T: Element, B: Backend> Buffer<T, B> {
     }
 
     /// The elements before `mid`, and the rest. One launch can read or write both.
+    #[expect(clippy::type_complexity, reason = "it is a pair, as for a slice")]
     pub fn split_at_mut(
         &mut self,
         mid: usize,

@@ -5,8 +5,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::Arc;
 
-use vicugna_ir::Location;
 use vicugna_ir::trace::{InvalidValue, TraceError};
+use vicugna_ir::{ElementWord, Location, Site};
 use vicugna_simd::LevelError;
 use vicugna_workdiv::WorkDivError;
 
@@ -135,6 +135,11 @@ pub struct Fault {
     /// The source file and line. A CPU backend learns them through a panic hook, so they are
     /// missing if the program has since replaced that.
     pub location: Option<(String, u32)>,
+    /// The file and line of the kernel's statement that led there, if that is outside the kernel.
+    pub called_from: Option<(&'static str, u32)>,
+    /// The element of the kernel's loop that the thread was at. In a loop over lanes, a CPU has several.
+    /// The range is empty if there is none.
+    pub elements: Range<usize>,
     /// The panic's message.
     pub message: String,
 }
@@ -142,7 +147,27 @@ pub struct Fault {
 impl Fault {
     /// A failure at a place that the IR names.
     pub fn at(kernel: &'static str, location: Location, message: String) -> Self {
-        Self { kernel, location: Some((location.file.to_owned(), location.line)), message }
+        Self {
+            kernel,
+            location: Some((location.file.to_owned(), location.line)),
+            called_from: None,
+            elements: 0..0,
+            message,
+        }
+    }
+
+    /// The failure of a thread that sent these words from `site`.
+    pub fn sent(kernel: &'static str, site: &Site, words: &[u64]) -> Self {
+        let element = site.element.and_then(|word| match word {
+            ElementWord::Value(value) => words.get(value),
+            ElementWord::Last => words.last(),
+        });
+        let element = element.map(|index| *index as usize);
+        Self {
+            called_from: site.called_from.map(|call| (call.file, call.line)),
+            elements: element.map_or(0..0, |index| index..index.saturating_add(1)),
+            ..Self::at(kernel, site.location, site.message.text(words))
+        }
     }
 }
 
@@ -151,6 +176,14 @@ impl fmt::Display for Fault {
         write!(f, "kernel `{}` failed", self.kernel)?;
         if let Some((file, line)) = &self.location {
             write!(f, " at {file}:{line}")?;
+        }
+        if let Some((file, line)) = &self.called_from {
+            write!(f, ", called from {file}:{line}")?;
+        }
+        match self.elements.len() {
+            0 => {}
+            1 => write!(f, ", for element {}", self.elements.start)?,
+            _ => write!(f, ", for one of the elements {:?}", self.elements)?,
         }
         write!(f, ": {}", self.message)
     }

@@ -1,7 +1,7 @@
 //! Compaction: count the items in each tile, add the counts up, and write each tile from its start.
 
 use vicugna_kernel::{Acc, View};
-use vicugna_macros::kernel;
+use vicugna_macros::library_kernel as kernel;
 use vicugna_runtime::{Backend, Error, Space};
 
 use super::collect::Sink;

@@ -2,7 +2,7 @@
 
 use vicugna_kernel::launch::Both;
 use vicugna_kernel::{Acc, AtomicListView, AtomicView, Element};
-use vicugna_macros::{device, kernel};
+use vicugna_macros::{device, library_kernel as kernel};
 use vicugna_memory::{Buffer, List};
 use vicugna_runtime::{Backend, Error};
 use vicugna_workdiv::WorkDiv;

@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 
 use vicugna_kernel::launch::Both;
 use vicugna_kernel::{Acc, AtomicView, Element, JaggedViewMut, Soa, SoaField, SoaViewMut, ViewMut};
-use vicugna_macros::{device, kernel};
+use vicugna_macros::{device, library_kernel as kernel};
 use vicugna_memory::{Buffer, Jagged, SoaBuffer};
 use vicugna_runtime::{Backend, Error, Queue};
 use vicugna_workdiv::WorkDiv;

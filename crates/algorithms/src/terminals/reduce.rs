@@ -5,7 +5,7 @@ use std::ops::{Add, Mul};
 
 use vicugna_kernel::launch::Both;
 use vicugna_kernel::{Acc, AtomicView, Element, same_bits, unrolled};
-use vicugna_macros::{device, kernel};
+use vicugna_macros::{device, library_kernel as kernel};
 use vicugna_memory::{Buffer, HostBuffer, Transfer};
 use vicugna_runtime::{Backend, Error, Queue, Space};
 use vicugna_workdiv::WorkDiv;

@@ -8,7 +8,7 @@
 
 use vicugna_kernel::launch::Both;
 use vicugna_kernel::{Acc, AtomicView, Element, View, unrolled};
-use vicugna_macros::{device, kernel};
+use vicugna_macros::{device, library_kernel as kernel};
 use vicugna_memory::Buffer;
 use vicugna_runtime::{Backend, Error, Queue};
 

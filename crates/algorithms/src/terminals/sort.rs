@@ -3,7 +3,7 @@
 
 use vicugna_kernel::launch::Both;
 use vicugna_kernel::{Acc, AtomicView, Element, Number, View, shared};
-use vicugna_macros::{device, kernel};
+use vicugna_macros::{device, library_kernel as kernel};
 use vicugna_memory::List;
 use vicugna_runtime::{Backend, Error, Queue};
 

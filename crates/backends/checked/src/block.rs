@@ -100,7 +100,7 @@ fn check_presence(threads: &[Thread<'_>], first: usize, wait: Wait<'_>) -> Resul
             "only some threads reach this {what}: {} does, but thread {} {elsewhere}",
             first.actor, thread.actor.thread
         );
-        return Err(Finding(wait.location, message));
+        return Err(Finding::Misuse(wait.location, message));
     }
     Ok(())
 }

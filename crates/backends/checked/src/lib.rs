@@ -76,11 +76,21 @@ impl HostProgram for Interpreted {
     unsafe fn run(program: &Arc<Program>, _: Supported, blocks: Blocks<'_>) -> Result<(), Error> {
         // SAFETY: the caller's.
         let outcome = unsafe { block::run_all(program, &blocks) };
-        outcome.map_err(|Finding(location, message)| {
-            Error::Kernel(Fault::at(program.name, location, message))
+        outcome.map_err(|finding| {
+            Error::Kernel(match finding {
+                Finding::Failure(site, words) => {
+                    Fault::sent(program.name, &program.module.sites[site], &words)
+                }
+                Finding::Misuse(location, message) => Fault::at(program.name, location, message),
+            })
         })
     }
 }
 
-/// A fault, and its place in the user's source.
-struct Finding(Location, String);
+/// Why a launch stops.
+enum Finding {
+    /// A failure that every backend has, with its site and the words that it sends.
+    Failure(usize, Vec<u64>),
+    /// A fault that only the interpreter sees, and its place in the user's source.
+    Misuse(Location, String),
+}

@@ -99,7 +99,7 @@ impl<'a> Memory<'a> {
             if let Some(race) =
                 self.history.access(actor, (address.buffer, byte), kind, address.location)
             {
-                return Err(Finding(
+                return Err(Finding::Misuse(
                     address.location,
                     format!("data race on byte {start} of {memory}: {race}"),
                 ));
@@ -137,7 +137,7 @@ impl<'a> Memory<'a> {
                             "{actor} reads byte {start} of shared memory, which its block has not written"
                         )
                     };
-                    *byte = stored.ok_or_else(|| Finding(address.location, message()))?;
+                    *byte = stored.ok_or_else(|| Finding::Misuse(address.location, message()))?;
                 }
             }
         }

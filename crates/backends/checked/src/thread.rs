@@ -112,12 +112,11 @@ impl<'a> Thread<'a> {
             }
             Stmt::Fence(fence) => memory.history.fence(&self.actor, *fence),
             Stmt::Print(site, values) | Stmt::Fail(site, values) => {
-                let (site, values) =
-                    (&module.sites[*site], values.iter().map(|value| self.get(*value).bits()));
-                let text = site.message.text(&values.collect::<Vec<_>>());
+                let words: Vec<_> = values.iter().map(|value| self.get(*value).bits()).collect();
                 if let Stmt::Fail(..) = stmt {
-                    return Err(Finding(site.location, text));
+                    return Err(Finding::Failure(*site, words));
                 }
+                let text = module.sites[*site].message.text(&words);
                 // A closed output is no fault of the kernel.
                 let _ = std::io::stdout().write_all(text.as_bytes());
             }

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
+use vicugna_kernel::launch::Progress;
 use vicugna_runtime::{Error, Fault, panic_message};
 
 thread_local! {
@@ -34,10 +35,14 @@ pub fn catch(kernel: &'static str, run: impl FnOnce()) -> Result<(), Error> {
     // What a failed kernel leaves half written is poisoned.
     let outcome = panic::catch_unwind(AssertUnwindSafe(run));
     IN_KERNEL.set(false);
+    let progress = Progress::take();
     outcome.map_err(|payload| {
+        let location = LOCATION.take();
         Error::Kernel(Fault {
             kernel,
-            location: LOCATION.take(),
+            called_from: progress.and_then(|progress| progress.caller_of(location.as_ref())),
+            elements: progress.map_or(0..0, |progress| progress.elements()),
+            location,
             message: panic_message(&*payload),
         })
     })

@@ -18,8 +18,8 @@ use crate::memory::Memory;
 type Record = [u64; RECORD_WORDS];
 
 const RECORDS_PER_SLAB: usize = 512;
-/// Any device can bind memory at a multiple of this.
-const RECORD_SPACING: usize = 256;
+/// Any device can bind memory at a multiple of 256 bytes.
+const RECORD_SPACING: usize = size_of::<Record>().next_multiple_of(256);
 
 pub struct Reports<D: Driver> {
     gpu: Arc<Gpu<D>>,
@@ -76,12 +76,12 @@ impl<D: Driver> Reports<D> {
             // SAFETY: the record lies in a slab or in the log, and its launch has ended.
             let [site, values @ ..] =
                 unsafe { pointer::<Record>(address as usize).read_volatile() };
-            let site = &kernel.sites[site.checked_sub(1)? as usize];
-            Some((site.location, site.message.text(&values)))
+            Some((&kernel.sites[site.checked_sub(1)? as usize], values))
         };
         if let Some(log) = log {
             let records = (log.address()..).step_by(size_of::<Record>()).take(LOG_RECORDS);
-            let mut lines: Vec<_> = records.map_while(read).map(|(_, text)| text).collect();
+            let mut lines: Vec<_> =
+                records.map_while(read).map(|(site, values)| site.message.text(&values)).collect();
             if lines.len() == LOG_RECORDS {
                 lines.push(format!(
                     "[a launch prints at most {LOG_RECORDS} messages; `{}` reached that]\n",
@@ -92,7 +92,6 @@ impl<D: Driver> Reports<D> {
             let _ = std::io::stdout().write_all(lines.concat().as_bytes());
         }
         self.free.push(failure);
-        read(failure)
-            .map(|(location, message)| Error::Kernel(Fault::at(kernel.name, location, message)))
+        read(failure).map(|(site, words)| Error::Kernel(Fault::sent(kernel.name, site, &words)))
     }
 }

@@ -176,19 +176,35 @@ impl Writer<'_> {
 
     fn body_with_failures(&mut self) {
         let (body, mut words) = (&self.module.body, None);
+        let mut has_element = false;
         walk(body, &mut |stmt| match stmt {
-            Stmt::Fail(_, values) => words = words.max(Some(1 + values.len())),
+            Stmt::Fail(site, values) => {
+                let (values, element) = self.module.sites[*site].split(values);
+                words = words.max(Some(1 + values.len()));
+                has_element |= element.is_some();
+            }
             Stmt::Loop(body) => self.can_strand |= self.taint.can_strand(body),
             _ => {}
         });
         let Some(words) = words else { return self.body(body) };
         self.line(format!("Record<{words}> record;"));
+        // As a word of the record, or with an initial value, the element would take registers of its
+        // own. It is a struct, since that may be copied without a value.
+        if has_element {
+            self.line("Record<1> element;");
+        }
         if self.can_strand {
             self.line("__shared__ volatile bool block_failed;");
             self.line("block_failed = false; __syncthreads();");
         }
         self.block("", body);
         self.line("return;");
-        self.line("failed: report(record, launch, claim, failure);");
+        let report = "report(record, launch, claim, failure)";
+        if has_element {
+            let last_word = "*(Record<1>*)(failure + RECORD_WORDS - 1)";
+            self.line(format!("failed: if ({report}) {last_word} = element;"));
+        } else {
+            self.line(format!("failed: {report};"));
+        }
     }
 }

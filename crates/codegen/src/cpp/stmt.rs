@@ -98,6 +98,10 @@ impl Writer<'_> {
             }
             Stmt::Break(label) => self.line(format!("goto end{};", label.0)),
             Stmt::Fail(site, values) => {
+                let (values, element) = self.module.sites[*site].split(values);
+                if let Some(element) = element {
+                    self.line(format!("element = {{{}}};", self.operand(*element)));
+                }
                 let leave = match (self.can_strand, self.dialect) {
                     (false, _) => "goto failed;",
                     (true, Dialect::Cuda) => "block_failed = true; goto failed;",

@@ -100,6 +100,10 @@ impl Writer<'_> {
                 self.line(format!("print({});", self.record(*site, values)))
             }
             Stmt::Fail(site, values) => {
+                let (values, element) = self.module.sites[*site].split(values);
+                if let Some(element) = element {
+                    self.line(format!("failed_element = {};", self.operand(*element)));
+                }
                 self.line(format!("record = {};", self.record(*site, values)));
                 // The rest of the block may need the thread at its barriers.
                 if self.fails_by_exit { self.leave(FAILED) } else { self.line("return;") }

@@ -158,7 +158,8 @@ pub fn write(module: &ValidModule, variant: Variant, target: &Target) -> Shader 
     };
     writer.fails_by_exit = target.is_software || writer.cooperates(&module.body);
     walk(&module.body, &mut |stmt| {
-        if let Stmt::Fail(_, values) | Stmt::Print(_, values) = stmt {
+        if let Stmt::Fail(site, values) | Stmt::Print(site, values) = stmt {
+            let (values, _) = module.sites[*site].split(values);
             writer.record_words = writer.record_words.max(1 + values.len());
         }
     });

@@ -11,6 +11,7 @@ mod failures;
 mod functions;
 mod iterators;
 mod numbers;
+mod reports;
 mod rounding;
 mod samples;
 mod slices;
@@ -27,6 +28,7 @@ cases! {
     slices::{slice_ranges, slice_patterns, slice_changes, slice_chunks, slice_searches, slice_sorts, views_as_slices, slice_failures},
     iterators::{adaptors, reversed_adaptors, consumers, partly_consumed, ranges_at_their_limits, own_iterators, functions_as_values, barriers_in_chains},
     choices::{chosen_references, chosen_views, values_in_messages},
+    reports::{failure_in_helper, element_of_failure, longest_message},
     failures::{assert_at_run_time, panic_messages, division_by_zero, failure_at_barrier},
     rounding::{exact_arithmetic, extreme_floats, subnormal_floats},
 }

@@ -27,10 +27,10 @@ fn mix_floats<A: Acc>(acc: &A, scale: f32, mut single: ViewMut<f32>, mut double:
         y -= 0.5;
         single.store(lanes, x.less_than(70.0).select(y, x.min(72.0).mul_add(2.0, x)));
 
-        // Plain literals are `f64`, as in any function.
-        let tenth = 0.1 + 0.0;
+        // Plain literals are `f64`, as in any function. In `f32` these two would be equal.
+        let tenth = if 0.1 + 1e-12 > 0.1 { 0.1 } else { 0.0 };
         let x = A::F64::from_u32(lanes.indices());
-        double.store(lanes, 8.0 / (x + 1.0) - tenth as f64);
+        double.store(lanes, 8.0 / (x + 1.0) - tenth);
     }
 }
 
@@ -86,11 +86,10 @@ fn gather_own<A: Acc>(acc: &A, from: View<f32>, mut to: ViewMut<f32>) {
 
 #[kernel]
 fn far_indices<A: Acc>(acc: &A, len: usize, mut out: ViewMut<u32>) {
-    for lanes in acc.lanes(len) {
-        if lanes.indices().equals(0).any() {
-            out.store(lanes, lanes.indices());
-        }
-        break;
+    if let Some(lanes) = acc.lanes(len).next()
+        && lanes.indices().equals(0).any()
+    {
+        out.store(lanes, lanes.indices());
     }
 }
 

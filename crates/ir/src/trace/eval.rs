@@ -74,8 +74,12 @@ impl Tracer {
                 self.invoke(closure, &arguments)
             }
             Expr::Sequence(stmts) => {
-                stmts.iter().try_fold(Value::unit(), |_, stmt| self.eval(frame, stmt))
+                let outer = self.progress;
+                let last = stmts.iter().try_fold(Value::unit(), |_, stmt| self.eval(frame, stmt));
+                self.progress = outer;
+                last
             }
+            Expr::Progress(note) => self.note(frame, note),
             Expr::Declare(slot, name) => {
                 frame.locals[*slot] = Place::Local(self.new_cell(name));
                 Ok(Value::unit())

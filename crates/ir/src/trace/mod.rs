@@ -18,6 +18,7 @@ mod known;
 mod memory;
 mod pattern;
 mod place;
+mod progress;
 mod report;
 mod slice;
 mod storage;

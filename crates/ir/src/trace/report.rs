@@ -118,7 +118,8 @@ impl Tracer {
     }
 
     pub(super) fn fail<T>(&mut self, message: Message, values: &[Operand]) -> Traced<T> {
-        let (site, words) = self.site(message, values);
+        let (site, mut words) = self.site(message, values);
+        self.add_progress(site, &mut words);
         self.emit(Stmt::Fail(site, words));
         Err(Stop::Diverged)
     }
@@ -136,7 +137,12 @@ impl Tracer {
             self.cast(bits, Scalar::U64)
         };
         let words = values.iter().map(word).collect();
-        self.module.sites.push(Site { location: self.location, message });
+        self.module.sites.push(Site {
+            location: self.location,
+            message,
+            called_from: None,
+            element: None,
+        });
         (self.module.sites.len() - 1, words)
     }
 }

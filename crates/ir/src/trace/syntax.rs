@@ -151,6 +151,19 @@ pub enum Expr {
     Print(HookId, List),
     /// The memory of a `shared!` array.
     Shared(HookId),
+    /// A note in a kernel's own body, which holds until the end of its [`Expr::Sequence`].
+    Progress(Note),
+}
+
+/// How far a kernel has got, for the report of a failure.
+#[derive(Debug)]
+pub enum Note {
+    /// The kernel's first and last line.
+    Kernel(Line, Line),
+    /// The line on which the next statement starts.
+    Line(Line),
+    /// The variable of a loop, which may be a token.
+    Element(Sub),
 }
 
 /// A variable of a pattern.

@@ -5,6 +5,7 @@ use std::any::TypeId;
 use super::flow::Region;
 use super::iterate::LoopBody;
 use super::known::Known;
+use super::progress::Progress;
 use super::storage::{Cell, Growth};
 use super::unroll::Unrolling;
 use super::value::{Kind, Repr};
@@ -59,6 +60,7 @@ pub struct Tracer {
     pub(super) labels: usize,
     pub(super) calls: usize,
     pub(super) location: Location,
+    pub(super) progress: Progress,
     /// The declaration of each of the module's shared arrays.
     pub(super) declarations: Vec<TypeId>,
     pub(super) checks_overflow: bool,

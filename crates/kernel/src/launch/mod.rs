@@ -4,6 +4,7 @@ mod arguments;
 pub(crate) mod block;
 pub(crate) mod composite;
 mod native;
+pub(crate) mod progress;
 mod scheduler;
 mod stack;
 
@@ -15,6 +16,7 @@ use vicugna_ir::trace::{Entry, Function, Overflow, TraceError, Tracer, Value};
 pub use arguments::{Arguments, ByValue, Copied, Param, RawArguments};
 pub use composite::Both;
 pub use native::{Blocks, NativeKernel};
+pub use progress::Progress;
 pub use stack::{local_array, trim_stacks};
 
 use crate::Acc;

@@ -45,6 +45,7 @@ pub use crate::element::enums::Fieldless;
 pub use crate::element::validity::check_elements;
 pub use crate::launch::composite::{declare_field, declare_index, one_of};
 pub use crate::launch::{Arguments, Both, ByValue, Kernel, Param, local_array};
+pub use crate::launch::progress::{HeldElements, KernelLines, LoopItem, ProgressGuard};
 pub use crate::soa::{Column, ColumnElement, CopyFamily, Family, Soa, SoaField};
 pub use crate::view::access::Access;
 pub use crate::view::cursor::Cursor;

@@ -12,6 +12,7 @@ use super::expr::Access;
 use super::pattern::has_inner_alternatives;
 use super::probes::GROUP_SIZE;
 use super::{Lowered, Lowering, Target, at, split, unit};
+use crate::progress::Note;
 
 impl Lowering {
     pub(super) fn control(&mut self, expr: &Expr) -> Lowered {
@@ -62,6 +63,7 @@ impl Lowering {
             }
             Expr::Try(attempt) => self.attempt(attempt),
             Expr::Async(_) | Expr::Await(_) => self.refuse(expr, "device code cannot be `async`"),
+            Expr::Verbatim(tokens) if let Some(note) = Note::parse(tokens) => self.progress(note),
             Expr::RawAddr(_) => self.refuse(expr, "device code has no raw pointers; use a view"),
             _ => self.refuse(expr, "device code does not support this expression"),
         }

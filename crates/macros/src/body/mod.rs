@@ -12,6 +12,7 @@ mod message;
 mod path;
 mod pattern;
 mod probes;
+mod progress;
 
 use std::fmt::Display;
 

@@ -8,7 +8,7 @@ use syn::{Error, GenericParam, Generics, Ident, ItemFn, Pat, ReturnType, Type, p
 
 use crate::generics::{arguments, markers, mentions, without_lifetimes};
 use crate::signature::{DeviceFn, generated};
-use crate::{Options, kept};
+use crate::{Options, kept, progress};
 
 const SHAPE: &str = "a kernel starts as `fn name<A: Acc>(acc: &A, …)`";
 
@@ -61,7 +61,8 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
     }
 
     let (twin_params, _, twin_bounds) = function.generics.split_for_impl();
-    let twin = function.twin(Some(&item.block), &quote!(()));
+    let noted = (!options.hides_progress).then(|| progress::for_twin(&item));
+    let twin = function.twin(Some(noted.as_ref().unwrap_or(&item.block)), &quote!(()));
     let (params, own, bounds) = instance.split_for_impl();
     let (generic_params, generic_arguments) = (&instance.params, arguments(&instance));
     let markers = markers(options, &instance);
@@ -118,6 +119,9 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
         };
     };
     kept::keep(options, &mut item.attrs, &mut item.block);
+    if !options.hides_progress {
+        progress::for_cpus(options, &mut item);
+    }
     kept::rebind_mutable_parameters(&mut item);
     // Each buffer is a parameter.
     Ok(quote!(#[allow(clippy::too_many_arguments)] #item #host))

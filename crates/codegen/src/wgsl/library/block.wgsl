@@ -7,6 +7,8 @@ const FAILED = 0xffffffffu;
 
 var<private> record: array<u64, $WORDS>;
 
+var<private> failed_element: u64;
+
 fn report() {
   if record[0] == 0 { return; }
   loop {
@@ -17,6 +19,8 @@ fn report() {
     atomicStore(&failure[2 * i], u32(record[i]));
     atomicStore(&failure[2 * i + 1], upper(record[i]));
   }
+  atomicStore(&failure[2 * $RECORD_WORDS - 2], u32(failed_element));
+  atomicStore(&failure[2 * $RECORD_WORDS - 1], upper(failed_element));
 }
 
 fn print(words: array<u64, $WORDS>) {
