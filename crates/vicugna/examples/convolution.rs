@@ -5,7 +5,7 @@
 
 use anyhow::{Result, ensure};
 use vicugna::prelude::*;
-use vicugna::{Buffer, Device, Platform, Queue, with_backend};
+use vicugna::{Device, NdBuffer, Platform, Queue, with_backend};
 
 const RADIUS: usize = 2;
 const SIDE: usize = 2 * RADIUS + 1;
@@ -14,19 +14,18 @@ const SIDE: usize = 2 * RADIUS + 1;
 #[kernel]
 fn convolve<A: Acc>(
     acc: &A,
-    shape: [usize; 2],
     filter: [[f32; SIDE]; SIDE],
-    image: View<f32>,
-    mut result: ViewMut<f32>,
+    image: NdView<f32, 2>,
+    mut result: NdViewMut<f32, 2>,
 ) {
-    let [rows, columns] = shape;
-    for (pixel, [y, x]) in acc.elements_in(shape) {
+    let [rows, columns] = image.extent();
+    for (pixel, [y, x]) in acc.elements_in(result.extent()) {
         let mut sum = 0.0;
         for (i, weights) in filter.into_iter().enumerate() {
             let row = (y + RADIUS).saturating_sub(i).min(rows - 1);
             for (j, weight) in weights.into_iter().enumerate() {
                 let column = (x + RADIUS).saturating_sub(j).min(columns - 1);
-                sum += weight * image[row * columns + column];
+                sum += weight * image[[row, column]];
             }
         }
         result[pixel] = sum;
@@ -43,11 +42,9 @@ pub fn run<B: Backend>(device: &Device<B>) -> Result<()> {
     let image: Vec<f32> = (0..rows * columns).map(|i| (i * i % 251) as f32).collect();
 
     let queue = Queue::new(device)?;
-    let (input, mut result) = (queue.upload(&image)?, Buffer::zeroed(device, image.len())?);
-    queue.enqueue(
-        WorkDiv::covering(image.len()),
-        convolve::task(shape, filter, &input, &mut result),
-    )?;
+    let input = NdBuffer::new(queue.upload(&image)?, shape)?;
+    let mut result = NdBuffer::zeroed(device, shape)?;
+    queue.enqueue(WorkDiv::covering(image.len()), convolve::task(filter, &input, &mut result))?;
 
     let expected = pass(&pass(&image, along_x, 1, columns), along_y, columns, rows);
     for (i, (found, expected)) in queue.download(&result)?.into_iter().zip(expected).enumerate() {

@@ -1,5 +1,5 @@
 //! Inverts one large matrix by Gauss-Jordan elimination. For each column, one block finds the pivot,
-//! and then every block eliminates in its own rows.
+//! and then a thread for each entry eliminates.
 //!
 //! `cargo run --release --example gauss_jordan [backend]`
 #![forbid(unsafe_code)]
@@ -7,7 +7,7 @@
 use anyhow::{Result, ensure};
 use vicugna::algorithms::block::block_reduce;
 use vicugna::prelude::*;
-use vicugna::{Buffer, Device, Error, Platform, Queue, with_backend};
+use vicugna::{Device, Error, NdBuffer, Platform, Queue, with_backend};
 
 /// What the search leaves for the elimination, and at the end for the host.
 #[device]
@@ -15,21 +15,25 @@ use vicugna::{Buffer, Device, Error, Platform, Queue, with_backend};
 struct Pivots {
     /// The row of the latest.
     row: usize,
+    /// The reciprocal of the latest.
+    scale: f64,
     /// The smallest magnitude so far.
     least: f64,
 }
 
 /// Finds the largest element of column `k` on or below the diagonal.
 #[kernel]
-fn search<A: Acc>(acc: &A, n: usize, k: usize, rows: View<f64>, pivots: AtomicView<Pivots>) {
+fn search<A: Acc>(acc: &A, k: usize, a: NdView<f64, 2>, mut pivots: ViewMut<Pivots>) {
+    let [n, _] = a.extent();
     let larger = |a: (f64, usize), b: (f64, usize)| if b.0 > a.0 { b } else { a };
-    let mut own = (0.0, k);
-    for below in acc.independent_group_elements(n - k) {
-        own = larger(own, (rows[(k + below) * 2 * n + k].abs(), k + below));
-    }
+    let own = acc
+        .independent_group_elements(n - k)
+        .map(|below| (a[[k + below, k]].abs(), k + below))
+        .fold((0.0, k), larger);
     let (size, row) = block_reduce(acc, own, (0.0, k), larger);
-    if acc.once_per_block() {
-        pivots.set(0, Pivots { row, least: pivots.get(0).least.min(size) });
+    for only in acc.elements(1) {
+        let least = pivots[only].least.min(size);
+        pivots[only] = Pivots { row, scale: a[[row, k]].recip(), least };
     }
 }
 
@@ -37,22 +41,16 @@ fn search<A: Acc>(acc: &A, n: usize, k: usize, rows: View<f64>, pivots: AtomicVi
 #[kernel]
 fn eliminate<A: Acc>(
     acc: &A,
-    n: usize,
     k: usize,
     pivots: View<Pivots>,
-    rows: View<f64>,
-    next: AtomicView<f64>,
+    a: NdView<f64, 2>,
+    mut next: NdViewMut<f64, 2>,
 ) {
-    let (width, pivot) = (2 * n, pivots[0].row);
-    let scale = rows[pivot * width + k].recip();
-    for i in acc.independent_groups(n) {
+    let Pivots { row: pivot, scale, .. } = pivots[0];
+    for (entry, [i, j]) in acc.elements_in(next.extent()) {
         let source = if i == pivot { k } else { i };
-        let factor = rows[source * width + k] * scale;
-        for j in acc.independent_group_elements(width) {
-            let of_pivot = rows[pivot * width + j];
-            let cleared = rows[source * width + j] - factor * of_pivot;
-            next.set(i * width + j, if i == k { of_pivot * scale } else { cleared });
-        }
+        let scaled = a[[pivot, j]] * scale;
+        next[entry] = if i == k { scaled } else { a[[source, j]] - a[[source, k]] * scaled };
     }
 }
 
@@ -66,13 +64,16 @@ fn invert<B: Backend>(
     let widened = |(i, row): (usize, &[f64])| {
         row.iter().copied().chain((0..n).map(|j| f64::from(i == j))).collect::<Vec<_>>()
     };
-    let mut rows =
-        queue.upload(&matrix.chunks(n).enumerate().flat_map(widened).collect::<Vec<_>>())?;
-    let mut next = Buffer::zeroed_on(queue, rows.len())?;
-    let mut pivots = queue.upload(&[Pivots { row: 0, least: f64::INFINITY }])?;
+    let entries: Vec<_> = matrix.chunks(n).enumerate().flat_map(widened).collect();
+    let mut rows = NdBuffer::new(queue.upload(&entries)?, [n, 2 * n])?;
+    let mut next = NdBuffer::zeroed(queue.device(), rows.extent())?;
+    let mut pivots = queue.upload(&[Pivots { row: 0, scale: 0.0, least: f64::INFINITY }])?;
     for k in 0..n {
-        queue.enqueue(WorkDiv::groups(1, 128), search::task(n, k, &rows, &mut pivots))?;
-        queue.enqueue(WorkDiv::groups(n, 128), eliminate::task(n, k, &pivots, &rows, &mut next))?;
+        queue.enqueue(WorkDiv::groups(1, 128), search::task(k, &rows, &mut pivots))?;
+        queue.enqueue(
+            WorkDiv::covering(next.len()),
+            eliminate::task(k, &pivots, &rows, &mut next),
+        )?;
         std::mem::swap(&mut rows, &mut next);
     }
 

@@ -10,23 +10,34 @@ use vicugna::prelude::*;
 use vicugna::{Buffer, Complex, Device, Platform, Queue, with_backend};
 
 const LIMIT: u32 = 200;
+/// The point c of the top left pixel, and the width of the picture.
+const LEFT: f32 = -2.3;
+const TOP: f32 = 1.2;
+const SPAN: f32 = 3.2;
+
+/// The point c of a pixel, or of each pixel in lanes.
+#[device]
+fn point<T: Real<Scalar = f32>>(pixel: T::U32, width: u32) -> (T, T) {
+    let scale = SPAN / width as f32;
+    (LEFT + scale * T::from_u32(pixel % width), TOP - scale * T::from_u32(pixel / width))
+}
 
 /// The steps of z → z² + c for which |z| stays within 2.
 #[kernel]
-fn escape<A: Acc>(acc: &A, re: View<f32>, im: View<f32>, mut steps: ViewMut<u32>) {
+fn escape<A: Acc>(acc: &A, width: u32, mut steps: ViewMut<u32>) {
     for lanes in acc.lanes(steps.len()) {
-        let (re, im) = (re.load(lanes), im.load(lanes));
+        let (re, im) = point::<A::F32>(lanes.indices(), width);
         let (mut x, mut y) = (A::F32::of(0.0), A::F32::of(0.0));
         let mut count = A::U32::splat(0);
         // Lanes escape at different times. The loop goes on for the last, and masks the others.
         let mut inside = lanes.active();
         for _ in 0..LIMIT {
-            (x, y) = (x.mul_add(x, re - y * y), (x + x).mul_add(y, im));
-            inside &= x.mul_add(x, y * y).at_most(A::F32::of(4.0));
+            (x, y) = (x.mul_add(x, re - y * y), (2.0 * x).mul_add(y, im));
+            inside &= x.mul_add(x, y * y).at_most(4.0);
             if !inside.any() {
                 break;
             }
-            count = inside.select(count + A::U32::splat(1), count);
+            count = inside.select(count + 1, count);
         }
         steps.store(lanes, count);
     }
@@ -36,21 +47,13 @@ fn escape<A: Acc>(acc: &A, re: View<f32>, im: View<f32>, mut steps: ViewMut<u32>
 pub fn run<B: Backend>(device: &Device<B>, file: impl Write) -> Result<()> {
     let small = device.info().accelerator.sanitizes || cfg!(debug_assertions);
     let (width, height) = if small { (60, 45) } else { (1000, 750) };
-    let scale = 3.2 / width as f32;
-    let re: Vec<f32> = (0..width * height).map(|i| (i % width) as f32 * scale - 2.3).collect();
-    let im: Vec<f32> = (0..width * height).map(|i| 1.2 - (i / width) as f32 * scale).collect();
-
     let queue = Queue::new(device)?;
-    let (on_device_re, on_device_im) = (queue.upload(&re)?, queue.upload(&im)?);
-    let mut steps = Buffer::zeroed(device, re.len())?;
-    queue.enqueue(
-        WorkDiv::covering(re.len()),
-        escape::task(&on_device_re, &on_device_im, &mut steps),
-    )?;
+    let mut steps = Buffer::zeroed(device, (width * height) as usize)?;
+    queue.enqueue(WorkDiv::covering(steps.len()), escape::task(width, &mut steps))?;
     let steps = queue.download(&steps)?;
 
     // Near the set's edge the orbit is chaotic, so a few pixels depend on the rounding.
-    let differs = |&i: &usize| steps[i] != on_host(Complex::new(re[i].into(), im[i].into()));
+    let differs = |&i: &usize| steps[i] != on_host(point(i as u32, width));
     let wrong = (0..steps.len()).filter(differs).count();
     ensure!(wrong <= steps.len() / 200, "{wrong} of {} pixels differ from the host's", steps.len());
 
@@ -63,7 +66,8 @@ pub fn run<B: Backend>(device: &Device<B>, file: impl Write) -> Result<()> {
     Ok(())
 }
 
-fn on_host(c: Complex<f64>) -> u32 {
+fn on_host((re, im): (f32, f32)) -> u32 {
+    let c = Complex::new(f64::from(re), f64::from(im));
     let orbit = std::iter::successors(Some(c), |z| Some(z * z + c));
     orbit.take(LIMIT as usize).take_while(|z| z.norm_sqr() <= 4.0).count() as u32
 }

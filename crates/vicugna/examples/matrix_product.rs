@@ -52,7 +52,8 @@ fn product<A: Acc>(
     b: View<f32>,
     c: AtomicView<f32>,
 ) {
-    let (a_tile, b_tile) = (shared!(acc, [f32; DEPTH * PITCH]), shared!(acc, [f32; DEPTH * WIDTH]));
+    let a_tile = shared!(acc, [[f32; PITCH]; DEPTH]);
+    let b_tile = shared!(acc, [[f32; WIDTH]; DEPTH]);
     let ([_, block_y, block_x], [_, y, x]) = (acc.block_position(), acc.thread_position());
     // A block has as many threads as its tile has columns.
     let (top, left, thread) = (block_y * HEIGHT, block_x * WIDTH, y * THREADS_X + x);
@@ -66,17 +67,17 @@ fn product<A: Acc>(
             std::array::from_fn(|k| entry(b, columns, start + k, left + thread));
         acc.sync_block();
         for (i, value) in next_a.into_iter().enumerate() {
-            a_tile.set(x * PITCH + y + i * THREADS_Y, value);
+            a_tile.set([x, y + i * THREADS_Y], value);
         }
         for (k, value) in next_b.into_iter().enumerate() {
-            b_tile.set(k * WIDTH + thread, value);
+            b_tile.set([k, thread], value);
         }
         acc.sync_block();
         for k in 0..DEPTH {
             let from_a: [f32; PATCH] =
-                std::array::from_fn(|i| a_tile.get(k * PITCH + place(THREADS_Y, y, i)));
+                std::array::from_fn(|i| a_tile.get([k, place(THREADS_Y, y, i)]));
             let from_b: [f32; PATCH] =
-                std::array::from_fn(|j| b_tile.get(k * WIDTH + place(THREADS_X, x, j)));
+                std::array::from_fn(|j| b_tile.get([k, place(THREADS_X, x, j)]));
             for i in 0..PATCH {
                 for j in 0..PATCH {
                     sums[i][j] = from_a[i].mul_add(from_b[j], sums[i][j]);

@@ -20,13 +20,9 @@ fn throw<A: Acc>(acc: &A, seed: u64, streams: usize, hits: AtomicView<u64>) {
     let mut own = 0u64;
     for stream in acc.elements(streams) {
         let mut rng = Philox::new(seed, stream.get() as u64);
-        for _ in 0..POINTS {
-            let (x, y) = (rng.uniform::<f32>(), rng.uniform::<f32>());
-            // Written as `x * x + y * y`, only a GPU would fuse it, and would round differently.
-            if x.mul_add(x, y * y) < 1.0 {
-                own += 1;
-            }
-        }
+        let points = (0..POINTS).map(|_| (rng.uniform::<f32>(), rng.uniform::<f32>()));
+        // Written as `x * x + y * y`, only a GPU would fuse it, and would round differently.
+        own += points.filter(|&(x, y)| x.mul_add(x, y * y) < 1.0).count() as u64;
     }
     hits.fetch_add(0, own);
 }

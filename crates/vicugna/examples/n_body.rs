@@ -21,12 +21,16 @@ struct Star {
 }
 
 #[device]
-fn acceleration(at: [f32; 3], stars: View<Star>) -> [f32; 3] {
+fn square(vector: [f32; 3]) -> f32 {
+    vector.iter().map(|x| x * x).sum()
+}
+
+#[device]
+fn acceleration(at: [f32; 3], stars: &[Star]) -> [f32; 3] {
     let mut sum = [0.0; 3];
-    for other in 0..stars.len() {
-        let Star { position, mass, .. } = stars[other];
+    for &Star { position, mass, .. } in stars {
         let d: [f32; 3] = std::array::from_fn(|k| position[k] - at[k]);
-        let inverse = (d[0] * d[0] + d[1] * d[1] + d[2] * d[2] + SOFTENING).rsqrt();
+        let inverse = (square(d) + SOFTENING).rsqrt();
         for k in 0..3 {
             sum[k] += mass * inverse * inverse * inverse * d[k];
         }
@@ -39,7 +43,7 @@ fn acceleration(at: [f32; 3], stars: View<Star>) -> [f32; 3] {
 fn advance<A: Acc>(acc: &A, stars: View<Star>, mut next: ViewMut<Star>) {
     for i in acc.elements(stars.len()) {
         let mut star = stars[i];
-        let pull = acceleration(star.position, stars);
+        let pull = acceleration(star.position, &stars);
         star.velocity = std::array::from_fn(|k| star.velocity[k] + DT * pull[k]);
         star.position = std::array::from_fn(|k| star.position[k] + DT * star.velocity[k]);
         next[i] = star;
@@ -74,10 +78,6 @@ pub fn run<B: Backend>(device: &Device<B>) -> Result<()> {
     ensure!((gained / released - 1.0).abs() < 0.01, "the stars gained {gained}, not {released}");
     println!("{}: {count} stars gained {gained:.4e} of {released:.4e} released", B::NAME);
     Ok(())
-}
-
-fn square(vector: [f32; 3]) -> f32 {
-    vector.iter().map(|x| x * x).sum()
 }
 
 fn potential(stars: &[Star]) -> f64 {

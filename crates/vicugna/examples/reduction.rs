@@ -23,10 +23,7 @@ fn warp_sum<A: Acc>(acc: &A, mut value: f64) -> f64 {
 
 #[kernel]
 fn sum<A: Acc>(acc: &A, values: View<f64>, total: AtomicView<f64>) {
-    let mut own = 0.0;
-    for i in acc.elements(values.len()) {
-        own += values[i];
-    }
+    let own = acc.elements(values.len()).map(|i| values[i]).sum();
 
     // A warp may be as small as one thread.
     let of_warps = shared!(acc, [f64; THREADS]);
@@ -37,11 +34,8 @@ fn sum<A: Acc>(acc: &A, values: View<f64>, total: AtomicView<f64>) {
     acc.sync_block();
 
     if acc.once_per_block() {
-        let mut of_block = 0.0;
-        for warp in 0..acc.thread_count() / acc.warp_size() {
-            of_block += of_warps.get(warp);
-        }
-        total.fetch_add(0, of_block);
+        let warps = acc.thread_count() / acc.warp_size();
+        total.fetch_add(0, (0..warps).map(|warp| of_warps.get(warp)).sum());
     }
 }
 

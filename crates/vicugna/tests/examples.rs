@@ -1,6 +1,8 @@
 //! Every example on every backend. Each checks its own result.
 #![expect(dead_code, reason = "each example has a `main`")]
 
+#[path = "../examples/clue.rs"]
+mod clue;
 #[path = "../examples/convolution.rs"]
 mod convolution;
 #[path = "../examples/gauss_jordan.rs"]
@@ -26,7 +28,8 @@ use vicugna_testing::{Target, Trial, test};
 type Example<B> = fn(&Device<B>) -> anyhow::Result<()>;
 
 fn trials<B: Backend>(target: Target) -> Vec<Trial> {
-    let examples: [(&str, Example<B>); 9] = [
+    let examples: [(&str, Example<B>); 10] = [
+        ("clue", clue::run),
         ("convolution", convolution::run),
         ("gauss_jordan", gauss_jordan::run),
         ("heat_equation", heat_equation::run),
