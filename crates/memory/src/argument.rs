@@ -15,13 +15,13 @@ pub trait Argument {
     type Host<'a, B: Backend>;
 
     #[doc(hidden)]
-    fn pass<'a, B: Backend>(value: Self::Host<'a, B>, task: &mut Task<'a, B>);
+    fn pass<'a: 'task, 'task, B: Backend>(value: Self::Host<'a, B>, task: &mut Task<'task, B>);
 }
 
 impl<T: Copied> Argument for ByValue<T> {
     type Host<'a, B: Backend> = T;
 
-    fn pass<'a, B: Backend>(value: T, task: &mut Task<'a, B>) {
+    fn pass<'a: 'task, 'task, B: Backend>(value: T, task: &mut Task<'task, B>) {
         task.push_value(value);
     }
 }
@@ -30,7 +30,10 @@ impl<P: Param<Static: Argument>, Q: Param<Static: Argument>> Argument for Both<'
     type Host<'a, B: Backend> =
         (<P::Static as Argument>::Host<'a, B>, <Q::Static as Argument>::Host<'a, B>);
 
-    fn pass<'a, B: Backend>((first, second): Self::Host<'a, B>, task: &mut Task<'a, B>) {
+    fn pass<'a: 'task, 'task, B: Backend>(
+        (first, second): Self::Host<'a, B>,
+        task: &mut Task<'task, B>,
+    ) {
         P::Static::pass(first, task);
         Q::Static::pass(second, task);
     }
@@ -39,7 +42,7 @@ impl<P: Param<Static: Argument>, Q: Param<Static: Argument>> Argument for Both<'
 impl<T: 'static, L: Stored<T>> Argument for View<'_, T, L, Read> {
     type Host<'a, B: Backend> = &'a L::Source<'a, B>;
 
-    fn pass<'a, B: Backend>(value: Self::Host<'a, B>, task: &mut Task<'a, B>) {
+    fn pass<'a: 'task, 'task, B: Backend>(value: Self::Host<'a, B>, task: &mut Task<'task, B>) {
         // SAFETY: the view only reads, and the task borrows the data.
         unsafe { value.push_to(task, TypeId::of::<View<'static, T, L, Read>>()) }
     }
@@ -48,7 +51,7 @@ impl<T: 'static, L: Stored<T>> Argument for View<'_, T, L, Read> {
 impl<T: 'static, L: Stored<T>> Argument for View<'_, T, L, Own> {
     type Host<'a, B: Backend> = &'a mut L::Target<'a, B>;
 
-    fn pass<'a, B: Backend>(value: Self::Host<'a, B>, task: &mut Task<'a, B>) {
+    fn pass<'a: 'task, 'task, B: Backend>(value: Self::Host<'a, B>, task: &mut Task<'task, B>) {
         // SAFETY: the task borrows the data exclusively.
         unsafe { value.push_mut_to(task, TypeId::of::<View<'static, T, L, Own>>()) }
     }
@@ -57,7 +60,7 @@ impl<T: 'static, L: Stored<T>> Argument for View<'_, T, L, Own> {
 impl<T: 'static, L: Stored<T>> Argument for View<'_, T, L, Atomic> {
     type Host<'a, B: Backend> = &'a mut L::Target<'a, B>;
 
-    fn pass<'a, B: Backend>(value: Self::Host<'a, B>, task: &mut Task<'a, B>) {
+    fn pass<'a: 'task, 'task, B: Backend>(value: Self::Host<'a, B>, task: &mut Task<'task, B>) {
         // SAFETY: the task borrows the data exclusively.
         unsafe { value.push_mut_to(task, TypeId::of::<View<'static, T, L, Atomic>>()) }
     }

@@ -15,7 +15,7 @@ pub type Arguments<'a, P, B> = <<P as Param>::Static as Argument>::Host<'a, B>;
 impl<S: Argument + Param> Argument for Option<S> {
     type Host<'a, B: Backend> = Option<S::Host<'a, B>>;
 
-    fn pass<'a, B: Backend>(value: Self::Host<'a, B>, task: &mut Task<'a, B>) {
+    fn pass<'a: 'task, 'task, B: Backend>(value: Self::Host<'a, B>, task: &mut Task<'task, B>) {
         let Some(value) = value else { return task.push_none::<S>() };
         task.push_some::<S>();
         S::pass(value, task);
@@ -25,7 +25,7 @@ impl<S: Argument + Param> Argument for Option<S> {
 impl<S: Argument, const N: usize> Argument for [S; N] {
     type Host<'a, B: Backend> = [S::Host<'a, B>; N];
 
-    fn pass<'a, B: Backend>(items: Self::Host<'a, B>, task: &mut Task<'a, B>) {
+    fn pass<'a: 'task, 'task, B: Backend>(items: Self::Host<'a, B>, task: &mut Task<'task, B>) {
         items.into_iter().for_each(|item| S::pass(item, task));
     }
 }

@@ -1,10 +1,12 @@
 //! Kernels: the entry points for CPUs and for the tracer, and the host's `task`.
 
-use proc_macro2::{Group, TokenStream, TokenTree};
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Error, GenericParam, Generics, Ident, ItemFn, Pat, ReturnType, Type, parse_quote};
+use syn::{
+    Error, GenericParam, Generics, Ident, ItemFn, Lifetime, Pat, ReturnType, Type, parse_quote,
+};
 
 use crate::generics::{arguments, markers, mentions, without_lifetimes};
 use crate::signature::{DeviceFn, generated};
@@ -41,6 +43,8 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
     let mut declarations = Vec::new();
     let mut passes = Vec::new();
     let mut host_types = Vec::new();
+    // With one lifetime for all, an argument that is kept for a later launch would keep the others borrowed.
+    let mut borrows = Vec::new();
     for ((ty, name), label) in types.iter().zip(&names).zip(labels) {
         let kind = quote!(<<#ty as #rt::Param>::Static as #rt::Argument>);
         let call = |function: TokenStream, arguments: TokenStream| {
@@ -55,7 +59,9 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
         let host = if is_generic_value(ty, &instance) {
             quote!(#ty)
         } else {
-            quote!(#kind::Host<'__task, __B>)
+            let borrow = Lifetime::new(&format!("'__borrow{}", borrows.len()), Span::call_site());
+            borrows.push(quote!(#borrow: '__task));
+            quote!(#kind::Host<#borrow, __B>)
         };
         host_types.push(at(ty, host));
     }
@@ -102,7 +108,7 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
             impl<__B: #rt::Backend> #name<__B> {
                 /// The kernel with its arguments, ready for a queue.
                 #[inline]
-                #vis fn task<'__task, #generic_params>(#(#names: #host_types),*) -> #rt::Task<'__task, __B> #bounds {
+                #vis fn task<'__task, #(#borrows,)* #generic_params>(#(#names: #host_types),*) -> #rt::Task<'__task, __B> #bounds {
                     let mut __task = unsafe { #rt::Task::new::<__Instance #own>() };
                     #(#passes;)*
                     __task

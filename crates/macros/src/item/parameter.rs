@@ -74,7 +74,7 @@ pub fn structure(options: &Options, item: &ItemStruct) -> Option<TokenStream> {
             type Host<'__task, __B: #rt::Backend> = #host<'__task, __B, #(#own),*>;
 
             #[inline]
-            fn pass<'__task, __B: #rt::Backend>(__value: Self::Host<'__task, __B>, __task: &mut #rt::Task<'__task, __B>) {
+            fn pass<'__borrow: '__task, '__task, __B: #rt::Backend>(__value: Self::Host<'__borrow, __B>, __task: &mut #rt::Task<'__task, __B>) {
                 #(#kinds::pass(__value.#members, __task);)*
             }
         }
@@ -157,7 +157,7 @@ pub fn enumeration(options: &Options, item: &ItemEnum) -> Option<TokenStream> {
             type Host<'__task, __B: #rt::Backend> = Self;
 
             #[inline]
-            fn pass<'__task, __B: #rt::Backend>(__value: Self, __task: &mut #rt::Task<'__task, __B>) {
+            fn pass<'__borrow: '__task, '__task, __B: #rt::Backend>(__value: Self, __task: &mut #rt::Task<'__task, __B>) {
                 __task.push_value::<u32>(match __value { #(Self::#names { .. } => #indices,)* });
                 #(#pushes)*
             }
