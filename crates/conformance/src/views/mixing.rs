@@ -120,9 +120,11 @@ fn count_with_tokens<A: Acc>(acc: &A, k: usize, x: View<usize>, mut out: ViewMut
         let mut local = [1; 6];
         local[i] += PRIMES[i];
         let slice: &[usize] = &local;
-        let before = if i == 0 { 0 } else { x[i - 1] };
+        let before = if i > 0 && i <= k + 1 { x[i - 1] } else { 0 };
+        let mut near = i.saturating_sub(2) + i.checked_sub(1).unwrap_or(9) + i.min(3);
+        near += i;
         out[i] = [
-            before + x[i + 1],
+            before + x[i + 1] + near,
             i * k + i / k + i % k,
             2 * i + (k + i) + i * i,
             usize::from(i) + (i & 1) + (i >> 1),
@@ -132,6 +134,20 @@ fn count_with_tokens<A: Acc>(acc: &A, k: usize, x: View<usize>, mut out: ViewMut
     }
 }
 
+#[kernel]
+fn compare_tokens<A: Acc>(acc: &A, limit: usize) {
+    for i in acc.elements(8) {
+        for j in acc.elements(8) {
+            assert!(i < limit || i < j, "{i} and {j:?} reach {limit}");
+        }
+    }
+}
+
+pub fn token_in_message<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let launched = queue.enqueue(WorkDiv::new(1, 1, 8), compare_tokens::task(5));
+    same([fault(queue, launched)?.message.as_str()], ["5 and 0 reach 5"])
+}
+
 pub fn token_arithmetic<B: Backend>(queue: &Queue<B>) -> Outcome {
     let x = queue.upload(&[10, 20, 30, 40, 50, 60, 70, 80])?;
     let mut out = Buffer::zeroed(queue.device(), 6)?;
@@ -139,7 +155,15 @@ pub fn token_arithmetic<B: Backend>(queue: &Queue<B>) -> Outcome {
     let expected = |i: usize| {
         let last = if i == 5 { 14 } else { 1 };
         let bits = i + (i & 1) + (i >> 1);
-        [20 * i + 20, 4 * i + i / 4 + i % 4, 3 * i + 4 + i * i, bits, 1, PRIMES[i] + 1 + last]
+        let near = i.saturating_sub(2) + i.checked_sub(1).unwrap_or(9) + i.min(3) + i;
+        [
+            20 * i + 20 + near,
+            4 * i + i / 4 + i % 4,
+            3 * i + 4 + i * i,
+            bits,
+            1,
+            PRIMES[i] + 1 + last,
+        ]
     };
     same(queue.download(&out)?, (0..6).map(expected))?;
 

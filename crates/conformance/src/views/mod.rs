@@ -21,5 +21,6 @@ cases! {
     collections::{lane_tails, aosoa_rows, jagged_rows, jagged_lanes_written, lanes_gather, lanes_search},
     iterators::{view_iterators},
     mixing::{lanes_with_scalars, integer_lanes, lane_indices, token_arithmetic},
+    mixing::{token_in_message},
     narrow::{narrow_neighbours, chunks_beside_elements, unaligned_copies},
 }

@@ -25,7 +25,7 @@ type Issuer<'a> = PhantomData<&'a *const ()>;
 /// It mixes with `usize` in arithmetic and comparisons, and indexes arrays. A result such as `i + 1`
 /// is a plain `usize`, which can read a `View` but not write a `ViewMut`.
 #[device]
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub struct ElementIndex<'a> {
     index: usize,
     issuer: Issuer<'a>,
