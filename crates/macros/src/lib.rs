@@ -32,6 +32,7 @@ mod operators;
 mod options;
 mod progress;
 mod record;
+mod runs;
 mod signature;
 mod soa;
 mod std_traits;

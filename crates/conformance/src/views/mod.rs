@@ -9,6 +9,7 @@ mod iterators;
 mod layouts;
 mod mixing;
 mod narrow;
+mod runs;
 mod soa;
 
 cases! {
@@ -22,5 +23,6 @@ cases! {
     iterators::{view_iterators},
     mixing::{lanes_with_scalars, integer_lanes, lane_indices, token_arithmetic},
     mixing::{token_in_message},
+    runs::{exits_across_runs},
     narrow::{narrow_neighbours, chunks_beside_elements, unaligned_copies},
 }

@@ -6,6 +6,7 @@
 mod groups;
 mod number;
 mod points;
+pub(crate) mod runs;
 
 use std::marker::PhantomData;
 
@@ -75,14 +76,19 @@ impl Elements<'_> {
             if width == 1 && self.is_plain() || self.gap >= self.len - self.end {
                 return None;
             }
-            self.next = self.end + self.gap;
-            self.end = self.next + self.run.min(self.len - self.next);
+            self.start_next_run();
         }
         let first = self.next % width;
         let base = self.next - first;
         let end = if width == 1 { 1 } else { width.min(self.end - base) };
         self.next = base + end;
         Some((base, first, end))
+    }
+
+    /// Moves on to the thread's next run, which exists.
+    fn start_next_run(&mut self) {
+        self.next = self.end + self.gap;
+        self.end = self.next + self.run.min(self.len - self.next);
     }
 
     /// Whether this is a CPU's usual loop. As the answer never changes, rustc writes that loop apart,

@@ -43,6 +43,7 @@ pub use crate::__without_host as with_host;
 pub use crate::acc::TracedThread;
 pub use crate::element::enums::Fieldless;
 pub use crate::element::validity::check_elements;
+pub use crate::index::runs::{LoopItems, OneRun};
 pub use crate::launch::composite::{declare_field, declare_index, one_of};
 pub use crate::launch::progress::{HeldElements, KernelLines, LoopItem, ProgressGuard};
 pub use crate::launch::{Arguments, Both, ByValue, Kernel, Param, local_array};

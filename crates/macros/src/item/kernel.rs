@@ -10,7 +10,7 @@ use syn::{
 
 use crate::generics::{arguments, markers, mentions, without_lifetimes};
 use crate::signature::{DeviceFn, generated};
-use crate::{Options, kept, progress};
+use crate::{Options, kept, progress, runs};
 
 const SHAPE: &str = "a kernel starts as `fn name<A: Acc>(acc: &A, …)`";
 
@@ -127,6 +127,7 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
     kept::keep(options, &mut item.attrs, &mut item.block);
     if !options.hides_progress {
         progress::for_cpus(options, &mut item);
+        runs::nest(options, &mut item.block);
     }
     kept::rebind_mutable_parameters(&mut item);
     // Each buffer is a parameter.
