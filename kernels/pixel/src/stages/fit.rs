@@ -126,7 +126,7 @@ struct Projected {
 #[device]
 impl Reference {
     fn project(&self, hit: &Hit, sensor: &Sensor) -> Projected {
-        let [x, y, z] = hit.position.map(|part| f64::from(part));
+        let [x, y, z] = hit.position.map(f64::from);
         let ((path, offset, [tx, ty]), z) = (self.arc.closest([x, y]), z - self.z);
         let weight = |across: [f64; 3]| {
             let [u, v] =
@@ -160,7 +160,7 @@ struct Physics {
 fn fit(tuple: &Tuple, hits: View<Hit>, sensors: View<Sensor>, physics: &Physics) -> Option<Track> {
     let (n, field, material) = (tuple.len as usize, f64::from(physics.field), physics.material);
     let hit = |k: usize| &hits[tuple.hits[k] as usize];
-    let place = |k: usize| hit(k).position.map(|part| f64::from(part));
+    let place = |k: usize| hit(k).position.map(f64::from);
     let (first, middle, last) = (place(0), place(n / 2), place(n - 1));
     let arc = Circle::through([first[0], first[1]], [middle[0], middle[1]], [last[0], last[1]]);
     let slope = (last[2] - first[2]) / arc.closest([last[0], last[1]]).0;

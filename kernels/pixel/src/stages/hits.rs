@@ -76,7 +76,7 @@ fn locate(
     i: usize,
     origin: [f32; 3],
 ) -> (f32, f32, i16) {
-    let [first, last] = span.lines.map(|part| u32::from(part));
+    let [first, last] = span.lines.map(u32::from);
     let (a, b) = (axis.edge(first + 1), axis.edge(last));
     let wide = (a - axis.edge(first) - 1) + (axis.edge(last + 1) - b - 1);
     let inner = b as f32 - a as f32;
