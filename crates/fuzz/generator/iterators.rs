@@ -228,7 +228,13 @@ impl Generator {
     /// Statements that adapt an iterator, take some of its items, and perhaps adapt what is left.
     fn consumed(&mut self, mut items: Items) -> String {
         let mut steps = String::new();
+        let mut is_watched = false;
         for _ in 0..=self.random.below(2) {
+            // The hash of the items that pass here shows whether the chain is as lazy as std's.
+            if !is_watched && self.random.one_in(3) {
+                is_watched = true;
+                items = Items { is_clone: false, ..items }.then("inspect(|item| note(&mut passed, *item))");
+            }
             for _ in 0..self.random.below(4) {
                 items = self.adapted(items);
             }
@@ -242,7 +248,8 @@ impl Generator {
                 items = items.then("fuse()");
             }
         }
-        steps + &self.final_consumer(items)
+        let last = self.final_consumer(items);
+        format!("let mut passed = 0u64;\n{{ {steps}{last} }}\nseen ^= passed;")
     }
 
     /// An expression that leaves the rest of `items`.

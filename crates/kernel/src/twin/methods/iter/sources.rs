@@ -1,6 +1,6 @@
 //! The iterators that `std::iter`'s functions, `Option` and `Result` give.
 
-use std::iter::{Empty, FromFn, Once, OnceWith, Repeat, RepeatN, RepeatWith, Successors};
+use std::iter::{Empty, FromFn, Once, OnceWith, Repeat, RepeatN, RepeatWith, Successors, Take};
 use std::{option, result};
 
 use vicugna_macros::device;
@@ -53,8 +53,6 @@ macro_rules! symmetric {
                 self.next()
             }
         }
-
-        exact_sizes!([$($params)*] $ty;);
     )*};
 }
 
@@ -106,6 +104,18 @@ symmetric! {
         state.1 = state.1.checked_sub(1)?;
         Some(T::clone(&state.0))
     }, exactly(state.1);
+}
+
+exact_sizes! {
+    [T, F: FnOnce() -> T] OnceWith<F>;
+    [T: Clone] RepeatN<T>;
+}
+
+#[device(unsafe twins_only)]
+impl<T: Clone> DoubleEndedIterator for Take<Repeat<T>> {
+    fn next_back(&mut self) -> Option<T> {
+        self.next()
+    }
 }
 
 #[device(unsafe twins_only)]
