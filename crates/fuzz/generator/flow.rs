@@ -52,8 +52,17 @@ impl Generator {
         let mut arms = String::new();
         for _ in 0..=self.random.below(2) {
             arms += &self.scoped(|g| {
+                let first = g.scope.variables.len();
                 let mut pattern = g.pattern(&matched);
-                if g.random.one_in(3) {
+                if let Some(hash) = g.hash()
+                    && g.random.one_in(4)
+                {
+                    // The guard depends on every variable, so it matters which alternative binds them.
+                    let bound = g.scope.variables[first..].iter();
+                    let digests: String =
+                        bound.map(|v| format!(" ^ {}.digest()", v.place)).collect();
+                    pattern += &format!(" if ({hash}{digests}) % 3 == 0");
+                } else if g.random.one_in(3) {
                     pattern += &format!(" if {}", g.frozen(|g| g.condition(1)));
                 }
                 format!("{pattern} => {},\n", g.block(ty, depth))

@@ -233,7 +233,8 @@ impl Generator {
             // The hash of the items that pass here shows whether the chain is as lazy as std's.
             if !is_watched && self.random.one_in(3) {
                 is_watched = true;
-                items = Items { is_clone: false, ..items }.then("inspect(|item| note(&mut passed, *item))");
+                items = Items { is_clone: false, ..items }
+                    .then("inspect(|item| note(&mut passed, *item))");
             }
             for _ in 0..self.random.below(4) {
                 items = self.adapted(items);

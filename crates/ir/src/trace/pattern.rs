@@ -1,5 +1,7 @@
 //! Patterns.
 
+use std::rc::Rc;
+
 use super::call::Frame;
 use super::place::Place;
 use super::slice::Slice;
@@ -27,11 +29,21 @@ struct Subject {
     place: Place,
     /// Whether the match has passed through a reference, so that variables borrow.
     by_reference: bool,
+    /// The alternatives that are to be tested in place of all those beside them.
+    way: Rc<[&'static Pat]>,
 }
 
 impl Subject {
+    fn new(place: Place) -> Self {
+        Self { place, by_reference: false, way: Rc::default() }
+    }
+
+    fn chosen(&self, cases: &'static [Pat]) -> Option<&'static Pat> {
+        cases.iter().find(|case| self.way.iter().any(|taken| std::ptr::eq(*taken, *case)))
+    }
+
     fn part(&self, place: Place) -> Self {
-        Self { place, by_reference: self.by_reference }
+        Self { place, by_reference: self.by_reference, way: self.way.clone() }
     }
 }
 
@@ -43,7 +55,7 @@ impl Tracer {
         pat: &'static Pat,
         place: Place,
     ) -> Traced<Operand> {
-        let found = self.test(frame, pat, Subject { place, by_reference: false })?;
+        let found = self.test(frame, pat, Subject::new(place))?;
         self.declare(frame, found)
     }
 
@@ -106,8 +118,10 @@ impl Tracer {
         place: &Place,
     ) -> Traced<Match> {
         let cases = if let Pat::Or(cases) = pat { cases } else { std::slice::from_ref(pat) };
-        self.first_of(cases, &mut |tracer, case| {
-            let subject = Subject { place: place.clone(), by_reference: false };
+        let ways =
+            cases.iter().flat_map(|case| case.ways().into_iter().map(move |way| (case, way)));
+        self.first_of(&ways.collect::<Vec<_>>(), &mut |tracer, (case, way)| {
+            let subject = Subject { way: way[..].into(), ..Subject::new(place.clone()) };
             let mut found = tracer.test(frame, case, subject)?;
             for condition in guard {
                 let variables = found.variables.clone();
@@ -115,7 +129,7 @@ impl Tracer {
                     tracer.declare(frame, Match { holds: true.into(), variables })?;
                     if let Expr::Matches(pat, value) = condition {
                         let place = tracer.place(frame, value)?;
-                        return tracer.test(frame, pat, Subject { place, by_reference: false });
+                        return tracer.test(frame, pat, Subject::new(place));
                     }
                     let holds = tracer.eval(frame, condition)?;
                     tracer.operand(&holds).map(Match::new)
@@ -142,10 +156,10 @@ impl Tracer {
     }
 
     /// The first of `cases` that holds.
-    fn first_of(
+    fn first_of<'a, Case>(
         &mut self,
-        cases: &'static [Pat],
-        test: &mut dyn FnMut(&mut Self, &'static Pat) -> Traced<Match>,
+        cases: &'a [Case],
+        test: &mut dyn FnMut(&mut Self, &'a Case) -> Traced<Match>,
     ) -> Traced<Match> {
         let (case, rest) = cases.split_first().expect("there is an alternative");
         let found = test(self, case)?;
@@ -208,6 +222,9 @@ impl Tracer {
                 let second = self.test(frame, b, subject)?;
                 Ok(self.and(first, second))
             }
+            Pat::Or(cases) if let Some(case) = subject.chosen(cases) => {
+                self.test(frame, case, subject)
+            }
             Pat::Or(cases) if pat.has_variables() => {
                 self.first_of(cases, &mut |tracer, case| tracer.test(frame, case, subject.clone()))
             }
@@ -222,13 +239,13 @@ impl Tracer {
             _ => {
                 let by_reference = subject.by_reference || self.is_reference(&subject.place);
                 let place = self.peel(subject.place)?;
-                self.test_referent(frame, pat, Subject { place, by_reference })
+                self.test_referent(frame, pat, Subject { place, by_reference, way: subject.way })
             }
         }
     }
 
     fn bound_value(&mut self, frame: &Frame, binding: &Binding, subject: Subject) -> Traced<Value> {
-        let Subject { place, by_reference } = subject;
+        let Subject { place, by_reference, .. } = subject;
         match (binding.mode, binding.depth) {
             (BindingMode::Shared, _) => self.borrow_shared(place),
             (BindingMode::Exclusive, _) => self.borrow_mut(place),

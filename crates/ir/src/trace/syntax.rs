@@ -233,6 +233,22 @@ impl Pat {
         matches!(self, Self::Bind(_)) || self.parts().into_iter().any(Self::has_variables)
     }
 
+    /// Each way to choose among the alternatives in it that bind variables, in the order in which
+    /// Rust tries them. A way lists the alternatives that it takes.
+    pub(super) fn ways(&'static self) -> Vec<Vec<&'static Self>> {
+        let joined = |first: &[&'static Self], part: &'static Self| -> Vec<_> {
+            part.ways().into_iter().map(|way| [first, &way].concat()).collect()
+        };
+        match self {
+            Self::Or(cases) if self.has_variables() => {
+                cases.iter().flat_map(|case| joined(&[case], case)).collect()
+            }
+            _ => self.parts().into_iter().fold(vec![Vec::new()], |ways, part| {
+                ways.iter().flat_map(|way| joined(way, part)).collect()
+            }),
+        }
+    }
+
     /// Whether it does not look inside its parts.
     pub(super) fn only_names_its_fields(&self) -> bool {
         let is_name = |part| matches!(part, &Self::Any | &Self::Bind(Binding { depth: None, .. }));

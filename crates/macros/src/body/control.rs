@@ -9,7 +9,6 @@ use syn::{
 };
 
 use super::expr::Access;
-use super::pattern::has_inner_alternatives;
 use super::probes::GROUP_SIZE;
 use super::{Lowered, Lowering, Target, at, split, unit};
 use crate::progress::Note;
@@ -264,9 +263,6 @@ impl Lowering {
             Pat::Guard(guarded) => (&*guarded.pat, Some(&guarded.guard)),
             pat => (pat, None),
         };
-        if guard.is_some() && has_inner_alternatives(pat) {
-            return self.refuse(pat, "with a guard, write the alternatives at the pattern's top");
-        }
         let Lowered { witness: pat, tree: pat_tree } = self.refutable(pat);
         let (conditions, Lowered { witness, tree }) = self.apart_from_subject(|cx| {
             (guard.map(|guard| cx.conditions(guard)), cx.value(&arm.body))

@@ -75,19 +75,6 @@ fn has(pat: &Pat, test: fn(&Pat) -> bool) -> bool {
     search.1
 }
 
-/// Whether `pat` has alternatives that bind variables, other than at its top.
-pub fn has_inner_alternatives(pat: &Pat) -> bool {
-    let binds = |pat: &Pat| {
-        matches!(pat, Pat::Or(_))
-            && has(pat, |inner| matches!(inner, Pat::Ident(name) if !is_capitalised(&name.ident)))
-    };
-    match pat {
-        Pat::Or(or) => or.cases.iter().any(|case| has(case, binds)),
-        Pat::Paren(inner) => has_inner_alternatives(&inner.pat),
-        pat => has(pat, binds),
-    }
-}
-
 fn is_rest(pat: &Pat) -> bool {
     match pat {
         Pat::Ident(PatIdent { subpat: Some((_, inner)), .. }) => matches!(**inner, Pat::Rest(_)),
