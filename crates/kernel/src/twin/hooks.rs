@@ -36,6 +36,9 @@ pub fn type_of<T>(_: &T) -> TypeId {
     typeid::of::<T>()
 }
 
+/// A probe, by a name that tells a user something: rustc quotes these methods in its errors.
+type TypeOf<T> = Probe<T>;
+
 /// A function's hooks, in the order of their numbers. Each method appends one.
 ///
 /// No method is inlined, so that a twin compiles to one short call for each hook.
@@ -49,7 +52,7 @@ impl Hooks {
     }
 
     #[inline(never)]
-    pub fn lift<T: Lift>(&mut self, _: Probe<T>, value: &T) {
+    pub fn lift<T: Lift>(&mut self, _: TypeOf<T>, value: &T) {
         self.push(Hook::Constant(value.lift()));
     }
 
@@ -67,26 +70,30 @@ impl Hooks {
 
     /// A call, with a probe for each argument.
     #[inline(never)]
-    pub fn callee<R, C: Resolve, A, Probes>(&mut self, _: Probe<Called<R, C, A>>, _: Probes) {
-        self.push(Hook::Call(checked_twin::<C, Probes, R>()));
+    pub fn callee<R, C: Resolve, A, Arguments>(
+        &mut self,
+        _: TypeOf<Called<R, C, A>>,
+        _: Arguments,
+    ) {
+        self.push(Hook::Call(checked_twin::<C, Arguments, R>()));
     }
 
     /// A call of the free function `F`, which `C` must be the twin of.
     #[inline(never)]
-    pub fn free_callee<R, C: Resolve, A, F>(&mut self, _: Probe<Called<R, C, A>>, _: Probe<F>) {
+    pub fn free_callee<R, C: Resolve, A, F>(&mut self, _: TypeOf<Called<R, C, A>>, _: TypeOf<F>) {
         let is_its_twin = C::identity().is_none_or(|function| function == typeid::of::<F>());
         self.push(Hook::Call(if is_its_twin { C::function } else { hidden }));
     }
 
     /// A path without a capital.
     #[inline(never)]
-    pub fn named<N: Named<F>, F>(&mut self, _: Probe<N>, _: Probe<F>, value: &F) {
+    pub fn named<N: Named<F>, F>(&mut self, _: TypeOf<N>, _: TypeOf<F>, value: &F) {
         self.push(N::hook(value));
     }
 
     /// A struct, or the variant of this name.
     #[inline(never)]
-    pub fn data<T: Data>(&mut self, _: Probe<T>, name: &'static str) {
+    pub fn data<T: Data>(&mut self, _: TypeOf<T>, name: &'static str) {
         self.push(if T::VARIANTS.is_empty() {
             Hook::Native
         } else {
@@ -96,33 +103,33 @@ impl Hooks {
 
     /// A `for` loop.
     #[inline(never)]
-    pub fn items<I: IntoIteratorMethods>(&mut self, _: Probe<I>) {
+    pub fn items<I: IntoIteratorMethods>(&mut self, _: TypeOf<I>) {
         self.push(Hook::Call(<drive as Twin<0, (PhantomData<I>,)>>::function));
     }
 
     /// The failure of a `?`, in a function that gives an `R`.
     #[inline(never)]
-    pub fn failure<T: Failure<R>, R>(&mut self, _: Probe<T>, _: Probe<R>) {
+    pub fn failure<T: Failure<R>, R>(&mut self, _: TypeOf<T>, _: TypeOf<R>) {
         self.push(Hook::Call(T::__twin_of_failure));
     }
 
     #[inline(never)]
     pub fn operator<O, L: Op<O, R> + ?Sized, R: ?Sized>(
         &mut self,
-        _: Probe<O>,
-        _: Probe<L>,
-        _: Probe<R>,
+        _: TypeOf<O>,
+        _: TypeOf<L>,
+        _: TypeOf<R>,
     ) {
         self.push(L::hook());
     }
 
     #[inline(never)]
-    pub fn cast<T: CastTarget>(&mut self, _: Probe<T>) {
+    pub fn cast<T: CastTarget>(&mut self, _: TypeOf<T>) {
         self.push(Hook::Type(T::SCALAR));
     }
 
     #[inline(never)]
-    pub fn length<T, const N: usize>(&mut self, _: Probe<[T; N]>) {
+    pub fn length<T, const N: usize>(&mut self, _: TypeOf<[T; N]>) {
         self.push(Hook::Count(N));
     }
 
@@ -132,12 +139,12 @@ impl Hooks {
     }
 
     #[inline(never)]
-    pub fn deref<T: Reference>(&mut self, _: Probe<T>) {
+    pub fn deref<T: Reference>(&mut self, _: TypeOf<T>) {
         self.push(Hook::Count(depth::<T>() - 1));
     }
 
     #[inline(never)]
-    pub fn depth<T: ?Sized>(&mut self, _: Probe<T>) {
+    pub fn depth<T: ?Sized>(&mut self, _: TypeOf<T>) {
         self.push(Hook::Count(depth::<T>()));
     }
 

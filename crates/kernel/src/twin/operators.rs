@@ -33,6 +33,7 @@ pub trait ScalarOp: Sealed {
 }
 
 // SAFETY: the tracer does this operation on this type as Rust does.
+#[diagnostic::do_not_recommend]
 unsafe impl<O: ScalarOp, L: Primitive, R: Primitive> Op<O, R> for L {
     fn hook() -> Hook {
         Hook::Call(|| Function::builtin(O::BUILTIN))

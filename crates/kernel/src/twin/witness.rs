@@ -120,6 +120,12 @@ pub struct Callee<Owner: ?Sized, const KEY: u64, G>(PhantomData<(G, *const Owner
 
 impl<Owner: ?Sized, const KEY: u64, G> Sealed for Callee<Owner, KEY, G> {}
 
+#[diagnostic::on_unimplemented(
+    message = "device code can only call device functions",
+    label = "this is not a device function",
+    note = "if it is yours, put `#[device]` on its definition; another crate's must be written out as one",
+    note = "a `const fn` of constants can be called in a `const {{ … }}` block"
+)]
 pub trait Resolve: Sealed {
     fn function() -> Function;
 
@@ -173,13 +179,16 @@ pub fn phantom<T: ?Sized>(_: &T) -> PhantomData<T> {
 /// Stands in for a function that has no twin, to give a better error than "not found".
 pub struct NoTwin<T, const ARITY: usize>(T);
 
-#[diagnostic::on_unimplemented(
-    message = "device code can only call device functions",
-    label = "this is not a device function",
-    note = "if it is yours, put `#[device]` on its definition; another crate's must be written out as one",
-    note = "a `const fn` of constants can be called in a `const {{ … }}` block"
-)]
+/// No type implements this.
 pub trait DeviceFunction {}
+
+/// No type implements this. Its message stands in for "not found" where a method has no twin.
+#[diagnostic::on_unimplemented(
+    message = "device code cannot call this method of `{Self}`",
+    label = "this is not a device function",
+    note = "if it is yours, put `#[device]` on its `impl` block; another crate's must be written out as a device function"
+)]
+pub trait DeviceMethod {}
 
 macro_rules! no_twins {
     ($($arity:literal($($argument:ident)*))*) => {$(
@@ -196,6 +205,7 @@ no_twins!(0() 1(A) 2(A B) 3(A B C) 4(A B C D) 5(A B C D E) 6(A B C D E F) 7(A B 
 
 impl<T, const ARITY: usize> Sealed for NoTwin<T, ARITY> {}
 
+#[diagnostic::do_not_recommend]
 impl<T: DeviceFunction, const ARITY: usize> Resolve for NoTwin<T, ARITY> {
     fn function() -> Function {
         never()

@@ -150,6 +150,7 @@ impl Lowering {
         let Arguments { probes, passing, trees } = self.arguments(&call.args);
         self.hooks[callee] = quote_spanned!(span=> callee(#probe, (#taken, #(#probes,)*)));
         let signature = signature_name(&call.method);
+        self.methods.insert(signature.to_string());
         let turbofish = &call.turbofish;
         let call = quote_spanned!(span=> #witness.#signature #turbofish(#taken, #(#probes),*));
         let called = quote_spanned!(span=> __rt::method(#probe, #indexing, #call));

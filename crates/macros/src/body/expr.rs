@@ -134,7 +134,7 @@ impl Lowering {
                 let Lowered { witness, tree } = self.expr(&field.base, access);
                 let (member, name) = (&field.member, field_name(&field.member));
                 let tree = at(member.span(), quote!(__E::Field(&#tree, #name)));
-                Lowered { witness: quote!(#witness.#member), tree }
+                Lowered { witness: quote_spanned!(member.span()=> #witness.#member), tree }
             }
             Expr::Index(index) => self.index(index, access),
             Expr::Reference(reference) => {
@@ -144,7 +144,11 @@ impl Lowering {
                 };
                 let Lowered { witness, tree } = self.expr(&reference.expr, &access);
                 let mutability = reference.mutability;
-                Lowered { witness: quote!(&#mutability #witness), tree: quote!(__E::#node(&#tree)) }
+                let and = reference.and_token;
+                Lowered {
+                    witness: quote!(#and #mutability #witness),
+                    tree: quote!(__E::#node(&#tree)),
+                }
             }
             Expr::Unary(unary) => self.unary(unary, access),
             Expr::Binary(binary) => self.binary(binary),
@@ -154,7 +158,7 @@ impl Lowering {
                 let Lowered { witness, tree } = self.value(&cast.expr);
                 let hook = self.hook(quote_spanned!(ty.span()=> cast(#probe)));
                 Lowered {
-                    witness: quote!(__rt::see(#probe, #witness as #ty).0),
+                    witness: quote_spanned!(expr.span()=> __rt::see(#probe, #witness as #ty).0),
                     tree: quote!(__E::Cast(#hook, &#tree)),
                 }
             }
@@ -167,7 +171,7 @@ impl Lowering {
                 let elements = self.values(&array.elems);
                 let (witnesses, trees) = split(&elements);
                 Lowered {
-                    witness: quote!([#(#witnesses),*]),
+                    witness: quote_spanned!(expr.span()=> [#(#witnesses),*]),
                     tree: quote!(__E::Array(&[#(#trees),*])),
                 }
             }
@@ -176,7 +180,7 @@ impl Lowering {
                 let Lowered { witness, tree } = self.value(&repeat.expr);
                 let hook = self.hook(quote!(length(#probe)));
                 Lowered {
-                    witness: quote!(__rt::repeated(#probe, #witness, [(); #len])),
+                    witness: quote_spanned!(expr.span()=> __rt::repeated(#probe, #witness, [(); #len])),
                     tree: quote!(__E::Repeat(&#tree, #hook)),
                 }
             }
@@ -194,7 +198,8 @@ impl Lowering {
     pub(super) fn constant(&mut self, expr: &impl ToTokens) -> Lowered {
         let probe = self.probe(expr.span());
         let hook = self.hook(quote_spanned!(expr.span()=> lift(#probe, &(#expr))));
-        Lowered { witness: quote!(__rt::see(#probe, #expr).0), tree: quote!(__E::Constant(#hook)) }
+        let witness = quote_spanned!(expr.span()=> __rt::see(#probe, #expr).0);
+        Lowered { witness, tree: quote!(__E::Constant(#hook)) }
     }
 
     /// Lowers `expr` so that a new probe sees its type.
@@ -222,10 +227,11 @@ impl Lowering {
             Access::Receiver { indexing, .. } => quote!(#indexing),
             _ => operator(expr.span(), quote!(Index)),
         };
-        let hook =
-            self.hook(quote_spanned!(expr.span()=> operator(#op, #base_probe, #index_probe)));
+        let span = expr.span();
+        let hook = self.hook(quote_spanned!(span=> operator(#op, #base_probe, #index_probe)));
         let tree = at(expr.span(), quote!(__E::Index(#hook, &#base_tree, &#index_tree)));
-        Lowered { witness: quote!(#base[#index]), tree }
+        let index = quote_spanned!(expr.bracket_token.span.join()=> [#index]);
+        Lowered { witness: quote!(#base #index), tree }
     }
 
     fn unary(&mut self, expr: &ExprUnary, access: &Access) -> Lowered {

@@ -14,11 +14,13 @@ mod pattern;
 mod probes;
 mod progress;
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 
 use proc_macro2::{Span, TokenStream};
-use quote::{ToTokens, quote};
+use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
+use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Block, Error, Generics, Ident, Lifetime, Member, Pat, Type};
 
@@ -92,6 +94,7 @@ pub fn lower(
         }
         Output::Opaque(probe) => quote!(__rt::returning(#probe, || #body);),
     };
+    let advice = (!is_twin_only).then(|| path::advice(&cx.methods));
     let Lowering { probes, hooks, callees, slots, mut agreement, confirmations, .. } = cx;
     confirmations.into_iter().for_each(|check| agreement.add(check));
     let before = probes.before();
@@ -99,7 +102,11 @@ pub fn lower(
     let agreement = (!is_twin_only).then(|| agreement.finish());
     let aliases: Vec<_> = (0..callees.len()).map(callee_name).collect();
     let fallbacks = callees.iter().map(|callee| &callee.fallback);
-    let paths = callees.iter().map(|callee| &callee.path);
+    let imports = callees
+        .iter()
+        .zip(&aliases)
+        .map(|(Callee { path, .. }, alias)| quote_spanned!(path.span()=> use #path as #alias;));
+    let hooks = hooks.iter().map(hook_statement);
     quote!({
         use #rt::{self as __rt, in_scope::*, syntax::{Arm as __Arm, Expr as __E, Pat as __P}};
         static __SOURCE: __rt::syntax::Source = __rt::syntax::Source {
@@ -110,19 +117,28 @@ pub fn lower(
             body: #tree,
         };
         #(#items)*
+        #advice
         // An import hides one of these only if the function has a twin.
         #(type #aliases = #fallbacks;)*
         {
-            #(use #paths as #aliases;)*
+            #(#imports)*
             #before
             #witness
             #after
             #agreement
             let mut __hooks = __rt::Hooks::default();
-            #(__hooks.#hooks;)*
+            #(#hooks)*
             __hooks.finish(&__SOURCE, __rt::type_of(&|| ()))
         }
     })
+}
+
+/// Appends a hook. An error in the statement points where the hook's first token does.
+fn hook_statement(hook: &TokenStream) -> TokenStream {
+    let first = hook.clone().into_iter().next();
+    let span = first.map_or(Span::call_site(), |token| token.span());
+    let list = Ident::new("__hooks", Span::call_site().located_at(span));
+    quote_spanned!(span=> #list.#hook;)
 }
 
 /// One expression or pattern, twice.
@@ -168,6 +184,8 @@ struct Lowering {
     hooks: Vec<TokenStream>,
     /// The free functions that are named.
     callees: Vec<Callee>,
+    /// The names of the signatures of the methods and associated functions that are named.
+    methods: BTreeSet<String>,
     /// Checks that those named as std's are std's.
     confirmations: Vec<TokenStream>,
     /// The function's type and const parameters.

@@ -1,5 +1,7 @@
 //! Paths: constants, variants, and functions with their signatures.
 
+use std::collections::BTreeSet;
+
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
@@ -85,6 +87,19 @@ pub fn callee_name(index: usize) -> Ident {
     format_ident!("__Callee{index}")
 }
 
+/// A trait with each of these signatures, whose bound no type meets. Where a type lacks one of
+/// them, rustc then gives the bound's message, and not only "not found".
+pub fn advice(signatures: &BTreeSet<String>) -> TokenStream {
+    if signatures.is_empty() {
+        return quote!();
+    }
+    let names = signatures.iter().map(|name| format_ident!("{name}"));
+    quote! {
+        trait DeviceCode: ::core::marker::Sized { #(fn #names(self) {})* }
+        impl<__T: __rt::DeviceMethod> DeviceCode for __T {}
+    }
+}
+
 /// How a function's twin is found.
 pub struct Route {
     /// The function that takes a probe for each argument.
@@ -151,6 +166,7 @@ impl Lowering {
                 let mut path = function.clone();
                 let last = path.path.segments.last_mut().expect("a path has a segment");
                 last.ident = signature_name(&last.ident);
+                self.methods.insert(last.ident.to_string());
                 path.into_token_stream()
             });
             return Route { signature, holder: None, real: None };

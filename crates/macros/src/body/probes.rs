@@ -15,22 +15,17 @@ pub const GROUP_SIZE: usize = 24;
 #[derive(Default)]
 pub struct Probes {
     count: usize,
-    /// The numbers of those that are in no group, in order.
-    loose: Vec<usize>,
+    /// Those that are in no group, in order.
+    loose: Vec<Ident>,
     /// The declaration of each group's members.
     groups: Vec<TokenStream>,
-}
-
-fn name(number: usize) -> Ident {
-    format_ident!("__probe{number}")
 }
 
 impl Probes {
     /// A new probe. Errors about its type point at `span`.
     pub fn add(&mut self, span: Span) -> Ident {
-        let mut name = name(self.count);
-        name.set_span(name.span().located_at(span));
-        self.loose.push(self.count);
+        let name = format_ident!("__probe{}", self.count, span = span);
+        self.loose.push(name.clone());
         self.count += 1;
         name
     }
@@ -46,7 +41,7 @@ impl Probes {
         if self.loose.len() - position < least {
             return None;
         }
-        let members: Vec<_> = self.loose.drain(position..).map(name).collect();
+        let members: Vec<_> = self.loose.drain(position..).collect();
         let group = self.add(Span::call_site());
         let declaration = quote!(let (#(#members,)*) = unsafe { __rt::members(#group) };);
         self.groups.push(declaration.clone());
@@ -55,7 +50,7 @@ impl Probes {
 
     /// The statements that come before the witness.
     pub fn before(&self) -> TokenStream {
-        let names = self.loose.iter().copied().map(name);
+        let names = &self.loose;
         quote!(#(let #names = __rt::Probe::new();)*)
     }
 

@@ -4,15 +4,7 @@ use vicugna::prelude::*;
 const LIMIT: u32 = 1;
 
 #[device]
-enum Shape {
-    Circle(f32),
-}
-
-#[device]
 async fn later() {}
-
-#[device]
-fn opaque() -> impl Copy {}
 
 #[device]
 fn nested(_: [impl Copy; 2]) {}
@@ -30,13 +22,6 @@ struct Pair(f32, f32);
 #[device]
 impl Pair {
     fn boxed(self: Box<Self>) {}
-}
-
-#[device]
-impl PartialOrd for Pair {
-    fn partial_cmp(&self, _: &Self) -> Option<std::cmp::Ordering> {
-        None
-    }
 }
 
 #[device]

@@ -48,8 +48,8 @@ fn constant() -> Plain {
 }
 
 #[device]
-fn search(all: [f32; 4]) -> bool {
-    all.iter().any(|x| *x > 0.0)
+fn function_as_value(all: [f32; 4]) -> [f32; 4] {
+    all.map(helper)
 }
 
 fn main() {}

@@ -14,11 +14,6 @@ fn io() {
 }
 
 #[device]
-fn text() -> bool {
-    'a' < 'b'
-}
-
-#[device]
 fn recursive(n: u32) -> u32 {
     if n == 0 { 1 } else { n * recursive(n - 1) }
 }
@@ -33,24 +28,9 @@ macro_rules! twice {
 fn expressions(x: [u32; 4]) -> u32 {
     #[cfg(debug_assertions)]
     let x = [0; 4];
-    fn inner() {}
     let _ = &raw const x;
     let _ = async {};
-    let _ = 1..;
-    _ = x;
-    let (a, b);
-    (a, b) = (1, 2);
-    twice!(a + b)
-}
-
-#[device]
-fn patterns(x: [u32; 4], y: (u32, u32), z: f32) -> u32 {
-    let [ref first, ..] = x;
-    match (y, z) {
-        ((0, a) | (a, 0), _) => a,
-        (_, 1.0) => *first,
-        _ => 0,
-    }
+    twice!(x[0])
 }
 
 #[device]

@@ -1,10 +1,7 @@
 use vicugna::prelude::*;
 
-#[device]
 #[derive(Debug)]
 struct Pair(f32, f32);
-
-const PAIR: (u8, u8) = (1, 2);
 
 #[device]
 fn printed(pair: Pair) {
@@ -12,8 +9,8 @@ fn printed(pair: Pair) {
 }
 
 #[device]
-fn matched(x: (u8, u8)) -> bool {
-    matches!(x, PAIR)
+fn wide(x: u64) -> u64 {
+    (x as u128) as u64
 }
 
 #[device]
@@ -22,8 +19,8 @@ fn boxed(x: Box<f32>) -> f32 {
 }
 
 #[device]
-fn unsupported_method(x: f32) -> f32 {
-    x.next_up()
+fn unsupported_method(all: &mut [u32]) {
+    all.to_vec();
 }
 
 #[device]
