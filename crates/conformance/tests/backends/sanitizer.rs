@@ -1,6 +1,7 @@
 //! What only the `checked` backend finds.
 
 use anyhow::{Result, bail, ensure};
+use vicugna::__private::{Called, Callee};
 use vicugna::Error;
 use vicugna::checked_sync as backend;
 use vicugna::prelude::*;
@@ -46,6 +47,29 @@ fn even(n: u32) -> bool {
 #[device]
 fn odd(n: u32) -> bool {
     n != 0 && even(n - 1)
+}
+
+#[device]
+fn narrow() -> u8 {
+    7
+}
+
+struct Forger;
+
+impl Forger {
+    fn wide() -> u64 {
+        7
+    }
+
+    /// A signature written by hand, which leads to the twin of a function with another type.
+    fn wide_in_device_code((): ()) -> Called<u64, Callee<narrow, 0, ()>, ()> {
+        unreachable!("a signature is never called")
+    }
+}
+
+#[kernel]
+fn forged<A: Acc>(_acc: &A, out: AtomicView<u64>) {
+    out.set(0, Forger::wide() + u64::from(narrow()));
 }
 
 fn run(fault: u32) -> Result<(), Error> {
@@ -98,6 +122,7 @@ pub fn tests() -> Vec<Trial> {
     let others = [
         test("sanitizer/same-value-is-no-race", || Ok(run(10)?)),
         test("tracer/indirect-recursion", || refuses(recursive::trace(), "cannot recurse")),
+        test("tracer/forged-signature", || refuses(forged::trace(), "types are not those")),
     ];
     faults.chain(others).collect()
 }
