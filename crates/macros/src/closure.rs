@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
+use syn::visit_mut::{self, VisitMut};
 use syn::{Error, Expr, ExprClosure, Generics, Ident, Pat, ReturnType, Token, Type, parse_quote};
 
 use crate::generics::{arguments, without_lifetimes};
@@ -103,6 +104,33 @@ fn stored(ty: &Type) -> Type {
     parse_quote!(<fn(&'static ()) -> #ty as ::vicugna::__private::Returns>::Type)
 }
 
+/// A closure on lanes has no name for their type, and an operand may be lanes or a scalar. So there
+/// `Lanes::splat` and `Real::of` mean the closure's own lanes.
+struct OwnLanes;
+
+impl OwnLanes {
+    fn name_the_type(operand: &mut Expr) {
+        if let Expr::Call(call) = operand
+            && let Expr::Path(syn::ExprPath { qself: None, path, .. }) = &*call.func
+            && let [owner, function] = Vec::from_iter(&path.segments)[..]
+            && (owner.ident == "Lanes" || owner.ident == "Real")
+        {
+            *call.func = parse_quote!(<__Lanes as #owner>::#function);
+        }
+    }
+}
+
+impl VisitMut for OwnLanes {
+    fn visit_expr_mut(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::Binary(binary) => Self::name_the_type(&mut binary.right),
+            Expr::MethodCall(call) => call.args.iter_mut().for_each(Self::name_the_type),
+            _ => {}
+        }
+        visit_mut::visit_expr_mut(self, expr);
+    }
+}
+
 impl Closure {
     pub fn expand(&self) -> TokenStream {
         let Self { generics, patterns, types, output, body, .. } = self;
@@ -123,6 +151,8 @@ impl Closure {
         let markers = crate::generics::markers(&crate::Options::default(), generics);
         let state_param = quote!(__state: &#path::For<'_, Self::State>);
         let implementation = if self.has_lanes {
+            let mut body = body.clone();
+            body.iter_mut().for_each(|statement| OwnLanes.visit_stmt_mut(statement));
             let arity = nested(types.iter().map(|_| quote!(#path::One)));
             let input = nested(types.iter().map(|_| quote!(__Lanes)));
             quote! {

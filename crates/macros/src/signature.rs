@@ -143,6 +143,7 @@ impl<'a> DeviceFn<'a> {
         // A caller finds the twins of the hidden type through its bounds.
         if self.opaque.is_some() {
             *sig = self.sig.clone();
+            attrs.push(parse_quote!(#[allow(clippy::implied_bounds_in_impls)]));
         }
         match (block, self.builtin.is_some() || self.traced_as.is_some()) {
             (Some(block), true) => kept::keep_without_twin(self.options, attrs, block),

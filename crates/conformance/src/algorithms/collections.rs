@@ -24,7 +24,7 @@ pub fn many_operands<B: Backend>(queue: &Queue<B>) -> Outcome {
 pub fn lane_maps<B: Backend>(queue: &Queue<B>) -> Outcome {
     for len in [0, 1, 37, 4097] {
         let (x, scale): (Vec<f32>, _) = ((0..len).map(|i| (i % 100) as f32).collect(), 3.0f32);
-        let f = closure!([scale: f32] lanes |x: f32, y: f32| -> f32 { (x * y).sqrt() * scale });
+        let f = closure!([scale: f32] lanes |x: f32, y: f32| -> f32 { (x * y * Lanes::splat(1.0)).sqrt() * scale });
         let found: Buffer<f32, B> = queue.iter(&x).zip(&x).map_lanes(f).collect()?;
         same(queue.download(&found)?, x.iter().map(|x| 3.0 * x))?;
         same([queue.iter(&x).zip(&x).map_lanes(f).sum()?], [3.0 * x.iter().sum::<f32>()])?;

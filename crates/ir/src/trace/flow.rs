@@ -12,6 +12,7 @@ use crate::{Label, Operand, Stmt};
 const MAX_ATTEMPTS: usize = 64;
 
 /// A construct that is open.
+#[expect(clippy::large_enum_variant, reason = "they live on one short stack")]
 pub(super) enum Region {
     /// A loop, or one side of a branch that is decided at run time.
     Dynamic,

@@ -30,8 +30,8 @@ pub unsafe fn check_elements<T: Element, const ATOMIC: bool>(
 #[inline(always)]
 #[track_caller]
 pub(crate) unsafe fn assert_valid<T: Element, const ATOMIC: bool>(at: *const T) {
-    // SAFETY: `Element::check` has the conditions of this function.
     if !T::ANY_BITS_ARE_VALID
+        // SAFETY: `Element::check` has the conditions of this function.
         && let Err(invalid) = unsafe { T::check::<ATOMIC>(at) }
     {
         fail(invalid);
@@ -46,8 +46,8 @@ pub(crate) unsafe fn assert_valid<T: Element, const ATOMIC: bool>(at: *const T) 
 #[inline(always)]
 #[track_caller]
 pub(crate) unsafe fn assert_valid_slice<T: Element>(first: *const T, len: usize) {
-    // SAFETY: `check_elements` has the conditions of this function.
     if !T::ZERO_IS_VALID
+        // SAFETY: `check_elements` has the conditions of this function.
         && let Err(invalid) = unsafe { check_elements::<T, false>(first, len) }
     {
         fail(invalid);

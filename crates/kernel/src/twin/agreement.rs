@@ -163,11 +163,7 @@ impl<Signature> HasItsTwin for (Same, Signature) {}
 #[diagnostic::do_not_recommend]
 impl HasItsTwin for (Different, Different) {}
 
-pub fn unhidden<Method, Signature>(_: Method, _: Signature)
-where
-    (Method, Signature): HasItsTwin,
-{
-}
+pub fn unhidden(_: impl HasItsTwin) {}
 
 /// What holds the twin of a function of std hides this with a check that the function is std's.
 pub trait Confirm {
@@ -220,10 +216,10 @@ macro_rules! __no_own_methods {
         $crate::__private::same_method(PhantomData::<$ty>, <$any>::$method)
     };
     (@check $ty:ty, $any:ty, $method:ident $signature:ident) => {
-        $crate::__private::unhidden(
+        $crate::__private::unhidden((
             $crate::__private::Pair(PhantomData::<$ty>, <$any>::$method).__verdict(),
             $crate::__private::Pair(PhantomData::<$ty>, <$any>::$signature).__verdict(),
-        )
+        ))
     };
 }
 

@@ -4,7 +4,7 @@
 macro_rules! confirmations {
     ($($holder:ident),*) => {$(
         impl $holder {
-            pub fn __confirm<Std, F, G: crate::__private::SameFunction<Std>>(_: Std, _: crate::__private::Probe<F>, _: G) {}
+            pub fn __confirm<Std, F, G: crate::__private::SameFunction<Std>>(_: Std, _: crate::__private::TypeOf<F>, _: G) {}
         }
     )*};
 }

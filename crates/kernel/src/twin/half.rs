@@ -121,7 +121,7 @@ macro_rules! halves {
         impl Printable for $ty {
             type Plain = Self;
 
-            fn decode(shown: Shown<'_>) -> Option<Self> {
+            unsafe fn decode(shown: Shown<'_>) -> Option<Self> {
                 Some(Self::from_bits(shown.bits() as u16))
             }
         }

@@ -10,7 +10,7 @@ use vicugna_ir::trace::{Body, Function, Hook, Receiver};
 use super::methods::iter::drive;
 use super::methods::result::Failure;
 use super::traits::IntoIteratorMethods;
-use super::{Called, Data, Lift, Named, Op, Probe, Resolve, Twin};
+use super::{Called, Data, Lift, Named, Op, Probe, Resolve, Twin, TypeOf};
 use crate::Number;
 use crate::sealed::Sealed;
 
@@ -35,9 +35,6 @@ pub fn function<S: ?Sized>(receiver: Receiver, body: Body) -> Function {
 pub fn type_of<T>(_: &T) -> TypeId {
     typeid::of::<T>()
 }
-
-/// A probe, by a name that tells a user something: rustc quotes these methods in its errors.
-type TypeOf<T> = Probe<T>;
 
 /// A function's hooks, in the order of their numbers. Each method appends one.
 ///

@@ -14,7 +14,7 @@ use num_complex::Complex;
 use vicugna_ir::Shown;
 use vicugna_ir::trace::Hook;
 
-use super::{Discrete, Probe, text};
+use super::{Discrete, TypeOf, text};
 use crate::Number;
 
 #[diagnostic::on_unimplemented(
@@ -25,7 +25,10 @@ pub trait Printable {
     /// What is printed in its place.
     type Plain;
 
-    fn decode(shown: Shown<'_>) -> Option<Self::Plain>;
+    /// # Safety
+    /// A device sent these numbers for a value of this type. Others could break what the type
+    /// promises, as a token does that it is owned.
+    unsafe fn decode(shown: Shown<'_>) -> Option<Self::Plain>;
 }
 
 /// What `{:?}` can print.
@@ -33,8 +36,11 @@ pub trait Debuggable: Printable<Plain: Debug + 'static> {}
 
 impl<T: Printable<Plain: Debug + 'static>> Debuggable for T {}
 
-pub fn decoder<T: Printable + ?Sized>(_: Probe<T>) -> fn(Shown<'_>) -> Option<T::Plain> {
-    T::decode
+/// # Safety
+/// The result is called only as [`Printable::decode`] may be.
+pub unsafe fn decoder<T: Printable + ?Sized>(_: TypeOf<T>) -> fn(Shown<'_>) -> Option<T::Plain> {
+    // SAFETY: the caller promises that.
+    |shown| unsafe { T::decode(shown) }
 }
 
 pub fn message(format: impl Fn(&[Shown<'_>]) -> Option<String> + Send + Sync + 'static) -> Hook {
@@ -56,8 +62,10 @@ macro_rules! printable {
         impl<$($params)*> Printable for $ty {
             type Plain = $plain;
 
-            fn decode($shown: Shown<'_>) -> Option<$plain> {
-                $value
+            #[allow(unused_unsafe)]
+            unsafe fn decode($shown: Shown<'_>) -> Option<$plain> {
+                // SAFETY: each part of what was sent is decoded as the type of that part.
+                unsafe { $value }
             }
         }
     )*};

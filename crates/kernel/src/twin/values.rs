@@ -7,7 +7,7 @@ use std::ops::ControlFlow;
 
 use vicugna_ir::trace::{Body, Function, Hook, Value, Variant};
 
-use super::{Called, Lift, NoTwin, Probe, Resolve, checked_twin, hidden, type_of};
+use super::{Called, Lift, NoTwin, Probe, Resolve, TypeOf, checked_twin, hidden, type_of};
 use crate::sealed::Sealed;
 
 /// A struct, or an enum with fields.
@@ -247,7 +247,7 @@ where
     }
 }
 
-pub fn named<K, F, S, P, First, C>(_: Probe<(K, S, P, First, C)>, _: K, value: F, _: S) -> (F,)
+pub fn named<K, F, S, P, First, C>(_: TypeOf<(K, S, P, First, C)>, _: K, value: F, _: S) -> (F,)
 where
     (K, S, P, First, C): Named<F>,
 {

@@ -13,6 +13,9 @@ use crate::sealed::Sealed;
 /// Takes on the type of an expression.
 pub struct Probe<T: ?Sized>(PhantomData<*mut T>);
 
+/// A probe, in the functions that rustc quotes in its errors, by a name that tells a user something.
+pub type TypeOf<T> = Probe<T>;
+
 impl<T: ?Sized> Clone for Probe<T> {
     fn clone(&self) -> Self {
         *self
@@ -186,7 +189,7 @@ pub trait DeviceFunction {}
 #[diagnostic::on_unimplemented(
     message = "device code cannot call this method of `{Self}`",
     label = "this is not a device function",
-    note = "if it is yours, put `#[device]` on its `impl` block; another crate's must be written out as a device function"
+    note = "if it is yours, put `#[device]` on its `impl` block; any other, such as one of std's that needs a heap, must be written out"
 )]
 pub trait DeviceMethod {}
 

@@ -101,10 +101,11 @@ impl Lowering {
         };
         let (acc, _, ty) = call.parse_body_with(parts)?;
         let Lowered { witness, tree } = self.value(&acc);
-        let memory = self.hook(quote!(push(__rt::shared_memory::<#ty>(|| ()))));
-        let view = self.hook(quote!(push(__rt::shared_view::<#ty>())));
+        let span = ty.span();
+        let memory = self.hook(quote_spanned!(span=> push(__rt::shared_memory::<#ty>(|| ()))));
+        let view = self.hook(quote_spanned!(span=> push(__rt::shared_view::<#ty>())));
         Ok(Lowered {
-            witness: quote!(__rt::declare_shared::<#ty>(#witness, || ())),
+            witness: quote_spanned!(span=> __rt::declare_shared::<#ty>(#witness, || ())),
             tree: quote!(__E::Call(#view, &[#tree, __E::Shared(#memory)])),
         })
     }

@@ -78,7 +78,8 @@ impl Lowering {
             let (index, decode) = (trees.len(), format_ident!("__decode{}", trees.len()));
             witness.extend(quote!(&#seen;));
             trees.push(quote!(__E::Borrow(&#tree)));
-            decoders.extend(quote_spanned!(value.span()=> let #decode = __rt::decoder(#probe);));
+            let decoder = quote_spanned!(value.span()=> __rt::decoder(#probe));
+            decoders.extend(quote!(let #decode = unsafe { #decoder };));
             passed.extend(quote!(, #name #decode(__shown[#index])?));
         }
         let format = LitStr::new(&[start, &format.value(), end].concat(), format.span());

@@ -95,8 +95,8 @@ pub fn advice(signatures: &BTreeSet<String>) -> TokenStream {
     }
     let names = signatures.iter().map(|name| format_ident!("{name}"));
     quote! {
-        trait DeviceCode: ::core::marker::Sized { #(fn #names(self) {})* }
-        impl<__T: __rt::DeviceMethod> DeviceCode for __T {}
+        trait __DeviceCode { #(fn #names(&self) {})* }
+        impl<__T: __rt::DeviceMethod + ?::core::marker::Sized> __DeviceCode for __T {}
     }
 }
 

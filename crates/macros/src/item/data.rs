@@ -171,7 +171,7 @@ impl Data<'_> {
                 type Plain = Self;
 
                 #[inline]
-                fn decode(__shown: #rt::Shown<'_>) -> ::core::option::Option<Self> {
+                unsafe fn decode(__shown: #rt::Shown<'_>) -> ::core::option::Option<Self> {
                     ::core::option::Option::Some(match #subject { #(#arms)* _ => return ::core::option::Option::None })
                 }
             }

@@ -90,10 +90,10 @@ pub fn check_std_trait(
     let checks = std_methods(&name.to_string()).0.split_whitespace().map(|method| {
         let method = format_ident!("{method}");
         let signature = signature_name(&method);
-        quote_spanned! {ty.span()=> #rt::unhidden(
+        quote_spanned! {ty.span()=> #rt::unhidden((
             #rt::Pair(<#ty as #rt::traits::#std #arguments>::#method, <#any>::#method).__verdict(),
             #rt::Pair(<#ty as #rt::traits::#twin #arguments>::#signature, <#any>::#signature).__verdict(),
-        );}
+        ));}
     });
     let checks: TokenStream = checks.collect();
     if checks.is_empty() {

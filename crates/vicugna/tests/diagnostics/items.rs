@@ -24,17 +24,6 @@ impl Pair {
     fn boxed(self: Box<Self>) {}
 }
 
-#[device]
-impl Iterator for Pair {
-    type Item = f32;
-    fn next(&mut self) -> Option<f32> {
-        None
-    }
-    fn count(self) -> usize {
-        2
-    }
-}
-
 #[derive(Clone, Copy, Record)]
 struct NotGeneric(f32);
 

@@ -36,7 +36,7 @@ fn expressions(x: [u32; 4]) -> u32 {
 #[device]
 fn messages(x: u8) {
     println!(concat!("a", "b"));
-    println!("{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}", x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x);
+    println!("{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}", x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x);
 }
 
 fn main() {}
