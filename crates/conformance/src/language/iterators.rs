@@ -70,9 +70,10 @@ mod code {
         digest.add_index(all().position(|n| n > 1));
         digest.add_index(all().rposition(|n| n > 1));
         let found = [all().max(), all().min(), all().find(|n| *n > 2), all().rfind(|n| *n > 2)];
-        for number in
-            found.into_iter().chain([all().reduce(|a, b| a * 2 + b), all().step_by(2).last()])
-        {
+        for number in found.into_iter().chain([
+            all().reduce(|a, b| a * 2 + b),
+            all().scan(0, |_, n| Some(n)).step_by(2).last(),
+        ]) {
             digest.add_option(number);
         }
         digest.add(part.iter().sum::<u32>() + all().map(|n| n % 3 + 1).product::<u32>());
@@ -222,7 +223,7 @@ mod code {
                     self.0 + LIMIT
                 }
             }
-            digest.add_option(Some(x[3]).map(Local).map(Local::get));
+            digest.add_option(x.get(3).copied().map(Local).map(Local::get));
         }
         digest.0
     }

@@ -132,7 +132,7 @@ mod code {
         let mut pairs: [(u32, u32); 8] = from_fn(|i| (x[i] % 3, i as u32));
         // Equal keys end in the order that they have on the host.
         pairs.sort_unstable_by_key(|pair| pair.0);
-        pairs[x[0] as usize % 4..].sort_by(|a, b| (b.1 % 2).cmp(&(a.1 % 2)));
+        pairs[x[0] as usize % 4..].sort_by(|a, b| (b.1 % 2).cmp(&(a.1 % 2)).then(a.0.cmp(&b.0)));
         digest.add_all(pairs.map(|pair| pair.1));
         let mut long: [u32; 40] = from_fn(|i| (x[i % 8] * 31 + i as u32 * 17) % 23);
         digest.add(*long[..9].select_nth_unstable(4).1);

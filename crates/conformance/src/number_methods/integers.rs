@@ -82,7 +82,7 @@ pub fn integer_methods<B: Backend>(queue: &Queue<B>) -> Outcome {
         a.checked_ilog2();
         a.checked_ilog10();
         a.checked_ilog(b);
-        a.max(0).isqrt();
+        a.max(1).isqrt();
     });
     Ok(())
 }
