@@ -94,7 +94,15 @@ fn wrapping(ty: Scalar, a: &str, op: &str, b: &str) -> String {
         return format!("({a} {op} {b})");
     }
     let wide = if ty.bytes() == 8 { "u64" } else { "u32" };
-    format!("({})(({wide}){a} {op} ({wide}){b})", type_name(ty))
+    narrowed(ty, &format!("(({wide}){a} {op} ({wide}){b})"))
+}
+
+/// A wider integer as the type `ty`; see `in_32_bits` in cuda.cuh.
+fn narrowed(ty: Scalar, value: &str) -> String {
+    match ty {
+        Scalar::I16 | Scalar::U16 => format!("({})in_32_bits({value})", type_name(ty)),
+        _ => format!("({}){value}", type_name(ty)),
+    }
 }
 
 fn binary(op: BinaryOp, ty: Scalar, a: &str, b: &str) -> String {
@@ -265,6 +273,9 @@ impl Writer<'_> {
                 let [least, most] =
                     <[_; 2]>::from(ty.range()).map(|end| Constant::integer(ty, end).into());
                 format!("saturate({})", self.list(&[*a, least, most]))
+            }
+            Expr::Cast(a) if self.module.type_of(*a).bytes() > ty.bytes() => {
+                narrowed(ty, &self.operand(*a))
             }
             Expr::Cast(a) => format!("({name}){}", self.operand(*a)),
             Expr::Select(condition, a, b) => {

@@ -1,6 +1,7 @@
 
 #define assume(holds) if (!(holds)) __builtin_unreachable()
 
+__device__ inline u32 in_32_bits(u32 x) { return x; }
 __device__ inline f32 from_f16(u16 bits) { return (f32)__builtin_bit_cast(_Float16, bits); }
 __device__ inline u16 to_f16(f32 x) { return __builtin_bit_cast(u16, (_Float16)x); }
 __device__ inline void prefetch(const u8*) {}

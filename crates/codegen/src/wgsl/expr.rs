@@ -20,6 +20,15 @@ fn can_leave_lowest_bit(mask: i128) -> bool {
     mask == 1 || mask & 1 == 1 && mask & (mask + 1) != 0
 }
 
+/// Whether an integer has all the bits of its WGSL type set. NVIDIA's compiler recognises a choice
+/// of -1, 0 or 1 by comparisons, and then fails. Hiding these and each subtrahend leaves it no -1.
+fn is_minus_one(value: Constant) -> bool {
+    match value.ty() {
+        Scalar::U32 => value.bits() == u32::MAX.into(),
+        ty => ty.is_integer() && value.as_integer() == -1,
+    }
+}
+
 /// An integer whose value the compiler cannot know.
 fn hidden(ty: Scalar, value: &str) -> String {
     format!("({value} | {}(launch.zero))", type_name(ty))
@@ -127,7 +136,7 @@ fn unary(op: UnaryOp, from: Scalar, to: Scalar, a: &str) -> String {
         |text: String, op| if unused == 0 { text } else { format!("({text} {op} {unused}u)") };
     match op {
         UnaryOp::Neg if to.is_float() => format!("(-{a})"),
-        UnaryOp::Neg => wrapped(to, format!("({} - {a})", constant(Constant::integer(to, 0)))),
+        UnaryOp::Neg => integer_binary(BinaryOp::Sub, to, &constant(Constant::integer(to, 0)), a),
         UnaryOp::Not if to == Scalar::Bool => format!("(!{a})"),
         UnaryOp::Not if to == Scalar::U64 => format!("({a} ^ {ALL_ONES})"),
         UnaryOp::Not => wrapped(to, format!("(~{a})")),
@@ -169,9 +178,10 @@ fn integer_binary(op: BinaryOp, ty: Scalar, a: &str, b: &str) -> String {
     let (name, infix) = (type_name(ty), format!("({a} {} {b})", symbol(op)));
     let call = |function: &str| format!("{function}({}, {})", bare(a), bare(b));
     match op {
-        // See `ALL_ONES`.
+        // See `ALL_ONES` and `is_minus_one`.
         BinaryOp::Sub if ty == Scalar::U64 => format!("({a} - ({b} | launch.zero))"),
-        BinaryOp::Add | BinaryOp::Sub | BinaryOp::Mul | BinaryOp::Shl => wrapped(ty, infix),
+        BinaryOp::Sub => wrapped(ty, format!("({a} - {})", hidden(ty, b))),
+        BinaryOp::Add | BinaryOp::Mul | BinaryOp::Shl => wrapped(ty, infix),
         BinaryOp::Min | BinaryOp::Max => call(symbol(op)),
         BinaryOp::AddOverflows | BinaryOp::SubOverflows | BinaryOp::MulOverflows
             if ty.bytes() < 4 =>
@@ -229,6 +239,7 @@ impl Writer<'_> {
     pub(super) fn operand(&self, operand: Operand) -> String {
         match operand {
             Operand::Constant(value) if value == usize::MAX.into() => ALL_ONES.to_owned(),
+            Operand::Constant(value) if is_minus_one(value) => hidden(value.ty(), &constant(value)),
             Operand::Constant(value) => self.kept(value.ty(), constant(value)),
             Operand::Value(id) => self.source.values[&id].clone(),
         }

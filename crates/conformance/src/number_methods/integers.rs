@@ -83,6 +83,13 @@ pub fn integer_methods<B: Backend>(queue: &Queue<B>) -> Outcome {
         a.checked_ilog10();
         a.checked_ilog(b);
         a.max(1).isqrt();
+
+        // GPU compilers have an instruction in mind for each of these.
+        a.cmp(&b) as i32;
+        i32::from(a > b) - i32::from(a < b);
+        if a == b { 0i64 } else { 2 * i64::from(a > b) - 1 };
+        (a as i16).wrapping_mul(-1);
+        0u32.wrapping_sub(a as u32) as i16;
     });
     Ok(())
 }
