@@ -239,7 +239,9 @@ impl Writer<'_> {
     pub(super) fn operand(&self, operand: Operand) -> String {
         match operand {
             Operand::Constant(value) if value == usize::MAX.into() => ALL_ONES.to_owned(),
-            Operand::Constant(value) if is_minus_one(value) => hidden(value.ty(), &constant(value)),
+            Operand::Constant(value) if is_minus_one(value) => {
+                format!("(~{}(launch.zero))", type_name(value.ty()))
+            }
             Operand::Constant(value) => self.kept(value.ty(), constant(value)),
             Operand::Value(id) => self.source.values[&id].clone(),
         }
