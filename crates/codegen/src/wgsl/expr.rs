@@ -398,6 +398,11 @@ impl Writer<'_> {
                 self.binary(*op, of, &a, &b)
             }
             Expr::Math(function, operands) => self.math(*function, ty, operands),
+            // It also gets a mask of 64 bits wrong that is the negative of a comparison.
+            Expr::Cast(a) if self.module.type_of(*a) == Scalar::Bool && ty.is_integer() => {
+                let [zero, one] = [0, 1].map(|value| constant(Constant::integer(ty, value)));
+                format!("select({zero}, {}, {})", hidden(ty, &one), self.operand(*a))
+            }
             Expr::Cast(a) => self.kept(ty, cast(self.module.type_of(*a), ty, &self.operand(*a))),
             Expr::Select(condition, a, b) => {
                 format!("select({})", self.list(&[*b, *a, *condition]))

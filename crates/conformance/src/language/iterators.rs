@@ -48,6 +48,9 @@ mod code {
         let [a, b] = [x[0] as usize % 10, x[1] as usize % 4 + 1];
         let all = || x.into_iter();
         digest.add_all(all().skip(a).step_by(b).rev());
+        let mut spaced = x.iter().copied().enumerate().skip(a).step_by(b);
+        digest.add_index(spaced.find(|pair| pair.1 % 2 == 0).map(|pair| pair.0));
+        digest.add_all(spaced.map(|(index, n)| index as u32 * 100 + n % 100));
         digest.add_all(all().take(a).enumerate().rev().map(|(i, n)| i as u32 * 50 + n));
         digest.add_all(all().zip(x[2] % 5..9).rev().map(|(m, n)| m * n));
         digest.add_all(all().flat_map(|n| 0..n % 3).chain(1..=x[3] % 4).filter(|n| *n != 2).rev());

@@ -72,9 +72,11 @@ pub trait PowerMethods: IntegerMethods {
         for round in 1..Self::WIDTH / 2 + 1 {
             let bit = Self::ONE << (Self::WIDTH - 2 * round);
             let step = root | bit;
-            let ones_if_it_fits = ((rest >= step) as u8).cast::<Self>().wrapping_neg();
-            rest = rest.wrapping_sub(step & ones_if_it_fits);
-            root = root >> 1 | bit & ones_if_it_fits;
+            root = root >> 1;
+            if rest >= step {
+                rest = rest.wrapping_sub(step);
+                root = root | bit;
+            }
         }
         root
     }

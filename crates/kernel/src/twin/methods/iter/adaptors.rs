@@ -98,6 +98,10 @@ one_for_one! {
         fn nth(&mut self, count: usize) -> Option<T> {
             fields(self).items.nth(count).copied()
         }
+
+        fn __each_step(&mut self, step: usize, body: &dyn Fn(T)) {
+            fields(self).items.__each_step(step, &|item| body(*item));
+        }
     };
 }
 
@@ -215,6 +219,17 @@ impl<I: Iterator> Iterator for Enumerate<I> {
         }
     }
 
+    fn __each_step(&mut self, step: usize, body: &dyn Fn(Self::Item)) {
+        let Counting { items, count } = fields(self);
+        let mut next = *count;
+        items.__each_step(step, &|item| {
+            let index = next;
+            next = index.wrapping_add(step);
+            *count = index + 1;
+            body((index, item));
+        });
+    }
+
     fn size_hint(&self) -> Hint {
         fields(self).items.size_hint()
     }
@@ -260,6 +275,12 @@ impl<I: Iterator> Iterator for Skip<I> {
     fn __each(&mut self, body: &dyn Fn(I::Item)) {
         if skip_ahead(fields(self)) {
             fields(self).items.__each(body);
+        }
+    }
+
+    fn __each_step(&mut self, step: usize, body: &dyn Fn(I::Item)) {
+        if skip_ahead(fields(self)) {
+            fields(self).items.__each_step(step, body);
         }
     }
 
