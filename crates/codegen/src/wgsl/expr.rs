@@ -14,6 +14,9 @@ use crate::source::bare;
 /// any spelling, and gets those of 64 bits wrong. Hiding this and each subtrahend leaves it none.
 const ALL_ONES: &str = "(~launch.zero)";
 
+/// A zero that stays hidden even where a test has shown the compiler that `launch.zero` is one.
+const ANOTHER_ZERO: &str = "launch.shared_bytes >> 31u";
+
 /// Whether a mask is 1, or could combine with another to that. NVIDIA's compiler gets `(x & 1) * y`
 /// wrong, unless the mask and the result are hidden.
 fn can_leave_lowest_bit(mask: i128) -> bool {
@@ -240,7 +243,7 @@ impl Writer<'_> {
         match operand {
             Operand::Constant(value) if value == usize::MAX.into() => ALL_ONES.to_owned(),
             Operand::Constant(value) if is_minus_one(value) => {
-                format!("(~{}(launch.zero))", type_name(value.ty()))
+                format!("(~{}({ANOTHER_ZERO}))", type_name(value.ty()))
             }
             Operand::Constant(value) => self.kept(value.ty(), constant(value)),
             Operand::Value(id) => self.source.values[&id].clone(),

@@ -35,6 +35,7 @@ macro_rules! edges {
     }};
 }
 
+#[expect(clippy::unnecessary_cast, reason = "each row is for all the types")]
 pub fn integer_methods<B: Backend>(queue: &Queue<B>) -> Outcome {
     table!(queue, N in [u8, u16, u32, u64, i8, i16, i32, i64], edges!(N), COUNTS, (a, b, n) {
         (a.count_ones(), a.count_zeros());

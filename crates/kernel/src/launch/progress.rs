@@ -107,7 +107,7 @@ fn publish(kernel: &'static KernelLines, statement: u32, elements: HeldElements)
     }
 }
 
-/// The item of a loop. Unless it is a token, method calls go on to [`OtherItem`].
+/// The item of a loop. Unless it is a token, method calls go on to `OtherItem`.
 #[derive(Debug)]
 pub struct LoopItem<'a, T>(pub &'a T);
 

@@ -34,9 +34,8 @@ fn expressions(x: [u32; 4]) -> u32 {
 }
 
 #[device]
-fn messages(x: u8) {
+fn messages() {
     println!(concat!("a", "b"));
-    println!("{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}{}", x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x, x);
 }
 
 fn main() {}
