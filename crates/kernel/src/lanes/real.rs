@@ -143,7 +143,7 @@ macro_rules! declare_mixed {
 ///     x * x * (3.0 - 2.0 * x)
 /// }
 ///
-/// assert_eq!(smooth_step(0.5), 0.5);
+/// assert_eq!(smooth_step(0.5f32), 0.5);
 /// ```
 #[device(unsafe sealed)]
 pub trait Real:
