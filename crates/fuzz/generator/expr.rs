@@ -143,10 +143,8 @@ impl Generator {
             0 => format!("None::<{inner}>"),
             1 => format!("Some({})", self.expr(inner, depth)),
             2 | 3 if matches!(inner, Ty::Int(_)) => {
-                let (a, op) = (
-                    self.expr(inner, depth),
-                    self.random.word_of("add sub mul div rem div_euclid rem_euclid"),
-                );
+                let a = self.expr(inner, depth);
+                let op = self.random.word_of("add sub mul div rem div_euclid rem_euclid");
                 format!("{a}.checked_{op}({})", self.expr(inner, depth))
             }
             2..=5 => format!("{}.then_some({})", self.condition(depth), self.expr(inner, depth)),
@@ -202,7 +200,8 @@ impl Generator {
             3 => format!("(!{})", self.condition(depth)),
             4 | 13 | 14 => {
                 // The braces copy the left side, which the comparison would otherwise borrow.
-                let (a, op) = (self.expr(&any, depth), self.random.word_of("== != < <= > >="));
+                let a = self.expr(&any, depth);
+                let op = self.random.word_of("== != < <= > >=");
                 format!("(({{ {a} }}) {op} {})", self.expr(&any, depth))
             }
             5 => {
@@ -228,7 +227,8 @@ impl Generator {
             }
             9 => format!("{}.is_power_of_two()", self.expr(&U32, depth)),
             _ => {
-                let (a, op) = (self.expr(&number, depth), self.random.word_of("< <= > >= == !="));
+                let a = self.expr(&number, depth);
+                let op = self.random.word_of("< <= > >= == !=");
                 format!("({a} {op} {})", self.expr(&number, depth))
             }
         }

@@ -136,7 +136,7 @@ impl Tracer {
             let slice = self.slice(base)?;
             return self.slice_element(&slice, index);
         };
-        // A slice is no longer than its array, so its own check has then failed.
+        // A slice lies within its array, so for such an index its own check has already failed.
         if len == 0 || index.known().is_some_and(|index| index >= len as i128) {
             return Err(Stop::Diverged);
         }

@@ -80,7 +80,8 @@ macro_rules! with_formulas {
             fn to_radians(x) -> Self { x * (Self::of(std::f64::consts::PI) / Self::of(180.0)) }
             fn powi(x, exponent: i32) -> Self {
                 let size = exponent.unsigned_abs();
-                let (mut power, mut square) = (Self::of(1.0), x);
+                let mut power = Self::of(1.0);
+                let mut square = x;
                 // For a constant exponent the loop has a constant length, and leaves only products.
                 for bit in 0..u32::BITS - size.leading_zeros() {
                     if (size >> bit) % 2 == 1 {

@@ -182,9 +182,6 @@ pub fn phantom<T: ?Sized>(_: &T) -> PhantomData<T> {
 /// Stands in for a function that has no twin, to give a better error than "not found".
 pub struct NoTwin<T, const ARITY: usize>(T);
 
-/// No type implements this.
-pub trait DeviceFunction {}
-
 /// No type implements this. Its message stands in for "not found" where a method has no twin.
 #[diagnostic::on_unimplemented(
     message = "device code cannot call this method of `{Self}`",
@@ -209,7 +206,7 @@ no_twins!(0() 1(A) 2(A B) 3(A B C) 4(A B C D) 5(A B C D E) 6(A B C D E F) 7(A B 
 impl<T, const ARITY: usize> Sealed for NoTwin<T, ARITY> {}
 
 #[diagnostic::do_not_recommend]
-impl<T: DeviceFunction, const ARITY: usize> Resolve for NoTwin<T, ARITY> {
+impl<T: DeviceMethod, const ARITY: usize> Resolve for NoTwin<T, ARITY> {
     fn function() -> Function {
         never()
     }
