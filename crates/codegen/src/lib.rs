@@ -8,7 +8,6 @@
 
 pub mod cpp;
 mod names;
-mod ranges;
 mod source;
 mod taint;
 mod variant;

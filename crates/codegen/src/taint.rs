@@ -60,16 +60,11 @@ impl Taint {
         let (mut cooperates, mut is_steered) = (false, false);
         walk(body, &mut |stmt| match stmt {
             Stmt::Let(_, Expr::Collective(..)) => cooperates = true,
-            Stmt::If(condition, then, otherwise) if !is_check(then, otherwise) => {
+            Stmt::If(condition, ..) if stmt.as_check().is_none() => {
                 is_steered |= self.has(*condition)
             }
             _ => {}
         });
         cooperates && is_steered
     }
-}
-
-/// Whether an `if` with these arms only fails or goes on.
-fn is_check(then: &[Stmt], otherwise: &[Stmt]) -> bool {
-    matches!((then, otherwise), ([Stmt::Fail(..)], []) | ([], [Stmt::Fail(..)]))
 }

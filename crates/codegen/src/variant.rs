@@ -1,6 +1,7 @@
 //! The launches for which one piece of code is written.
 
-use vicugna_ir::{Module, Position, ValidModule, pass};
+use vicugna_ir::pass::{self, Assumptions, Sizes};
+use vicugna_ir::{Module, ValidModule};
 use vicugna_workdiv::Grid;
 
 /// The launches that generated code can run. The narrower they are, the better the code.
@@ -14,6 +15,8 @@ pub struct Variant {
     pub shared_bytes: usize,
     /// The blocks that should fit in a multiprocessor at once, or 0 to leave that to the compiler.
     pub resident_blocks: usize,
+    /// Which of their numbers may be too large for arithmetic in 32 bits.
+    pub sizes: Sizes,
     /// A buffer may be aligned only as its elements are, and not to 16 bytes.
     pub is_misaligned: bool,
     /// In a language that binds buffers, one may start after the start of its binding.
@@ -29,6 +32,7 @@ impl Variant {
         threads: [1, 1, 128],
         shared_bytes: 0,
         resident_blocks: 0,
+        sizes: Sizes::SMALL,
         is_misaligned: false,
         has_offsets: false,
         shares_allocation: false,
@@ -49,13 +53,14 @@ impl Variant {
     }
 
     pub(crate) fn specialize(self, module: &ValidModule, warp_size: usize) -> Module {
-        pass::specialize(module, &|position| match position {
-            Position::Block(0 | 1) if self.flat => Some(0),
-            Position::Blocks(0 | 1) | Position::Elements if self.flat => Some(1),
-            Position::Thread(axis) if self.threads[axis] == 1 => Some(0),
-            Position::Threads(axis) => Some(self.threads[axis]),
-            Position::WarpSize => Some(warp_size),
-            _ => None,
-        })
+        let assumptions = Assumptions {
+            threads: self.threads,
+            warp_size,
+            has_one_axis: self.flat,
+            has_runs: !self.flat,
+            sizes: self.sizes,
+            folds_math: true,
+        };
+        pass::for_gpus(module, &assumptions)
     }
 }

@@ -129,8 +129,9 @@ pub fn sibling<B: Backend>(queue: &Queue<B>) -> Result<Queue<B>, Error> {
     Queue::with_kind(queue.device(), QueueKind::NonBlocking)
 }
 
-/// A queue on the same device and instruction set, opened with other options.
+/// A queue on the same device, instruction set and form, opened with other options.
 pub fn reopened<B: Backend>(queue: &Queue<B>, options: DeviceOptions) -> Result<Queue<B>, Error> {
-    let options = DeviceOptions { simd: queue.device().info().accelerator.simd, ..options };
+    let vicugna::Accelerator { simd, form, .. } = queue.device().info().accelerator;
+    let options = DeviceOptions { simd, form, ..options };
     Queue::new(&queue.device().with_options(&options)?)
 }

@@ -89,6 +89,9 @@ pub(crate) fn shortcut(op: BinaryOp, ty: Scalar, a: Operand, b: Operand) -> Opti
         (BinaryOp::Rem, _, Some(1)) => Some(Constant::integer(ty, 0).into()),
         (BinaryOp::And, _, Some(1)) if ty == Scalar::Bool => Some(a),
         (BinaryOp::And, Some(1), _) if ty == Scalar::Bool => Some(b),
+        (BinaryOp::Or, Some(1), _) | (BinaryOp::Or, _, Some(1)) if ty == Scalar::Bool => {
+            Some(true.into())
+        }
         _ => None,
     }
 }

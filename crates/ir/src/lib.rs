@@ -15,6 +15,7 @@
 //! - Memory is addressed in bytes from the start of a [`Buffer`]. `usize` is [`Scalar::U64`].
 #![forbid(unsafe_code)]
 
+mod constants;
 pub mod fold;
 mod message;
 mod module;
@@ -24,6 +25,7 @@ mod scalar;
 pub mod trace;
 mod validate;
 
+pub use constants::LaunchConstants;
 pub use message::{
     ElementWord, Formatter, Location, MAX_MESSAGE_VALUES, MAX_SENT_WORDS, Message, Shown, Site,
     Template,

@@ -96,7 +96,12 @@ pub struct Shown<'a> {
     sent: &'a [u64],
 }
 
-impl Shown<'_> {
+impl<'a> Shown<'a> {
+    /// A value for which a device has sent nothing.
+    pub fn constant(template: &'a Template) -> Self {
+        Self { template, sent: &[] }
+    }
+
     /// The bits of a number.
     pub fn bits(self) -> u64 {
         match *self.template {

@@ -27,10 +27,15 @@ pub struct Module {
     pub name: String,
     /// Whether the compiler may trade accuracy and special values for speed.
     pub fast_math: bool,
+    /// Whether a result may differ from that of the function as rustc compiled it, in a way that
+    /// std or another crate leaves open.
+    pub may_differ_from_native: bool,
     /// The size in bytes of each static block-shared array.
     pub shared: Vec<usize>,
     /// What a launch passes, one 64-bit word each.
     pub params: Vec<Param>,
+    /// Parameters by which it divides, each with the one that holds its reciprocal.
+    pub reciprocals: Vec<(ParamId, ParamId)>,
     /// The immutable values.
     pub values: Vec<ValueInfo>,
     /// The mutable variables of a thread.
@@ -102,6 +107,8 @@ pub struct Variable {
     pub len: usize,
     /// The user's name for it.
     pub name: String,
+    /// The number of loops around its declaration. It keeps nothing from one round of those to the next.
+    pub loops: usize,
 }
 
 /// An input of an operation.
@@ -179,6 +186,9 @@ pub enum Expr {
     Param(ParamId),
     /// Part of the thread's position, as a `u64`.
     Position(Position),
+    /// In round n of the loop whose first statement it is, the thread's nth element below this length.
+    /// If there is none, it is at least the length. [`pass::lower_elements`](crate::pass::lower_elements) removes it.
+    Element(Operand),
     /// `op a`.
     Unary(UnaryOp, Operand),
     /// `a op b`. An integer division neither divides by zero nor overflows.
@@ -206,7 +216,8 @@ impl Expr {
     pub fn operands(&self) -> Vec<Operand> {
         match self {
             Self::Param(_) | Self::Position(_) => vec![],
-            Self::Unary(_, a) | Self::Cast(a) | Self::Table(_, a) | Self::Load(_, a) => vec![*a],
+            Self::Unary(_, a) | Self::Cast(a) | Self::Element(a) => vec![*a],
+            Self::Table(_, index) | Self::Load(_, index) => vec![*index],
             Self::Binary(_, a, b) => vec![*a, *b],
             Self::Math(_, operands) | Self::Collective(_, operands, _) => operands.clone(),
             Self::Select(condition, a, b) => vec![*condition, *a, *b],
@@ -222,7 +233,19 @@ impl Expr {
 
     /// Whether it must run even if its result is unused.
     pub fn has_effect(&self) -> bool {
-        matches!(self, Self::Atomic(..) | Self::Collective(..))
+        matches!(self, Self::Atomic(..) | Self::Collective(..) | Self::Element(_))
+    }
+
+    /// Whether it is pure and safe for any operands, so that it may run where it is not needed.
+    /// Its result has the type `ty`.
+    pub fn is_harmless(&self, ty: Scalar) -> bool {
+        match self {
+            Self::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor) if ty.is_integer() => {
+                divisor.known().is_some_and(|divisor| divisor > 0)
+            }
+            Self::Table(..) => false,
+            _ => self.is_pure(),
+        }
     }
 }
 
@@ -267,7 +290,56 @@ impl Stmt {
         }
     }
 
+    /// [`Self::operands`], to be changed.
+    pub(crate) fn operands_mut(&mut self) -> Vec<&mut Operand> {
+        match self {
+            Self::Let(_, expr) => match expr {
+                Expr::Param(_) | Expr::Position(_) => vec![],
+                Expr::Unary(_, a) | Expr::Cast(a) | Expr::Element(a) => vec![a],
+                Expr::Table(_, index) | Expr::Load(_, index) => vec![index],
+                Expr::Binary(_, a, b) => vec![a, b],
+                Expr::Math(_, all) | Expr::Collective(_, all, _) => all.iter_mut().collect(),
+                Expr::Select(condition, a, b) => vec![condition, a, b],
+                Expr::Read(address) => vec![&mut address.base],
+                Expr::Atomic(_, address, all) => {
+                    [&mut address.base].into_iter().chain(all).collect()
+                }
+            },
+            Self::Store(_, a, b) | Self::Write(Address { base: a, .. }, b) => vec![a, b],
+            Self::Prefetch(Address { base: a, .. }) | Self::If(a, ..) => vec![a],
+            Self::Print(_, all) | Self::Fail(_, all) => all.iter_mut().collect(),
+            Self::Block(..) | Self::Loop(_) | Self::Break(_) | Self::Fence(_) => vec![],
+        }
+    }
+
+    /// This statement as a branch that either fails or does nothing, if it is one.
+    pub fn as_check(&self) -> Option<Check<'_>> {
+        let Self::If(condition, then, otherwise) = self else { return None };
+        let (fails_if, failure) = match (&then[..], &otherwise[..]) {
+            (failure, []) => (true, failure),
+            ([], failure) => (false, failure),
+            _ => return None,
+        };
+        let only_reports = |stmt: &Self| match stmt {
+            Self::Let(_, expr) => expr.is_pure(),
+            Self::Fail(..) => true,
+            other => other.as_check().is_some(),
+        };
+        let fails =
+            matches!(failure.last(), Some(Self::Fail(..))) && failure.iter().all(only_reports);
+        fails.then_some(Check { condition: *condition, fails_if, failure })
+    }
+
     /// The lists of statements directly inside it.
+    pub fn bodies(&self) -> Vec<&[Stmt]> {
+        match self {
+            Self::If(_, then, otherwise) => vec![then, otherwise],
+            Self::Block(_, body) | Self::Loop(body) => vec![body],
+            _ => vec![],
+        }
+    }
+
+    /// [`Self::bodies`], to be changed.
     pub fn bodies_mut(&mut self) -> Vec<&mut Vec<Stmt>> {
         match self {
             Self::If(_, then, otherwise) => vec![then, otherwise],
@@ -285,6 +357,17 @@ impl Stmt {
                 _ => false,
             }
     }
+}
+
+/// A branch that either fails or does nothing, such as a bounds check.
+#[derive(Clone, Copy, Debug)]
+pub struct Check<'a> {
+    /// A `bool`.
+    pub condition: Operand,
+    /// The value of the condition for which the thread fails.
+    pub fails_if: bool,
+    /// What the thread then runs. It touches no memory and no variable.
+    pub failure: &'a [Stmt],
 }
 
 /// Calls `visit` on every statement of `body` at any depth, in source order.

@@ -93,6 +93,15 @@ pub enum MathFn {
 }
 
 impl MathFn {
+    /// Whether IEEE 754 fixes its result, so that every implementation gives the same.
+    pub fn is_exact(self) -> bool {
+        use MathFn::*;
+        matches!(
+            self,
+            Abs | Copysign | MulAdd | Sqrt | Floor | Ceil | Round | RoundTiesEven | Trunc
+        )
+    }
+
     /// The number of operands.
     pub fn arity(self) -> usize {
         match self {

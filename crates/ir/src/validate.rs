@@ -109,6 +109,7 @@ impl Validator<'_> {
                 | Position::Threads(axis)
                 | Position::Thread(axis),
             ) => ty == Scalar::U64 && *axis < 3,
+            Expr::Element(len) => ty == Scalar::U64 && self.is(*len, Scalar::U64),
             Expr::Unary(op, a) => is_unary(*op, self.module.type_of(*a), ty),
             Expr::Binary(op, a, b) => self.binary(*op, *a, *b, ty),
             Expr::Math(function, operands) => {

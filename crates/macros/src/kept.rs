@@ -1,4 +1,4 @@
-//! The function that CPUs run: the user's own, with everything in it marked for inlining.
+//! The function that CPUs run: the user's own, with Vicugna's math, and with everything in it marked for inlining.
 
 use syn::visit_mut::{self, VisitMut};
 use syn::{Attribute, Block, Expr, FnArg, ItemFn, Pat, PatIdent, parse_quote};
@@ -13,6 +13,7 @@ pub fn inline() -> Attribute {
 /// Prepares a function whose twin is made from its body.
 pub fn keep(options: &Options, attrs: &mut Vec<Attribute>, block: &mut Block) {
     crate::item::mark_inner_items(options, block);
+    crate::math::call_aliases(options, block);
     keep_without_twin(options, attrs, block);
 }
 

@@ -27,6 +27,7 @@ mod fragments;
 mod generics;
 mod item;
 mod kept;
+mod math;
 mod opaque;
 mod operators;
 mod options;

@@ -1,5 +1,6 @@
-//! On a CPU, a kernel's `for` over `acc.elements(…)` becomes a loop over the thread's runs around a
-//! loop over one run. As a single loop, rustc vectorises it only if it has few bounds checks.
+//! On a CPU, a `for` over `acc.elements(…)` or `acc.elements_in(…)` becomes a loop over the
+//! thread's runs around a loop over one run.
+//! As a single loop, rustc vectorises it only if it has few bounds checks.
 
 use proc_macro2::Span;
 use syn::visit_mut::{self, VisitMut};
@@ -18,7 +19,7 @@ impl VisitMut for Nest<'_> {
         visit_mut::visit_expr_mut(self, expr);
         let Expr::ForLoop(looped) = expr else { return };
         let Expr::MethodCall(items) = &*looped.expr else { return };
-        if items.method != "elements" || items.args.len() != 1 {
+        if items.method != "elements" && items.method != "elements_in" || items.args.len() != 1 {
             return;
         }
         let rt = &self.0.rt;

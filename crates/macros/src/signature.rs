@@ -8,13 +8,13 @@ use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{
     Attribute, Block, Error, ExprUnsafe, FnArg, Generics, Ident, Meta, Pat, ReceiverKind,
-    ReturnType, Signature, Token, Type, parse_quote,
+    ReturnType, Signature, Token, Type, Visibility, parse_quote,
 };
 
 use crate::generics::{arguments, markers, mentions, mirrored, without_lifetimes};
 use crate::opaque::Opaque;
 use crate::std_traits::Nested;
-use crate::{Options, body, kept};
+use crate::{Options, body, kept, math, runs};
 
 /// The name of a method's signature. rustc prints it when a method has none.
 pub fn signature_name(method: &Ident) -> Ident {
@@ -147,7 +147,10 @@ impl<'a> DeviceFn<'a> {
         }
         match (block, self.builtin.is_some() || self.traced_as.is_some()) {
             (Some(block), true) => kept::keep_without_twin(self.options, attrs, block),
-            (Some(block), false) => kept::keep(self.options, attrs, block),
+            (Some(block), false) => {
+                kept::keep(self.options, attrs, block);
+                runs::nest(self.options, block);
+            }
             (None, _) => {}
         }
     }
@@ -229,6 +232,34 @@ impl<'a> DeviceFn<'a> {
     pub fn signatures(&self, place: &Place<'_>) -> Vec<TokenStream> {
         let opaque = self.opaque.iter().map(|it| it.definition(self.options, &self.generics));
         [self.signature(place)].into_iter().chain(opaque).collect()
+    }
+
+    /// If this method has the name of a math function, the alias by which device code calls it on a CPU.
+    pub fn math_alias(&self, place: &Place<'_>, vis: &Visibility) -> Option<TokenStream> {
+        let mut sig = self.sig.clone();
+        sig.ident = math::alias(&sig.ident).filter(|_| !self.options.twins_only)?;
+        let mut values = Vec::new();
+        for (index, input) in sig.inputs.iter_mut().enumerate() {
+            match input {
+                FnArg::Receiver(receiver) => values.push(receiver.self_token.to_token_stream()),
+                FnArg::Typed(typed) => {
+                    let name = format_ident!("__{index}");
+                    *typed.pat = parse_quote!(#name);
+                    values.push(quote!(#name));
+                }
+            }
+        }
+        if self.needs_sized_self() {
+            sig.generics.make_where_clause().predicates.push(parse_quote!(Self: Sized));
+        }
+        let function = &place.function;
+        let named = arguments(&self.sig.generics);
+        let track_caller = self.track_caller.then(|| quote!(#[track_caller]));
+        let (cfg, generated) = (&self.cfg, generated());
+        Some(quote! {
+            #cfg #generated #[inline(always)] #track_caller
+            #vis #sig { unsafe { #function::<#(#named),*>(#(#values),*) } }
+        })
     }
 
     /// The signature, whose result leads to [`Self::twin_trait`]. It takes the receiver or else

@@ -20,7 +20,7 @@ pub unsafe trait Backend: Sized + 'static {
     const NAME: &'static str;
     /// The kind of queue that `Queue::new` makes.
     const QUEUE: QueueKind;
-    /// Whether it takes a kernel as [`Program::Native`], and so suits blocks of one thread.
+    /// Whether it runs [`Program::native`], and so suits blocks of one thread.
     const IS_NATIVE: bool = false;
 
     /// The number of devices. If that is none, an error that says what to install.
@@ -161,36 +161,26 @@ pub trait Launcher: Stream {
     unsafe fn launch(&mut self, launch: Launch) -> Result<(), Error>;
 }
 
-/// A kernel in the form that [`Backend::IS_NATIVE`] asks for.
+/// A kernel, in the forms that its backend can use.
 #[derive(Clone, Copy, Debug)]
-pub enum Program {
-    /// The function that rustc compiled.
-    Native(NativeKernel),
-    /// The means to obtain its IR.
-    Traced(TracedKernel),
+pub struct Program {
+    pub(crate) native: Option<NativeKernel>,
+    pub(crate) traced: TracedKernel,
 }
 
 impl Program {
-    /// The native form, or an error if the backend asked for the other.
+    /// The function that rustc compiled, which exists only if [`Backend::IS_NATIVE`] asks for it.
     pub fn native(self) -> Result<NativeKernel, Error> {
-        match self {
-            Self::Native(kernel) => Ok(kernel),
-            Self::Traced(_) => Err(wrong_form()),
-        }
+        self.native.ok_or_else(|| {
+            let message = "the backend's `IS_NATIVE` does not suit its device".to_owned();
+            Error::Driver { call: "a launch", message }
+        })
     }
 
-    /// The traced form, or an error if the backend asked for the other.
-    pub fn traced(self) -> Result<TracedKernel, Error> {
-        match self {
-            Self::Traced(kernel) => Ok(kernel),
-            Self::Native(_) => Err(wrong_form()),
-        }
+    /// The means to obtain its IR.
+    pub fn traced(self) -> TracedKernel {
+        self.traced
     }
-}
-
-fn wrong_form() -> Error {
-    let message = "the backend's `IS_NATIVE` does not suit its device".to_owned();
-    Error::Driver { call: "a launch", message }
 }
 
 /// What decides whether a device can run a launch.
@@ -206,7 +196,7 @@ pub struct Plan {
     pub placement: Placement,
 }
 
-/// How the buffers of a launch lie in memory. All is false for whole buffers of the allocator.
+/// How the buffers of a launch lie in memory. All is false for whole buffers of a usual size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Placement {
     /// The address of one is no multiple of 16.
@@ -215,6 +205,8 @@ pub struct Placement {
     pub has_offsets: bool,
     /// One that is only read shares its allocation with one that is written.
     pub shares_allocation: bool,
+    /// One has 2³¹ bytes or more.
+    pub has_large_buffer: bool,
 }
 
 impl Placement {

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::num::NonZeroUsize;
+use std::str::FromStr;
 
 use vicugna_simd::Level;
 use vicugna_workdiv::Limits;
@@ -45,6 +46,38 @@ pub struct DeviceOptions {
     pub simd: Option<Level>,
     /// The threads in a warp: a power of two up to 64. By default 32.
     pub warp_size: Option<usize>,
+    /// The form in which kernels run. By default the one in `VICUGNA_FORM`, or else whichever proves faster.
+    pub form: Option<Form>,
+}
+
+/// A form of a kernel on a CPU. Both give the same results.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// The function as rustc compiled it.
+    Rustc,
+    /// Its IR as LLVM compiles it at run time, with a gang of threads or elements in vector lanes.
+    /// A kernel that has no such form runs as [`Self::Rustc`].
+    Gangs,
+}
+
+impl fmt::Display for Form {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Rustc => "rustc",
+            Self::Gangs => "gangs",
+        })
+    }
+}
+
+impl FromStr for Form {
+    type Err = Error;
+
+    fn from_str(name: &str) -> Result<Self, Error> {
+        let found = [Self::Rustc, Self::Gangs]
+            .into_iter()
+            .find(|form| form.to_string().eq_ignore_ascii_case(name));
+        found.ok_or_else(|| Error::UnknownForm(name.to_owned()))
+    }
 }
 
 /// What a device is.
@@ -85,6 +118,8 @@ impl DeviceInfo {
 pub struct Accelerator {
     /// The instruction set, on a CPU.
     pub simd: Option<Level>,
+    /// The form in which a CPU runs every kernel, if it does not choose.
+    pub form: Option<Form>,
     /// The value of `A::LANES`.
     pub lanes: usize,
     /// The threads of a CPU backend, or the multiprocessors of a GPU. Under wgpu it can be a guess.

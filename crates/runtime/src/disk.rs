@@ -28,6 +28,12 @@ impl DiskCache {
         Self { folder: folder.filter(|path| !path.as_os_str().is_empty()), max_bytes: MAX_BYTES }
     }
 
+    /// A part of a key, for what depends on the program's kernels. They may change whenever it is built.
+    pub fn this_build() -> String {
+        let built = std::env::current_exe().and_then(|path| path.metadata()?.modified());
+        format!("built {:?}", built.ok())
+    }
+
     /// What `make` gives. `key` holds all on which that depends.
     pub fn get_or_make<E>(
         &self,
@@ -40,7 +46,8 @@ impl DiskCache {
         make().inspect(|data| self.put(key, data))
     }
 
-    pub(crate) fn get(&self, key: &str) -> Option<Vec<u8>> {
+    /// What has been stored under a key.
+    pub fn get(&self, key: &str) -> Option<Vec<u8>> {
         let key = blake3::hash(key.as_bytes());
         let path = entry(self.folder.as_ref()?, &key);
         let data = load(&path, &key)?;
@@ -48,7 +55,8 @@ impl DiskCache {
         Some(data)
     }
 
-    pub(crate) fn put(&self, key: &str, data: &[u8]) {
+    /// Stores data under a key, if it can.
+    pub fn put(&self, key: &str, data: &[u8]) {
         if let Some(folder) = &self.folder {
             let key = blake3::hash(key.as_bytes());
             let _ = store(folder, &key, data).and_then(|()| trim(folder, self.max_bytes));

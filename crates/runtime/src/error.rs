@@ -29,6 +29,9 @@ pub enum Error {
     /// The instruction set that was asked for cannot be used.
     #[error("cannot use the instruction set asked for (is VICUGNA_SIMD set?): {0}")]
     Simd(LevelError),
+    /// No form of a kernel has the name.
+    #[error("{0:?} is not a form of a kernel (is VICUGNA_FORM set?); use rustc or gangs")]
+    UnknownForm(String),
     /// A warp size cannot be emulated.
     #[error("a warp cannot have {0} threads; use a power of two up to 64")]
     WarpSize(usize),

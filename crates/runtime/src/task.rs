@@ -26,12 +26,9 @@ impl<B: Backend> Task<'_, B> {
     /// # Safety
     /// The caller goes on to push an argument for each parameter of `K`, in order.
     pub unsafe fn new<K: Kernel>() -> Self {
-        // rustc compiles only the form that the constant chooses.
-        let program = if B::IS_NATIVE {
-            Program::Native(NativeKernel::of::<K>())
-        } else {
-            Program::Traced(TracedKernel::of::<K>())
-        };
+        // rustc compiles the native form only if the constant asks for it.
+        let native = if B::IS_NATIVE { Some(NativeKernel::of::<K>()) } else { None };
+        let program = Program { native, traced: TracedKernel::of::<K>() };
         let raw = RawTask::new(K::NAME, std::any::type_name::<K>(), program);
         Self { raw, buffers: PhantomData, backend: PhantomData }
     }

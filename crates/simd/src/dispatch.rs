@@ -15,7 +15,7 @@ pub trait Job {
 }
 
 /// An instruction set, which this CPU may lack.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Level {
     /// AVX-512 F, DQ, BW and VL.
     Avx512,

@@ -38,6 +38,7 @@ pub use dispatch::{Job, Level, LevelError, Supported};
 pub use lanes::{Floats, Integers, Mask};
 #[doc(hidden)]
 pub use math::Coefficients;
+pub use math::{Formula, Function, Math, Operation, Step};
 pub use register::{FloatRegister, IntegerMask, Isa, MaskRegister, Precision, Register};
 
 /// No instruction set has more lanes than this, and each one's count divides it.

@@ -62,7 +62,7 @@ impl Launcher for RecordingStream {
     }
 
     unsafe fn launch(&mut self, launch: Launch) -> Result<(), Error> {
-        let kernel = launch.plan.program.traced()?;
+        let kernel = launch.plan.program.traced();
         lock(&KERNELS).insert(kernel.id(), kernel);
         // SAFETY: the inner stream's method has the same contract.
         unsafe { self.0.launch(launch) }

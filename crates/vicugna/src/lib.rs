@@ -34,6 +34,7 @@ pub use num_complex::{self, Complex};
 pub use select::BackendKind;
 #[doc(inline)]
 pub use vicugna_algorithms as algorithms;
+pub use vicugna_gang::{Llvm, LlvmError};
 pub use vicugna_ir::ValidModule;
 pub use vicugna_kernel::{
     Acc, AosoaView, AosoaViewMut, Atomic, AtomicAosoaView, AtomicInteger, AtomicJaggedView,
@@ -50,8 +51,8 @@ pub use vicugna_memory::*;
 pub use vicugna_pipeline as pipeline;
 pub use vicugna_runtime::{
     Accelerator, AnyBackend, AnyDevice, Backend, CacheStats, Completion, Device, DeviceInfo,
-    DeviceOptions, Error, Event, Fault, Feature, NativeCall, Platform, Queue, QueueKind, Space,
-    Support, Task,
+    DeviceOptions, Error, Event, Fault, Feature, Form, NativeCall, Platform, Queue, QueueKind,
+    Space, Support, Task,
 };
 pub use vicugna_simd::Level as Simd;
 pub use vicugna_workdiv::{Extent, Limits, WorkDiv, WorkDivError};

@@ -74,7 +74,7 @@ impl Grid {
     }
 
     /// The elements in one round, if that fits `usize`.
-    pub(crate) fn element_count(&self) -> Option<usize> {
+    pub fn element_count(&self) -> Option<usize> {
         self.blocks.count()?.checked_mul(self.threads.count()?)?.checked_mul(self.elements)
     }
 

@@ -6,7 +6,7 @@ pub mod jagged;
 pub mod lanes;
 pub mod sources;
 
-use vicugna_kernel::{Acc, Element, ElementIndex, ViewMut};
+use vicugna_kernel::{Acc, Element, ViewMut};
 use vicugna_macros::device;
 
 pub use lanes::LaneItems;
@@ -57,7 +57,9 @@ pub trait Items: 'static {
     where
         Self::Item: Element,
     {
-        in_runs(acc, out.len(), |i| out[i] = Self::get(state, i.get()).unwrap());
+        for i in acc.elements(out.len()) {
+            out[i] = Self::get(state, i.get()).unwrap();
+        }
     }
 }
 
@@ -79,17 +81,6 @@ pub fn same_length(first: usize, second: usize) -> usize {
         second
     );
     first
-}
-
-/// Visits this thread's elements with a plain loop for each run of them. Unlike with `acc.elements`,
-/// a CPU can vectorise that under any work division.
-#[device]
-pub fn in_runs<'a, A: Acc>(acc: &'a A, len: usize, mut visit: impl FnMut(ElementIndex<'a>)) {
-    for group in acc.groups(len) {
-        for (i, _) in group.elements() {
-            visit(i);
-        }
-    }
 }
 
 /// What `each` makes of a thread's part of a tile: `R` chunks of `N` places, from the chunk `first`,

@@ -12,7 +12,7 @@ use vicugna_workdiv::WorkDiv;
 use super::Alone;
 use crate::chain::Length;
 use crate::closure::Static;
-use crate::steps::{in_runs, same_length};
+use crate::steps::same_length;
 use crate::{Apply, Capture, Chain, Closure, Dense, For, Items, Nothing, plan};
 
 impl<B: Backend, S: Dense, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {
@@ -232,9 +232,9 @@ fn update_each<A: Acc, S: Items, T: Element, F: Apply<(S::Item, T), Output = T>>
     state: Both<'_, S::State, F::State>,
     mut target: ViewMut<T>,
 ) {
-    in_runs(acc, checked_len::<S>(&state.0, target.len()), |i| {
+    for i in acc.elements(checked_len::<S>(&state.0, target.len())) {
         target[i] = F::call(&state.1, (S::get(&state.0, i.get()).unwrap(), target[i]));
-    });
+    }
 }
 
 #[kernel]

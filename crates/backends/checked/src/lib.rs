@@ -13,14 +13,12 @@ use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use vicugna_cpu::{CpuDevice, HostProgram};
+use vicugna_cpu::{CpuDevice, HostLaunch, HostProgram};
 use vicugna_ir::Location;
 use vicugna_ir::trace::Overflow;
-use vicugna_kernel::launch::Blocks;
 use vicugna_runtime::backend::{self, DeviceDriver};
 use vicugna_runtime::{Accelerator, Backend, DeviceOptions, Error, Fault, QueueKind, lock};
 use vicugna_serial::Serial;
-use vicugna_simd::Supported;
 use vicugna_workdiv::Grid;
 
 use program::Program;
@@ -51,7 +49,7 @@ impl HostProgram for Interpreted {
     type Prepared = Arc<Program>;
 
     fn describe(accelerator: Accelerator) -> Accelerator {
-        Accelerator { simd: None, lanes: 1, sanitizes: true, ..accelerator }
+        Accelerator { simd: None, form: None, lanes: 1, sanitizes: true, ..accelerator }
     }
 
     /// A GPU's division, in which races show that one thread to a block would hide.
@@ -61,7 +59,7 @@ impl HostProgram for Interpreted {
 
     fn prepare(name: &'static str, kernel: backend::Program) -> Result<Arc<Program>, Error> {
         static PROGRAMS: Mutex<BTreeMap<TypeId, Arc<Program>>> = Mutex::new(BTreeMap::new());
-        let kernel = kernel.traced()?;
+        let kernel = kernel.traced();
         if let Some(program) = lock(&PROGRAMS).get(&kernel.id()) {
             return Ok(program.clone());
         }
@@ -69,12 +67,13 @@ impl HostProgram for Interpreted {
             kernel.trace(Overflow::Fails).map_err(|cause| Error::Trace { kernel: name, cause })?;
         Ok(lock(&PROGRAMS)
             .entry(kernel.id())
-            .or_insert(Arc::new(Program::new(name, module)))
+            .or_insert(Arc::new(Program::new(name, &module)))
             .clone())
     }
 
-    unsafe fn run(program: &Arc<Program>, _: Supported, blocks: Blocks<'_>) -> Result<(), Error> {
-        // SAFETY: the caller's.
+    unsafe fn run(program: &Arc<Program>, launch: &HostLaunch<'_>) -> Result<(), Error> {
+        let blocks = launch.blocks(0..launch.block_count());
+        // SAFETY: the caller vouches for the grid and the memory, and each block runs once.
         let outcome = unsafe { block::run_all(program, &blocks) };
         outcome.map_err(|finding| {
             Error::Kernel(match finding {

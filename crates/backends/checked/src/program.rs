@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use vicugna_ir::{Label, Operand, Stmt, ValidModule};
+use vicugna_ir::{Label, Module, Operand, Stmt, ValidModule, pass};
 
 pub enum Instruction {
     /// A statement without control flow, or a failure.
@@ -14,14 +14,16 @@ pub enum Instruction {
 /// A kernel that is ready to interpret.
 pub struct Program {
     pub(crate) name: &'static str,
-    pub(crate) module: ValidModule,
+    pub(crate) module: Module,
     pub(crate) code: Vec<Instruction>,
     /// Where each variable starts among a thread's words, after its values; and their total.
     pub(crate) starts: Vec<usize>,
 }
 
 impl Program {
-    pub(crate) fn new(name: &'static str, module: ValidModule) -> Self {
+    pub(crate) fn new(name: &'static str, module: &ValidModule) -> Self {
+        let mut module = Module::clone(module);
+        pass::lower_elements(&mut module, true, &|_| true);
         let mut code = Vec::new();
         flatten(&module.body, &mut code, &mut HashMap::new());
         let mut starts = vec![module.values.len()];

@@ -169,6 +169,7 @@ impl<'a> Thread<'a> {
                 &all(operands),
             )?,
             Expr::Collective(..) => unreachable!("the thread waits instead"),
+            Expr::Element(_) => unreachable!("the program has lowered it"),
         };
         Ok(result.bits())
     }

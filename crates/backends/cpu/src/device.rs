@@ -4,15 +4,16 @@ use std::marker::PhantomData;
 use std::sync::{Arc, LazyLock};
 
 use sysinfo::{CpuRefreshKind, System};
+use vicugna_gang::Llvm;
 use vicugna_kernel::BATCH;
-use vicugna_kernel::launch::{Blocks, RawArguments, trim_stacks};
-use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher};
-use vicugna_runtime::{Accelerator, DeviceInfo, DeviceOptions, Error, QueueKind, Space};
+use vicugna_kernel::launch::{RawArguments, trim_stacks};
+use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher, Plan};
+use vicugna_runtime::{Accelerator, DeviceInfo, DeviceOptions, Error, Form, QueueKind, Space};
 use vicugna_simd::{Level, Supported};
 use vicugna_workdiv::Grid;
 
 use crate::stream::{CpuStream, LIMITS};
-use crate::{Executor, HostProgram, memory};
+use crate::{Executor, HostLaunch, HostProgram, memory};
 
 /// Long runs let the prefetcher and the vectoriser work.
 const MAX_RUN: usize = 8192;
@@ -26,16 +27,16 @@ static NAME: LazyLock<String> = LazyLock::new(|| {
     brand.filter(|brand| !brand.is_empty()).unwrap_or("CPU").to_owned()
 });
 
-/// The CPU, with the threads of the executor `E`, running kernels of the form `P`.
+/// The CPU, with the threads of the executor `E`, running kernels in the way `P`.
 pub struct CpuDevice<E, P> {
     info: DeviceInfo,
     simd: Supported,
     executor: E,
-    form: PhantomData<P>,
+    program: PhantomData<P>,
 }
 
 impl<E: Executor, P: HostProgram> CpuDevice<E, P> {
-    /// Chooses the instruction set.
+    /// Chooses the instruction set, and any form that all kernels are to have.
     pub fn new(executor: E, options: &DeviceOptions) -> Result<Self, Error> {
         let forced = std::env::var_os("VICUGNA_SIMD").filter(|name| !name.is_empty());
         let level =
@@ -46,6 +47,12 @@ impl<E: Executor, P: HostProgram> CpuDevice<E, P> {
         if !warp_size.is_power_of_two() || warp_size > 64 {
             return Err(Error::WarpSize(warp_size));
         }
+        let named = std::env::var_os("VICUGNA_FORM").filter(|name| !name.is_empty());
+        let form = options
+            .form
+            .map(Ok)
+            .or_else(|| named.map(|name| name.to_string_lossy().parse()))
+            .transpose()?;
         let info = DeviceInfo {
             name: NAME.clone(),
             memory: *memory::TOTAL,
@@ -56,19 +63,28 @@ impl<E: Executor, P: HostProgram> CpuDevice<E, P> {
             limits: LIMITS,
             accelerator: P::describe(Accelerator {
                 simd: Some(simd.level()),
+                form,
                 lanes: simd.lanes(),
                 units: executor.threads(),
                 warp_size,
                 sanitizes: false,
             }),
         };
-        Ok(Self { info, simd, executor, form: PhantomData })
+        if info.accelerator.form == Some(Form::Gangs) {
+            Llvm::get().map_err(|error| Error::Driver {
+                call: "the form `gangs`",
+                message: error.to_string(),
+            })?;
+        }
+        Ok(Self { info, simd, executor, program: PhantomData })
     }
 
-    /// One thread to a block, with a run of whole batches.
-    pub(crate) fn cover(&self, len: usize) -> Grid {
+    /// One thread to a block, with a run of whole batches. If a block `has_shared_memory`, it has that to
+    /// set up and to merge, so it gets as long a run as leaves every thread some blocks.
+    pub(crate) fn cover(&self, len: usize, has_shared_memory: impl FnOnce() -> bool) -> Grid {
         let share = len / (self.executor.threads() * BLOCKS_PER_THREAD);
-        Grid::covering(len, 1, share.clamp(1, MAX_RUN).next_multiple_of(BATCH), usize::MAX)
+        let run = if share <= MAX_RUN || has_shared_memory() { share } else { MAX_RUN };
+        Grid::covering(len, 1, run.max(1).next_multiple_of(BATCH), usize::MAX)
     }
 
     /// # Safety
@@ -76,14 +92,22 @@ impl<E: Executor, P: HostProgram> CpuDevice<E, P> {
     pub(crate) unsafe fn run(
         &self,
         kernel: &P::Prepared,
+        plan: &Plan,
         grid: &Grid,
         arguments: &RawArguments,
     ) -> Result<(), Error> {
-        let warp_size = self.info.accelerator.warp_size;
-        let outcome = self.executor.execute(grid.blocks.count().unwrap_or(0), &|range| {
-            // SAFETY: the caller's, and an executor runs no block twice.
-            unsafe { P::run(kernel, self.simd, Blocks { grid, range, warp_size, arguments }) }
-        });
+        let launch = HostLaunch {
+            grid,
+            arguments,
+            executor: &self.executor,
+            simd: self.simd,
+            warp_size: self.info.accelerator.warp_size,
+            form: self.info.accelerator.form,
+            is_covering: plan.work_div.exact().is_none(),
+            has_large_buffer: plan.placement.has_large_buffer,
+        };
+        // SAFETY: the two functions have one contract.
+        let outcome = unsafe { P::run(kernel, &launch) };
         trim_stacks();
         outcome
     }
@@ -103,6 +127,6 @@ impl<E: Executor, P: HostProgram> DeviceDriver for CpuDevice<E, P> {
     }
 
     fn stream(self: Arc<Self>, kind: QueueKind) -> Result<Box<dyn Launcher>, Error> {
-        Ok(Box::new(CpuStream::new(self, kind == QueueKind::Blocking && E::RUNS_INLINE)?))
+        Ok(Box::new(CpuStream::new(self, kind == QueueKind::Blocking)?))
     }
 }

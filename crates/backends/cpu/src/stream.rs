@@ -37,9 +37,15 @@ impl<E: Executor, P: HostProgram> CpuStream<E, P> {
         Ok(Self { device, worker, backlog: Arc::default(), faults: Arc::default() })
     }
 
-    fn grid(&self, plan: Plan) -> Result<Grid, Error> {
-        let grid = plan.work_div.resolve(&LIMITS, |len| P::cover(len, self.device.cover(len)));
-        grid.map_err(|cause| Error::WorkDiv { kernel: plan.name, cause })
+    /// The kernel of a launch, and its grid.
+    fn resolve(&self, plan: Plan) -> Result<(P::Prepared, Grid), Error> {
+        let kernel = P::prepare(plan.name, plan.program)?;
+        let has_shared_memory = || plan.work_div.shared_bytes(1) > 0 || P::declares_shared(&kernel);
+        let grid = plan
+            .work_div
+            .resolve(&LIMITS, |len| P::cover(len, self.device.cover(len, has_shared_memory)));
+        let grid = grid.map_err(|cause| Error::WorkDiv { kernel: plan.name, cause })?;
+        Ok((kernel, grid))
     }
 
     /// A job that `is_brief` costs less than waking the worker.
@@ -120,18 +126,18 @@ impl<E: Executor, P: HostProgram> Stream for CpuStream<E, P> {
 
 impl<E: Executor, P: HostProgram> Launcher for CpuStream<E, P> {
     fn prepare(&mut self, plan: Plan) -> Result<(), Error> {
-        self.grid(plan)?;
-        P::prepare(plan.name, plan.program).map(drop)
+        self.resolve(plan).map(drop)
     }
 
     unsafe fn launch(&mut self, launch: Launch) -> Result<(), Error> {
-        let grid = self.grid(launch.plan)?;
-        let Launch { plan: Plan { name, program, work_div, .. }, arguments, ticket } = launch;
-        let kernel = P::prepare(name, program)?;
+        let Launch { plan, arguments, ticket } = launch;
+        let (kernel, grid) = self.resolve(plan)?;
+        let is_brief = plan.work_div.is_brief() && grid.blocks.count() <= Some(1)
+            || P::is_short(&kernel, &grid);
         let (device, faults) = (self.device.clone(), self.faults.clone());
-        self.run(work_div.is_brief() && grid.blocks.count() <= Some(1), move || {
+        self.run(is_brief, move || {
             // SAFETY: `resolve` checked the grid, and the caller vouches for the memory.
-            if let Err(fault) = unsafe { device.run(&kernel, &grid, &arguments) } {
+            if let Err(fault) = unsafe { device.run(&kernel, &plan, &grid, &arguments) } {
                 lock(&faults).push_back((ticket, fault));
             }
         })

@@ -1,20 +1,22 @@
 //! A GPU, and the kernels that have been compiled for it.
 
 use std::any::TypeId;
-use std::collections::{BTreeMap, HashMap};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
 
 use vicugna_codegen::Variant;
-use vicugna_ir::trace::Overflow;
-use vicugna_ir::{Site, Stmt, has};
-use vicugna_kernel::launch::TracedKernel;
+use vicugna_ir::pass::{SMALL, Sizes};
 use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher, Plan};
 use vicugna_runtime::{Accelerator, DeviceInfo, Error, QueueKind, Space, lock};
-use vicugna_workdiv::{Grid, Limits};
+use vicugna_workdiv::Grid;
 
 use crate::Driver;
+use crate::kernel::{Compiled, Once, Traced};
 use crate::memory::Memory;
 use crate::stream::GpuStream;
+
+/// The blocks for each multiprocessor when `WorkDiv::covering` is to use as few as keep a GPU busy.
+const BLOCKS_TO_FILL: usize = 12;
 
 /// The devices of one driver that are open. Keep it in a `static`: each is opened once.
 pub struct Devices<D: Driver>(Mutex<BTreeMap<usize, Arc<Gpu<D>>>>);
@@ -37,25 +39,13 @@ impl<D: Driver> Devices<D> {
     }
 }
 
-/// A kernel that is ready to launch.
-pub struct Compiled<D: Driver> {
-    pub name: &'static str,
-    pub function: D::Function,
-    pub params: usize,
-    pub prints: bool,
-    pub limits: Limits,
-    pub sites: Vec<Site>,
-}
-
-type Build<D> = Arc<OnceLock<Result<Arc<Compiled<D>>, Error>>>;
-
 pub struct Gpu<D: Driver> {
     pub driver: D,
     info: DeviceInfo,
     max_threads_along_axis: usize,
     /// Without timing, and with.
     pub idle_events: [Mutex<Vec<D::Event>>; 2],
-    kernels: Mutex<HashMap<(TypeId, Variant), Build<D>>>,
+    kernels: Once<TypeId, Traced<D>>,
 }
 
 impl<D: Driver> Gpu<D> {
@@ -71,6 +61,7 @@ impl<D: Driver> Gpu<D> {
             limits: properties.limits,
             accelerator: Accelerator {
                 simd: None,
+                form: None,
                 lanes: 1,
                 units: properties.multiprocessors,
                 warp_size: properties.warp_size,
@@ -82,17 +73,27 @@ impl<D: Driver> Gpu<D> {
             info,
             max_threads_along_axis: properties.max_threads_along_axis,
             idle_events: Default::default(),
-            kernels: Mutex::default(),
+            kernels: Once::default(),
         })
     }
 
-    /// The grid for a launch, and the kernel compiled for it.
+    /// The IR of a launch's kernel, which is traced once.
+    pub fn traced(&self, plan: Plan) -> Result<Arc<Traced<D>>, Error> {
+        let kernel = plan.program.traced();
+        self.kernels.get(kernel.id(), || Traced::new(plan.name, kernel))
+    }
+
+    /// The grid for a launch, and the kernel compiled for it and for these large parameters.
     ///
     /// Registers never limit a block, as the compiler is told its size. Shared memory can, and a
     /// block that the user left open is then halved until it fits.
-    pub fn plan(&self, plan: Plan) -> Result<(Grid, Arc<Compiled<D>>), Error> {
-        let Plan { name, program, work_div, placement } = plan;
-        let program = program.traced()?;
+    pub fn plan(
+        &self,
+        plan: Plan,
+        traced: &Traced<D>,
+        large_params: u64,
+    ) -> Result<(Grid, Arc<Compiled<D>>), Error> {
+        let Plan { name, work_div, placement, .. } = plan;
         let mut variant = work_div.exact().map_or(Variant::COVERING, Variant::of);
         variant.resident_blocks = work_div.resident_blocks();
         variant.is_misaligned = placement.is_misaligned;
@@ -105,12 +106,19 @@ impl<D: Driver> Gpu<D> {
             for (blocks, threads) in limits.blocks.0.iter_mut().zip(variant.threads) {
                 *blocks = (*blocks).min(self.max_threads_along_axis / threads.max(1));
             }
-            let cover = |len| Grid::covering(len, threads, 1, limits.blocks.0[2]);
+            let mut max_blocks = limits.blocks.0[2];
+            if traced.has_cost_per_block {
+                max_blocks = max_blocks.min(BLOCKS_TO_FILL * self.info.accelerator.units.max(1));
+            }
+            let cover = |len| Grid::covering(len, threads, 1, max_blocks);
             // The block's shape goes into the code, so it is checked before the kernel's own limits.
             let planned = work_div.resolve(&limits, cover).map_err(refused).and_then(|grid| {
                 let declares = D::DECLARES_SHARED_BYTES && grid.shared_bytes > 0;
                 let shared_bytes = if declares { grid.shared_bytes.next_power_of_two() } else { 0 };
-                let kernel = self.compiled(name, program, Variant { shared_bytes, ..variant })?;
+                let has_large_grid = grid.element_count() >= Some(SMALL as usize);
+                let sizes = Sizes { large_params, has_large_grid };
+                let variant = Variant { shared_bytes, sizes, ..variant };
+                let kernel = traced.compiled(&self.driver, self.info.limits, variant)?;
                 grid.check(&kernel.limits).map_err(refused)?;
                 Ok((grid, kernel))
             });
@@ -122,32 +130,6 @@ impl<D: Driver> Gpu<D> {
                 planned => return planned,
             }
         }
-    }
-
-    /// Compiles a kernel once. Other kernels can launch meanwhile.
-    fn compiled(
-        &self,
-        name: &'static str,
-        kernel: TracedKernel,
-        variant: Variant,
-    ) -> Result<Arc<Compiled<D>>, Error> {
-        let build = lock(&self.kernels).entry((kernel.id(), variant)).or_default().clone();
-        let compile = || {
-            let module = kernel
-                .trace(Overflow::Wraps)
-                .map_err(|cause| Error::Trace { kernel: name, cause })?;
-            let (function, shared_bytes) = self.driver.build(&module, variant)?;
-            let limits = Limits { shared_bytes, ..self.info.limits };
-            Ok(Arc::new(Compiled {
-                prints: has(&module.body, &|stmt| matches!(stmt, Stmt::Print(..))),
-                name,
-                function,
-                params: module.params.len(),
-                limits,
-                sites: module.sites.clone(),
-            }))
-        };
-        build.get_or_init(compile).clone()
     }
 }
 

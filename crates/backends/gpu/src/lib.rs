@@ -3,6 +3,7 @@
 mod device;
 mod driver;
 mod event;
+mod kernel;
 mod memory;
 mod reports;
 mod stream;

@@ -12,7 +12,8 @@ use vicugna_runtime::backend::Allocation;
 use vicugna_runtime::{Error, Fault, Space};
 
 use crate::Driver;
-use crate::device::{Compiled, Gpu};
+use crate::device::Gpu;
+use crate::kernel::Compiled;
 use crate::memory::Memory;
 
 type Record = [u64; RECORD_WORDS];

@@ -94,14 +94,21 @@ impl<D: Driver> Stream for GpuStream<D> {
 
 impl<D: Driver> Launcher for GpuStream<D> {
     fn prepare(&mut self, plan: Plan) -> Result<(), Error> {
-        self.gpu.plan(plan).map(drop)
+        self.gpu.plan(plan, &*self.gpu.traced(plan)?, 0).map(drop)
     }
 
     unsafe fn launch(&mut self, launch: Launch) -> Result<(), Error> {
         let Launch { plan, arguments, ticket } = launch;
         let name = plan.name;
-        let (grid, kernel) = self.gpu.plan(plan)?;
-        assert_eq!(arguments.words().len(), kernel.params, "the task of `{name}` was made by hand");
+        let traced = self.gpu.traced(plan)?;
+        assert_eq!(
+            arguments.words().len(),
+            traced.arguments,
+            "the task of `{name}` was made by hand"
+        );
+        let arguments = &traced.constants.complete(arguments.words());
+        let (grid, kernel) =
+            self.gpu.plan(plan, &traced, traced.constants.large_params(arguments))?;
         if grid.blocks.count() == Some(0) {
             return Ok(());
         }
@@ -111,7 +118,7 @@ impl<D: Driver> Launcher for GpuStream<D> {
             // SAFETY: the second word is this stream's own.
             unsafe { self.zero(claim + 8, 8)? };
         }
-        let run = Run { name, grid, arguments: arguments.words(), ticket, claim, failure, printed };
+        let run = Run { name, grid, arguments, ticket, claim, failure, printed };
         // SAFETY: the records are this launch's own, and the caller vouches for the other memory.
         unsafe { self.gpu.driver.launch(self.handle, &kernel.function, &run) }
     }

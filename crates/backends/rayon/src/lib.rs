@@ -1,17 +1,16 @@
 //! The backend that spreads a kernel's blocks over the CPU's cores.
 
+mod team;
+
 use std::num::NonZeroUsize;
 use std::sync::{Arc, LazyLock};
 
-use rayon::iter::{IntoParallelIterator, ParallelIterator};
-use rayon::{ThreadPool, ThreadPoolBuilder};
-use vicugna_cpu::{CpuDevice, Executor, RunBlocks};
-use vicugna_kernel::launch::NativeKernel;
+use rayon::ThreadPoolBuilder;
+use vicugna_cpu::{CpuDevice, Executor, Native, RunBlocks};
 use vicugna_runtime::backend::DeviceDriver;
 use vicugna_runtime::{Backend, DeviceOptions, Error, PerProcess, QueueKind, STACK_BYTES};
 
-/// A launch is cut into at most this many pieces for each thread, however small its blocks are.
-const PIECES_PER_THREAD: usize = 64;
+use team::Team;
 
 /// A pool of CPU threads that is Vicugna's own, so that a launch from inside another cannot deadlock.
 #[derive(Clone, Copy, Debug)]
@@ -31,51 +30,44 @@ unsafe impl Backend for Rayon {
         static DEFAULT: LazyLock<Result<Pool, Error>> = LazyLock::new(|| Pool::new(None));
         let pool =
             if options.threads.is_some() { Pool::new(options.threads) } else { DEFAULT.clone() };
-        Ok(Arc::new(CpuDevice::<_, NativeKernel>::new(pool?, options)?))
+        Ok(Arc::new(CpuDevice::<_, Native>::new(pool?, options)?))
     }
 }
 
 #[derive(Clone)]
 struct Pool {
     threads: usize,
-    pool: Arc<PerProcess<ThreadPool>>,
+    team: Arc<PerProcess<Team>>,
 }
 
 impl Pool {
     fn new(threads: Option<NonZeroUsize>) -> Result<Self, Error> {
-        let pool = start(threads.map_or(0, NonZeroUsize::get))?;
-        Ok(Self { threads: pool.current_num_threads(), pool: Arc::new(PerProcess::new(pool)) })
+        let team = start(threads.map_or(0, NonZeroUsize::get))?;
+        Ok(Self { threads: team.threads(), team: Arc::new(PerProcess::new(team)) })
     }
 }
 
 /// Starts so many threads, or for 0 one on each core.
-fn start(threads: usize) -> Result<ThreadPool, Error> {
+fn start(threads: usize) -> Result<Team, Error> {
     let builder = ThreadPoolBuilder::new()
         .num_threads(threads)
         .stack_size(STACK_BYTES)
         .thread_name(|index| format!("vicugna-{index}"));
     let failed =
         |error| Error::Driver { call: "starting the thread pool", message: format!("{error}") };
-    builder.build().map_err(failed)
+    builder.build().map(Team::new).map_err(failed)
 }
 
-// SAFETY: the pieces are disjoint, and `install` returns when all have ended.
+// SAFETY: a team's pieces are disjoint, and it returns when all have ended. With one thread it has no helper.
 unsafe impl Executor for Pool {
-    // A caller from another pool would take that pool's jobs while it holds the queue's lock.
-    const RUNS_INLINE: bool = false;
-
     fn threads(&self) -> usize {
         self.threads
     }
 
-    fn execute(&self, count: usize, run: &RunBlocks<'_>) -> Result<(), Error> {
+    fn execute(&self, count: usize, is_short: bool, run: &RunBlocks<'_>) -> Result<(), Error> {
         if count <= 1 {
             return run(0..count);
         }
-        let size = count.div_ceil(self.threads() * PIECES_PER_THREAD);
-        let piece =
-            |index: usize| run(index * size..count.min((index * size).saturating_add(size)));
-        let pool = self.pool.get(|| start(self.threads))?;
-        pool.install(|| (0..count.div_ceil(size)).into_par_iter().try_for_each(piece))
+        self.team.get(|| start(self.threads))?.execute(count, is_short, run)
     }
 }

@@ -2,8 +2,7 @@
 
 use std::sync::Arc;
 
-use vicugna_cpu::{CpuDevice, Executor, RunBlocks};
-use vicugna_kernel::launch::NativeKernel;
+use vicugna_cpu::{CpuDevice, Executor, Native, RunBlocks};
 use vicugna_runtime::backend::DeviceDriver;
 use vicugna_runtime::{Backend, DeviceOptions, Error, QueueKind};
 
@@ -22,19 +21,17 @@ unsafe impl Backend for Serial {
     }
 
     fn open(_: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver>, Error> {
-        Ok(Arc::new(CpuDevice::<_, NativeKernel>::new(Self, options)?))
+        Ok(Arc::new(CpuDevice::<_, Native>::new(Self, options)?))
     }
 }
 
 // SAFETY: one call runs every block.
 unsafe impl Executor for Serial {
-    const RUNS_INLINE: bool = true;
-
     fn threads(&self) -> usize {
         1
     }
 
-    fn execute(&self, count: usize, run: &RunBlocks<'_>) -> Result<(), Error> {
+    fn execute(&self, count: usize, _: bool, run: &RunBlocks<'_>) -> Result<(), Error> {
         run(0..count)
     }
 }

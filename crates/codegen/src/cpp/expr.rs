@@ -255,6 +255,7 @@ impl Writer<'_> {
         match expr {
             Expr::Param(id) => names::param(self.module, *id),
             Expr::Position(which) => position(*which),
+            Expr::Element(_) => unreachable!("the module is specialised"),
             Expr::Unary(op, a) => unary(*op, self.module.type_of(*a), ty, &self.operand(*a)),
             // NVRTC takes a constant 0 / 0 to be equal to itself.
             Expr::Binary(op @ (BinaryOp::Eq | BinaryOp::Ne), a, b)

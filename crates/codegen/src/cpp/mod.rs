@@ -21,7 +21,6 @@ use std::collections::HashSet;
 
 use vicugna_ir::{Buffer, Module, ParamId, ParamKind, Stmt, ValidModule, has, walk};
 
-use crate::ranges::Ranges;
 use crate::source::Source;
 use crate::taint::Taint;
 use crate::wide::Alignments;
@@ -72,7 +71,6 @@ fn write_source(
         dialect,
         source: Source::new(module),
         taint: Taint::find(module),
-        ranges: Ranges::find(module, variant.threads),
         alignments: Alignments::find(module, variant),
         mixed: aliasing::mixed_buffers(module),
         can_strand: false,
@@ -97,7 +95,6 @@ struct Writer<'a> {
     dialect: Dialect,
     source: Source<'a>,
     taint: Taint,
-    ranges: Ranges,
     alignments: Alignments<'a>,
     /// The buffers that are accessed as several types.
     mixed: HashSet<Buffer>,

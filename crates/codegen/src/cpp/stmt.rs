@@ -64,8 +64,6 @@ impl Writer<'_> {
             Stmt::Prefetch(address) => {
                 self.line(format!("prefetch({});", self.pointer("const u8", *address)))
             }
-            Stmt::If(condition, then, otherwise)
-                if self.ranges.skips(*condition, then, otherwise) => {}
             Stmt::If(condition, then, otherwise) if then.is_empty() => {
                 self.block(&format!("if (!{})", self.operand(*condition)), otherwise);
             }

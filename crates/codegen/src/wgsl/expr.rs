@@ -353,6 +353,7 @@ impl Writer<'_> {
                 if ty.bytes() < 4 { from_bits(ty, &field) } else { field }
             }
             Expr::Position(position) => self.position(*position),
+            Expr::Element(_) => unreachable!("the module is specialised"),
             Expr::Unary(op, a) => unary(*op, self.module.type_of(*a), ty, &self.operand(*a)),
             Expr::Binary(op @ (BinaryOp::Shl | BinaryOp::Shr), a, count) => {
                 // NVIDIA's compiler gets the swap of two bytes wrong, if it can see one.

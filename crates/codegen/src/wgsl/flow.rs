@@ -72,8 +72,6 @@ impl Writer<'_> {
             Stmt::Let(id, expr) => self.definition(*id, expr),
             Stmt::Store(variable, index, value) => self.store_element(*variable, *index, *value),
             Stmt::Write(address, value) => self.write(*address, *value),
-            Stmt::If(condition, then, otherwise)
-                if self.ranges.skips(*condition, then, otherwise) => {}
             Stmt::If(condition, then, otherwise) => {
                 let condition = self.operand(*condition);
                 if then.is_empty() {

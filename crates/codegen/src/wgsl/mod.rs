@@ -24,7 +24,6 @@ use vicugna_ir::{
 
 pub use dispatch::Dispatch;
 
-use crate::ranges::Ranges;
 use crate::source::Source;
 use crate::taint::Taint;
 use crate::wide::Alignments;
@@ -148,7 +147,6 @@ pub fn write(module: &ValidModule, variant: Variant, target: &Target) -> Shader 
         memory: Memory::plan(module, &alignments, variant, target),
         alignments,
         taint: Taint::find(module),
-        ranges: Ranges::find(module, variant.threads),
         scopes: Vec::new(),
         hoisted: Default::default(),
         products: Default::default(),
@@ -182,7 +180,6 @@ struct Writer<'a> {
     memory: Memory,
     alignments: Alignments<'a>,
     taint: Taint,
-    ranges: Ranges,
     /// The WGSL loops around the place that is being written.
     scopes: Vec<Scope>,
     /// The values that are variables, as they outlive the braces in which they are computed.

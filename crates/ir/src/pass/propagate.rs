@@ -4,13 +4,16 @@ use std::collections::HashMap;
 
 use super::nest::{first_exit, leaves};
 use crate::{
-    Address, Expr, Module, Operand, Position, Scalar, Stmt, UnaryOp, ValueId, VariableId, fold,
-    has, walk,
+    Expr, Module, Operand, Position, Scalar, Stmt, UnaryOp, ValueId, VariableId, fold, has, walk,
 };
 
-pub fn propagate(module: &mut Module, known: &dyn Fn(Position) -> Option<usize>) {
-    let (body, mut out) = (std::mem::take(&mut module.body), Vec::new());
-    let mut pass = Pass { module, known, aliases: HashMap::new(), negations: HashMap::new() };
+/// `known` gives the positions that are constants. Math functions that round are folded only if
+/// `folds_math` holds.
+pub fn propagate(module: &mut Module, known: &dyn Fn(Position) -> Option<usize>, folds_math: bool) {
+    let body = std::mem::take(&mut module.body);
+    let mut out = Vec::new();
+    let mut pass =
+        Pass { module, known, folds_math, aliases: HashMap::new(), negations: HashMap::new() };
     pass.list(body, &mut Facts::default(), &mut out);
     module.body = out;
 }
@@ -49,6 +52,7 @@ impl Facts {
 struct Pass<'a> {
     module: &'a mut Module,
     known: &'a dyn Fn(Position) -> Option<usize>,
+    folds_math: bool,
     aliases: HashMap<ValueId, Operand>,
     negations: HashMap<Operand, Operand>,
 }
@@ -60,7 +64,7 @@ impl Pass<'_> {
             if leaves(out) {
                 return;
             }
-            for operand in operands_mut(&mut stmt) {
+            for operand in stmt.operands_mut() {
                 if let Operand::Value(id) = operand {
                     *operand = self.aliases.get(id).copied().unwrap_or(*operand);
                 }
@@ -157,7 +161,7 @@ impl Pass<'_> {
             Expr::Binary(op, a, b) => fold::shortcut(op, self.module.type_of(a), a, b),
             Expr::Cast(Operand::Constant(a)) => Some(fold::cast(a, ty).into()),
             Expr::Select(condition, a, b) => condition.known().map(|c| if c != 0 { a } else { b }),
-            Expr::Math(function, ref operands) => {
+            Expr::Math(function, ref operands) if self.folds_math || function.is_exact() => {
                 let constant = |operand: &Operand| match operand {
                     Operand::Constant(constant) => Some(*constant),
                     Operand::Value(_) => None,
@@ -184,23 +188,5 @@ impl Pass<'_> {
         }
         self.aliases.insert(id, alias);
         None
-    }
-}
-
-fn operands_mut(stmt: &mut Stmt) -> Vec<&mut Operand> {
-    match stmt {
-        Stmt::Let(_, expr) => match expr {
-            Expr::Param(_) | Expr::Position(_) => vec![],
-            Expr::Unary(_, a) | Expr::Cast(a) | Expr::Table(_, a) | Expr::Load(_, a) => vec![a],
-            Expr::Binary(_, a, b) => vec![a, b],
-            Expr::Math(_, all) | Expr::Collective(_, all, _) => all.iter_mut().collect(),
-            Expr::Select(condition, a, b) => vec![condition, a, b],
-            Expr::Read(address) => vec![&mut address.base],
-            Expr::Atomic(_, address, all) => all.iter_mut().chain([&mut address.base]).collect(),
-        },
-        Stmt::Store(_, a, b) | Stmt::Write(Address { base: a, .. }, b) => vec![a, b],
-        Stmt::Prefetch(Address { base: a, .. }) | Stmt::If(a, ..) => vec![a],
-        Stmt::Print(_, all) | Stmt::Fail(_, all) => all.iter_mut().collect(),
-        Stmt::Block(..) | Stmt::Loop(_) | Stmt::Break(_) | Stmt::Fence(_) => vec![],
     }
 }

@@ -1,6 +1,7 @@
 //! What the tracer calls.
 
 use std::any::TypeId;
+use std::collections::HashSet;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -31,6 +32,40 @@ impl Function {
     /// A builtin that takes its receiver by value.
     pub fn builtin(builtin: Builtin) -> Self {
         Self::free(Body::Builtin(builtin))
+    }
+}
+
+/// What a function, or one that it may call, has in its source.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Survey {
+    /// The number of lanes, which is 1 in a twin and more on a CPU.
+    pub counts_lanes: bool,
+    /// An array in block-shared memory.
+    pub declares_shared: bool,
+}
+
+impl Survey {
+    /// Follows the calls from `function`, which takes far less time than tracing it.
+    pub fn of(function: Function) -> Self {
+        let mut survey = Self::default();
+        let mut visited = HashSet::new();
+        let mut pending = vec![function];
+        while let Some(function) = pending.pop() {
+            let Body::Source(source, hooks, instance) = function.body else { continue };
+            if !visited.insert(instance) {
+                continue;
+            }
+            survey.counts_lanes |= source.counts_lanes;
+            for hook in hooks.iter() {
+                match hook {
+                    Hook::Call(callee) => pending.push(callee()),
+                    Hook::Constant(value) => pending.extend(value.as_function()),
+                    Hook::Shared(..) => survey.declares_shared = true,
+                    _ => {}
+                }
+            }
+        }
+        survey
     }
 }
 

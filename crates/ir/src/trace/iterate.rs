@@ -88,9 +88,27 @@ impl Tracer {
             (Some(0), _) => {}
             (Some(_), Some(last))
                 if self.unroll(last, |tracer, index| round_at(tracer, index.into()))? => {}
-            _ if is_inclusive => self.through(any, last, &mut round_at)?,
-            _ => self.over_range(start, end, step, round)?,
+            _ if !is_inclusive && step.known() == Some(1) => self.over_range(start, end, round)?,
+            _ => {
+                // No loop comes to the round that this leaves out, which is the 2⁶⁴th.
+                let last = self.unchecked(BinaryOp::Min, last, (usize::MAX - 1).into());
+                let rounds = self.unchecked(BinaryOp::Add, last, 1usize.into());
+                let rounds = self.select(any, &Value::scalar(rounds), &Value::scalar(0usize))?;
+                let rounds = self.operand(&rounds)?;
+                self.over_range(0usize.into(), rounds, &mut round_at)?;
+            }
         }
+        Ok(Value::unit())
+    }
+
+    /// Calls the closure `body` with the index of each of the thread's elements below `len`.
+    pub fn for_each_element(&mut self, len: Operand, body: &Value) -> Traced<Value> {
+        self.repeat_until_left(|tracer, done| {
+            let index = tracer.define(Scalar::U64, crate::Expr::Element(len));
+            let exists = tracer.unchecked(BinaryOp::Lt, index, len);
+            tracer.leave_unless(exists, done)?;
+            tracer.invoke(Place::Frozen(body.clone()), &[Value::scalar(index)]).map(drop)
+        })?;
         Ok(Value::unit())
     }
 
@@ -153,50 +171,18 @@ impl Tracer {
 
     /// A loop over `0..len` that is never unrolled.
     pub(super) fn for_each_index(&mut self, len: usize, body: Round) -> Traced<()> {
-        self.over_range(0usize.into(), len.into(), 1usize.into(), body)
+        self.over_range(0usize.into(), len.into(), body)
     }
 
-    /// A loop over `0..=last`, if there are `any` rounds.
-    fn through(&mut self, any: Operand, last: Operand, round: Round) -> Traced<()> {
-        let counter = self.variable("counter", &Value::scalar(0usize))?;
-        let more = self.variable("more", &Value::scalar(any))?;
-        self.repeat_until_left(|tracer, done| {
-            let has_more = tracer.load_operand(&more)?;
-            tracer.leave_unless(has_more, done)?;
-            let index = tracer.load_operand(&counter)?;
-            let next = tracer.unchecked(BinaryOp::Add, index, 1usize.into());
-            let again = tracer.unchecked(BinaryOp::Ne, index, last);
-            tracer.store(&counter, &Value::scalar(next))?;
-            tracer.store(&more, &Value::scalar(again))?;
-            round(tracer, index)
-        })
-    }
-
-    /// The common loop, which needs neither a division nor a wider counter.
-    fn over_range(
-        &mut self,
-        start: Operand,
-        end: Operand,
-        step: Operand,
-        round: Round,
-    ) -> Traced<()> {
-        let ty = self.type_of(end);
+    /// A loop over `start..end`.
+    fn over_range(&mut self, start: Operand, end: Operand, round: Round) -> Traced<()> {
+        let one = Constant::integer(self.type_of(end), 1);
         let counter = self.variable("counter", &Value::scalar(start))?;
         self.repeat_until_left(|tracer, done| {
             let number = tracer.load_operand(&counter)?;
             let has_more = tracer.unchecked(BinaryOp::Lt, number, end);
             tracer.leave_unless(has_more, done)?;
-            let stride = if step.known() == Some(1) {
-                Constant::integer(ty, 1).into()
-            } else {
-                // The last step stops at the end, so that the counter cannot overflow.
-                let left = tracer.unchecked(BinaryOp::Sub, end, number);
-                let left = tracer.cast(left, ty.unsigned());
-                let left = tracer.cast(left, Scalar::U64);
-                let stride = tracer.unchecked(BinaryOp::Min, left, step);
-                tracer.cast(stride, ty)
-            };
-            let next = tracer.unchecked(BinaryOp::Add, number, stride);
+            let next = tracer.unchecked(BinaryOp::Add, number, one.into());
             tracer.store(&counter, &Value::scalar(next))?;
             round(tracer, number)
         })

@@ -30,7 +30,7 @@ mod unroll;
 mod value;
 mod variant;
 
-pub use function::{Body, Builtin, Function, Hook, Receiver};
+pub use function::{Body, Builtin, Function, Hook, Receiver, Survey};
 pub use iterate::Steps;
 pub use memory::Layout;
 pub use tags::{InvalidValue, Tag};

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::call::Frame;
 use super::place::Place;
 use super::slice::Slice;
-use super::syntax::{Arm, Binding, BindingMode, Expr, Pat};
+use super::syntax::{Arm, Binding, BindingMode, Expr, Name, Pat};
 use super::value::{Kind, Repr};
 use super::{Hook, Layout, Stop, Traced, Tracer, Value};
 use crate::{BinaryOp, Constant, Operand, Scalar};
@@ -285,6 +285,13 @@ impl Tracer {
                 let test = |tracer: &mut Self, subject| tracer.fields(frame, fields, last, subject);
                 match self.kind(&subject.place) {
                     Some(Kind::Enum(variants)) => {
+                        let name = match *name {
+                            Name::Written(name) => name,
+                            Name::Imported(hook) => match frame.hooks[hook] {
+                                Hook::Variant(_, name) => name,
+                                _ => return self.unexpected("a variant"),
+                            },
+                        };
                         let index = self.variant_index(variants, name)?;
                         self.variant(pat, index, &subject, test)
                     }

@@ -11,6 +11,8 @@ use crate::{BinaryOp, Constant, Expr, Operand, Scalar, Stmt, Variable, VariableI
 pub(super) struct Cell {
     name: &'static str,
     shape: Shape,
+    /// The number of loops around its declaration.
+    loops: usize,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -92,7 +94,7 @@ struct Element {
 
 impl Tracer {
     pub(super) fn new_cell(&mut self, name: &'static str) -> Local {
-        self.cells.push(Cell { name, shape: Shape::Unset });
+        self.cells.push(Cell { name, shape: Shape::Unset, loops: self.known.loops });
         Local::whole(self.cells.len() - 1)
     }
 
@@ -263,16 +265,20 @@ impl Tracer {
     }
 
     pub(super) fn store_local(&mut self, local: &Local, value: &Value) -> Traced<()> {
-        let name = self.cells[local.cell].name;
+        let Cell { name, loops, .. } = self.cells[local.cell];
         self.with_part(local, |tracer, shape, at| {
             let growth = Growth { cell: local.cell, referent: None };
+            let first_new = tracer.module.variables.len();
             tracer.grow(shape, value, at.copies, name, growth)?;
+            for variable in &mut tracer.module.variables[first_new..] {
+                variable.loops = loops;
+            }
             tracer.store_shape(shape, at, value)
         })
     }
 
     fn new_variable(&mut self, ty: Scalar, len: usize, name: &str) -> VariableId {
-        self.module.variables.push(Variable { ty, len, name: name.to_owned() });
+        self.module.variables.push(Variable { ty, len, name: name.to_owned(), loops: 0 });
         VariableId(self.module.variables.len() - 1)
     }
 

@@ -18,6 +18,8 @@ pub struct Source {
     pub file: &'static str,
     /// Whether its failures are reported at the call, as with `#[track_caller]`.
     pub track_caller: bool,
+    /// Whether it names the number of lanes, which is 1 in a twin and more on a CPU.
+    pub counts_lanes: bool,
     /// The number of local variables, those of its closures included.
     pub slots: usize,
     /// The parameters.
@@ -202,7 +204,7 @@ pub enum Pat {
     /// `name @ pattern`: both match.
     Both(&'static Pat, &'static Pat),
     /// A struct, a tuple or a variant: its name, some fields, and those after the `..` of a tuple.
-    Fields(&'static str, &'static [(&'static str, Pat)], &'static [Pat]),
+    Fields(Name, &'static [(&'static str, Pat)], &'static [Pat]),
     /// The variant whose value `?` gives.
     Success(&'static Pat),
     /// `[first, rest @ .., last]`.
@@ -213,6 +215,15 @@ pub enum Pat {
     Constant(HookId),
     /// `a | b`.
     Or(&'static [Pat]),
+}
+
+/// The name of a struct or a variant in a pattern.
+#[derive(Clone, Copy, Debug)]
+pub enum Name {
+    /// As it is written.
+    Written(&'static str),
+    /// An import may have changed it, so a hook tells the one in its definition.
+    Imported(HookId),
 }
 
 impl Pat {

@@ -136,6 +136,11 @@ impl Tracer {
         self.module.fast_math = true;
     }
 
+    /// Notes that what is being traced need not give the bits that it gives as rustc compiled it.
+    pub fn may_differ_from_native(&mut self) {
+        self.module.may_differ_from_native = true;
+    }
+
     pub(super) fn emit(&mut self, stmt: Stmt) {
         self.statements += 1;
         self.unrolling.count(&stmt);

@@ -170,6 +170,14 @@ impl Value {
         Self::node(Kind::Function(Named(function, item)), [])
     }
 
+    /// The function that this value is, if it is one.
+    pub(super) fn as_function(&self) -> Option<Function> {
+        match &self.0 {
+            Repr::Node(Kind::Function(Named(function, _)), _) => Some(function.clone()),
+            _ => None,
+        }
+    }
+
     /// A shared reference to this value.
     pub fn reference(self) -> Self {
         let referent = match &self.0 {

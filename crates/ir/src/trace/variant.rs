@@ -74,9 +74,9 @@ impl Tracer {
     pub(super) fn variant_index(&self, variants: &[Variant], name: &str) -> Traced<usize> {
         match variants.iter().position(|variant| variant.name == name) {
             Some(index) => Ok(index),
-            None => self.error(format!(
-                "`{name}` is another name for a variant; write the name that its enum gives it"
-            )),
+            None => {
+                self.error("this variant is imported; write it after its enum, as `Enum::Variant`")
+            }
         }
     }
 }

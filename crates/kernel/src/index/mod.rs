@@ -10,12 +10,15 @@ pub(crate) mod runs;
 
 use std::marker::PhantomData;
 
+use vicugna_ir::BinaryOp;
+use vicugna_ir::trace::Value;
 use vicugna_macros::device;
 
 pub use groups::{Group, GroupElements, Groups};
 pub use points::ElementsIn;
-pub(crate) use points::divide;
 
+use crate::__private::builtin::wrapping;
+use crate::__private::methods::support::{for_each_element, for_each_some, is_certain};
 use crate::{Acc, Lanes, Mask};
 
 /// Ties a token to the accelerator that issued it, and so to its thread.
@@ -52,6 +55,8 @@ pub struct Elements<'a> {
     /// The indices of other threads between two runs.
     gap: usize,
     has_one_run: bool,
+    /// Whether it has given no element yet.
+    is_fresh: bool,
     issuer: Issuer<'a>,
 }
 
@@ -61,12 +66,31 @@ impl Elements<'_> {
     pub(crate) fn new(thread: usize, threads: usize, run: usize, len: usize) -> Self {
         let next = thread * run;
         let (end, gap) = (len.min(next + run), (threads - 1) * run);
-        Self { next, end, len, run, gap, has_one_run: gap >= len - end, issuer: PhantomData }
+        let has_one_run = gap >= len - end;
+        Self { next, end, len, run, gap, has_one_run, is_fresh: true, issuer: PhantomData }
+    }
+
+    /// Becomes what it is just after it has given `index`.
+    #[expect(dead_code, reason = "only a twin calls it")]
+    fn resume_after(&mut self, index: usize) {
+        let left_in_run = self.run - quotient_and_remainder(index, self.run).1;
+        self.next = index;
+        self.end = index + left_in_run.min(self.len - index);
+        self.advance(1);
+    }
+
+    /// Becomes what it is when it has given all its elements.
+    #[expect(dead_code, reason = "only a twin calls it")]
+    fn exhaust(&mut self) {
+        self.next = self.len;
+        self.end = self.len;
+        self.is_fresh = false;
     }
 
     /// The next indices, as far as they lie in one aligned group of `width`: the group's start,
     /// and their first and end in it.
     fn advance(&mut self, width: usize) -> Option<(usize, usize, usize)> {
+        self.is_fresh = false;
         if self.is_strided() {
             let index = self.next;
             self.next = index.saturating_add(self.gap + 1);
@@ -105,13 +129,49 @@ impl Elements<'_> {
     }
 }
 
+/// `(dividend / divisor, dividend % divisor)`, for a divisor that cannot be zero. Its twin has no check.
 #[device]
+#[builtin(unsafe { |tracer, arguments| {
+    let [quotient, remainder] = [BinaryOp::Div, BinaryOp::Rem].map(|op| wrapping(tracer, op, arguments));
+    Ok(Value::tuple([quotient?, remainder?]))
+} })]
+fn quotient_and_remainder(dividend: usize, divisor: usize) -> (usize, usize) {
+    (dividend / divisor, dividend % divisor)
+}
+
+#[device]
+impl<'a> Elements<'a> {
+    fn next_token(&mut self) -> Option<ElementIndex<'a>> {
+        let (index, ..) = self.advance(1)?;
+        Some(ElementIndex { index, issuer: PhantomData })
+    }
+}
+
 impl<'a> Iterator for Elements<'a> {
     type Item = ElementIndex<'a>;
 
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let (index, ..) = self.advance(1)?;
-        Some(ElementIndex { index, issuer: PhantomData })
+        self.next_token()
+    }
+}
+
+#[device(unsafe twins_only)]
+impl<'a> Iterator for Elements<'a> {
+    fn next(&mut self) -> Option<ElementIndex<'a>> {
+        self.next_token()
+    }
+
+    /// A whole loop is a construct of the IR, so that a backend can share out its elements as suits it.
+    fn __each(&mut self, body: &dyn Fn(ElementIndex<'a>)) {
+        if !is_certain(self.is_fresh) {
+            return for_each_some(&|| self.next_token(), body);
+        }
+        for_each_element(self.len, &|index| {
+            self.resume_after(index);
+            body(ElementIndex { index, issuer: PhantomData });
+        });
+        self.exhaust();
     }
 }
 
@@ -150,7 +210,7 @@ impl<A: Acc> LaneIndex<'_, A> {
     }
 
     /// The lanes that are active.
-    #[builtin(unsafe { |_, _| Ok(vicugna_ir::trace::Value::scalar(true)) })]
+    #[builtin(unsafe { |_, _| Ok(Value::scalar(true)) })]
     pub fn active(self) -> A::Mask {
         let lane = lane_numbers::<A>();
         lane.at_least(self.first as u32) & lane.less_than(self.end as u32)

@@ -2,56 +2,70 @@
 
 use vicugna_macros::device;
 
-use super::{ElementIndex, Elements};
+use super::{ElementIndex, Elements, quotient_and_remainder};
 
 /// The loop of [`Acc::elements_in`](crate::Acc::elements_in).
 #[device]
 #[derive(Debug)]
 pub struct ElementsIn<'a, const D: usize> {
-    elements: Elements<'a>,
-    extent: [usize; D],
-    /// The point at the flat index `expected`, if that lies in the same row as the last.
-    point: [usize; D],
-    expected: usize,
+    pub(super) elements: Elements<'a>,
+    pub(super) extent: [usize; D],
+    /// A flat index and its point, which spare a CPU the divisions within a row.
+    expected: (usize, [usize; D]),
 }
 
 #[device]
 impl<'a, const D: usize> ElementsIn<'a, D> {
+    /// `elements` go up to the product of `extent`.
     pub(crate) fn new(elements: Elements<'a>, extent: [usize; D]) -> Self {
-        Self { elements, extent, point: [0; D], expected: 0 }
+        Self { elements, extent, expected: (0, [0; D]) }
+    }
+
+    #[expect(dead_code, reason = "only a twin calls it")]
+    fn with_point(&self, token: ElementIndex<'a>) -> (ElementIndex<'a>, [usize; D]) {
+        (token, point_at(token.get(), self.extent))
     }
 }
 
-/// `(index / extent, index % extent)`. Dividing 64-bit numbers is several times slower.
+/// The coordinates of a flat index, which lies within `extent`.
 #[device]
-pub(crate) fn divide(index: usize, extent: usize) -> (usize, usize) {
-    if (index | extent) >> 32 == 0 {
-        let (index, extent) = (index as u32, extent as u32);
-        ((index / extent) as usize, (index % extent) as usize)
-    } else {
-        (index / extent, index % extent)
+pub(super) fn point_at<const D: usize>(index: usize, extent: [usize; D]) -> [usize; D] {
+    let mut point = [0; D];
+    let mut rest = index;
+    for axis in (0..D).rev() {
+        (rest, point[axis]) =
+            if axis == 0 { (0, rest) } else { quotient_and_remainder(rest, extent[axis]) };
     }
+    point
 }
 
-#[device]
 impl<'a, const D: usize> Iterator for ElementsIn<'a, D> {
     type Item = (ElementIndex<'a>, [usize; D]);
 
+    #[inline(always)]
     fn next(&mut self) -> Option<Self::Item> {
-        let (mut rest, ..) = self.elements.advance(1)?;
-        let index = ElementIndex { index: rest, issuer: std::marker::PhantomData };
-        if self.elements.is_strided()
-            || rest != self.expected
-            || self.point[D - 1] == self.extent[D - 1]
-        {
-            for axis in (1..D).rev() {
-                (rest, self.point[axis]) = divide(rest, self.extent[axis]);
-            }
-            self.point[0] = rest;
+        let token = self.elements.next()?;
+        let (index, next) = &mut self.expected;
+        if *index != token.get() || next.last() == self.extent.last() {
+            *next = point_at(token.get(), self.extent);
         }
-        let point = self.point;
-        self.point[D - 1] += 1;
-        self.expected = index.get() + 1;
-        Some((index, point))
+        let point = *next;
+        *index = token.get() + 1;
+        next.last_mut().into_iter().for_each(|x| *x += 1);
+        Some((token, point))
+    }
+}
+
+#[device(unsafe twins_only)]
+impl<'a, const D: usize> Iterator for ElementsIn<'a, D> {
+    fn next(&mut self) -> Option<(ElementIndex<'a>, [usize; D])> {
+        let token = self.elements.next()?;
+        Some(self.with_point(token))
+    }
+
+    fn __each(&mut self, body: &dyn Fn((ElementIndex<'a>, [usize; D]))) {
+        for token in &mut self.elements {
+            body(self.with_point(token));
+        }
     }
 }

@@ -35,7 +35,10 @@ pub trait Mask:
     fn any(self) -> bool;
 
     /// A bit for each lane that holds, from the lowest.
-    #[builtin(unsafe { |t, a| cast(t, vicugna_ir::Scalar::U32, a) })]
+    #[builtin(unsafe { |tracer, arguments| {
+        tracer.may_differ_from_native();
+        cast(tracer, vicugna_ir::Scalar::U32, arguments)
+    } })]
     fn bits(self) -> u32;
 
     /// Whether every lane holds.

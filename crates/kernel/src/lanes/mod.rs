@@ -2,6 +2,7 @@
 
 mod integer;
 mod mask;
+mod math;
 mod mixing;
 mod real;
 
@@ -13,6 +14,7 @@ use vicugna_simd::{FloatRegister, Floats, IntegerMask, Integers, Register};
 
 pub use integer::IntegerLanes;
 pub use mask::{Mask, Select};
+pub use math::{ComplexCpuMath, CpuMath};
 pub(crate) use mixing::{Accepts, RealRegister, ScalarOnTheLeft};
 pub(crate) use real::with_formulas;
 pub use real::{Float, Real};

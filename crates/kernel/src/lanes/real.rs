@@ -8,7 +8,7 @@ use vicugna_macros::device;
 use vicugna_simd::{Floats, IntegerMask, Integers};
 
 use super::{
-    Accepts, IntegerLanes, Lanes, RealRegister, ScalarOnTheLeft, inherent, inherent_mixed,
+    Accepts, CpuMath, IntegerLanes, Lanes, RealRegister, ScalarOnTheLeft, inherent, inherent_mixed,
 };
 use crate::__private::Printable;
 use crate::__private::builtin::cast;
@@ -150,6 +150,7 @@ macro_rules! declare_mixed {
 pub trait Real:
     Lanes
     + FloatMethods
+    + CpuMath
     + Div<Output = Self>
     + Neg<Output = Self>
     + DivAssign
@@ -248,8 +249,9 @@ macro_rules! float {
                 libm::Libm::<$ty>::atanh(self)
             }
 
+            #[inline(always)]
             fn erf(self) -> $ty {
-                libm::Libm::<$ty>::erf(self)
+                vicugna_simd::Math::erf(self)
             }
 
             #[inline(always)]

@@ -11,7 +11,7 @@ mod stack;
 use std::any::TypeId;
 
 use vicugna_ir::ValidModule;
-use vicugna_ir::trace::{Entry, Function, Overflow, TraceError, Tracer, Value};
+use vicugna_ir::trace::{Entry, Function, Overflow, Survey, TraceError, Tracer, Value};
 
 pub use arguments::{Arguments, ByValue, Copied, Param, RawArguments};
 pub use composite::Both;
@@ -55,6 +55,11 @@ impl TracedKernel {
     /// A key under which to cache the compiled kernel.
     pub fn id(&self) -> TypeId {
         self.id
+    }
+
+    /// What its source has, which is quicker to find than its IR.
+    pub fn survey(&self) -> Survey {
+        Survey::of((self.entry)(&mut Tracer::default()).0)
     }
 
     /// Records the IR. Its parameters are the words of [`RawArguments`], in order.

@@ -1,9 +1,10 @@
-//! `num_complex::Complex`, by that crate's own formulas.
+//! `num_complex::Complex`, by that crate's own formulas. On a CPU those call std's math, and not Vicugna's.
 
 use num_complex::Complex;
 use vicugna_ir::trace::Value;
 use vicugna_macros::device;
 
+use super::methods::support::may_differ_from_native;
 use super::{Data, Lift};
 use crate::Float;
 
@@ -28,6 +29,7 @@ pub trait ComplexMethods<T: Float>: Sized {
     }
 
     fn from_polar(radius: T, angle: T) -> Complex<T> {
+        may_differ_from_native();
         Complex { re: radius * angle.cos(), im: radius * angle.sin() }
     }
 
@@ -41,10 +43,12 @@ pub trait ComplexMethods<T: Float>: Sized {
     }
 
     fn norm(self) -> T {
+        may_differ_from_native();
         self.__parts().re.hypot(self.__parts().im)
     }
 
     fn arg(self) -> T {
+        may_differ_from_native();
         self.__parts().im.atan2(self.__parts().re)
     }
 

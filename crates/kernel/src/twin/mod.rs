@@ -16,6 +16,7 @@ mod print;
 mod text;
 pub mod traits;
 mod values;
+mod variants;
 mod witness;
 
 pub use std::any::TypeId;
@@ -44,6 +45,7 @@ pub use crate::acc::TracedThread;
 pub use crate::element::enums::Fieldless;
 pub use crate::element::validity::check_elements;
 pub use crate::index::runs::{LoopItems, OneRun};
+pub use crate::lanes::{ComplexCpuMath, CpuMath};
 pub use crate::launch::composite::{declare_field, declare_index, one_of};
 pub use crate::launch::progress::{HeldElements, KernelLines, LoopItem, ProgressGuard};
 pub use crate::launch::{Arguments, Both, ByValue, Kernel, Param, local_array};

@@ -133,6 +133,7 @@ macro_rules! callables {
 }
 
 callables!(()(A)(A, B)(A, B, C)(A, B, C, D)(A, B, C, D, E)(A, B, C, D, E, F)(A, B, C, D, E, F, G));
+callables!((A, B, C, D, E, F, G, H)(A, B, C, D, E, F, G, H, I)(A, B, C, D, E, F, G, H, I, J));
 
 /// A hook that fails the trace where its constant is used.
 fn refused<const IS_FUNCTION: bool>() -> Hook {

@@ -8,7 +8,6 @@ use super::layout::{ElementLayout, Passed, Plain};
 use super::memory::{Memory, check_index};
 use super::{View, ViewIndex};
 use crate::Element;
-use crate::index::divide;
 use crate::launch::Param;
 use crate::sealed::Sealed;
 
@@ -57,7 +56,7 @@ impl<const D: usize> Nd<D> {
         let mut distance = 0;
         let mut pitch = 1;
         for axis in (1..D).rev() {
-            let (outer, coordinate) = divide(rest, self.extent[axis]);
+            let (outer, coordinate) = (rest / self.extent[axis], rest % self.extent[axis]);
             distance += coordinate * pitch;
             pitch *= self.whole[axis];
             rest = outer;

@@ -118,16 +118,18 @@ impl Lowering {
             let witness = quote_spanned!(span=> __rt::option(#value));
             return Lowered { witness, tree: quote!(__E::Option(Some(&#(#trees)*))) };
         }
-        let (probe, lowered) = self.data(&path.path, value, tuple_tree(&trees));
+        let (probe, lowered) = self.data(&path.path, Some(trees.len()), value, tuple_tree(&trees));
         // Only a constructor is a pattern too.
         self.agreement.add(quote_spanned!(span=> if let #path(..) = __rt::any_of(#probe) {}));
         lowered
     }
 
-    /// The struct or the variant at `path`, given as a `value` and as a tree of its `fields`.
+    /// The struct or the variant at `path`, given as a `value` and as a tree of its `fields`. `arity`
+    /// is their number, if they are positional.
     pub(super) fn data(
         &mut self,
         path: &syn::Path,
+        arity: Option<usize>,
         value: TokenStream,
         fields: TokenStream,
     ) -> (Ident, Lowered) {
@@ -135,6 +137,7 @@ impl Lowering {
         let probe = self.probe(span);
         let name = last_name(path);
         let hook = self.hook(quote_spanned!(span=> data(#probe, #name)));
+        let hook = self.imported_variant(path, arity, &probe).unwrap_or(hook);
         // Unlike `see`, this lets an expected type reach the fields.
         let witness = quote_spanned!(span=> __rt::pass(#probe, #value));
         (probe, Lowered { witness, tree: at(span, quote!(__E::Variant(#hook, &#fields))) })

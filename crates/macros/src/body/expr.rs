@@ -299,7 +299,7 @@ impl Lowering {
         };
         let path = &expr.path;
         let value = quote_spanned!(path.span()=> #path { #(#members: #witnesses,)* #base });
-        self.data(path, value, quote!(__E::Struct(&[#((#names, #trees)),*], #base_tree))).1
+        self.data(path, None, value, quote!(__E::Struct(&[#((#names, #trees)),*], #base_tree))).1
     }
 
     /// A range is a struct with std's fields.

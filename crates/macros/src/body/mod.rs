@@ -9,7 +9,7 @@ mod expr;
 mod items;
 mod macros;
 mod message;
-mod path;
+pub mod path;
 mod pattern;
 mod probes;
 mod progress;
@@ -25,7 +25,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Block, Error, Generics, Ident, Lifetime, Member, Pat, Type};
 
 use crate::Options;
-use crate::generics::{arguments, without_lifetimes};
+use crate::generics::{arguments, mentions, without_lifetimes};
 use agreement::Agreement;
 use capture::{Local, Locals, Place, Use, Watch};
 use path::{Callee, callee_name};
@@ -59,6 +59,7 @@ pub fn lower(
     let rt = &options.rt;
     let generics = arguments(generics).into_iter().cloned().collect();
     let mut cx = Lowering { is_twin_only, generics, ..Lowering::default() };
+    let counts_lanes = mentions(block.to_token_stream(), "LANES");
     let mut block = block.clone();
     crate::item::mark_inner_items(options, &mut block);
     let mut signature: TokenStream = params.iter().map(|(pat, ty)| quote!(#pat #ty)).collect();
@@ -112,6 +113,7 @@ pub fn lower(
         static __SOURCE: __rt::syntax::Source = __rt::syntax::Source {
             file: ::core::file!(),
             track_caller: #track_caller,
+            counts_lanes: #counts_lanes,
             slots: #slots,
             params: &[#(#trees),*],
             body: #tree,

@@ -70,7 +70,7 @@ fn is_type(name: &Ident) -> bool {
 }
 
 /// Whether `path` names an item of a type or a trait.
-fn is_associated(path: &ExprPath) -> bool {
+pub fn is_associated(path: &ExprPath) -> bool {
     path.qself.is_some()
         || path.path.segments.iter().rev().nth(1).is_some_and(|owner| is_type(&owner.ident))
 }
@@ -110,7 +110,38 @@ pub struct Route {
     pub real: Option<Ident>,
 }
 
+/// The most fields of a constructor that the twin can take as a function.
+const MAX_CONSTRUCTOR_FIELDS: usize = 10;
+
 impl Lowering {
+    /// Whether `path` could be a variant under another name, as it does not follow a type.
+    pub(super) fn may_be_renamed(&self, path: &Path) -> bool {
+        let follows_type =
+            path.segments.iter().rev().nth(1).is_some_and(|owner| is_type(&owner.ident));
+        !self.is_twin_only && !follows_type && !path.is_ident("Self")
+    }
+
+    /// The hook that finds the variant at `path`, unless its name tells. `probe` has its type, and
+    /// `arity` is the number of its fields if they are positional.
+    pub(super) fn imported_variant(
+        &mut self,
+        path: &Path,
+        arity: Option<usize>,
+        probe: &Ident,
+    ) -> Option<usize> {
+        let span = path.span();
+        let search = match arity {
+            _ if !self.may_be_renamed(path) => return None,
+            Some(..=MAX_CONSTRUCTOR_FIELDS) => {
+                quote_spanned!(span=> (&&#probe).__constructed_by(&#path))
+            }
+            _ => {
+                quote!(unsafe { (&&#probe).__matched_by(|__value| match __value { #path { .. } => true, _ => false }) })
+            }
+        };
+        Some(self.hook(quote_spanned!(span=> push(#search))))
+    }
+
     /// A path as a value.
     pub(super) fn path(&mut self, path: &ExprPath) -> Lowered {
         let span = path.span();

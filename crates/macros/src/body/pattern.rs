@@ -61,6 +61,10 @@ fn bound_hook(bound: &Expr, is_negated: bool) -> TokenStream {
     }
 }
 
+fn written(name: &str) -> TokenStream {
+    quote!(__rt::syntax::Name::Written(#name))
+}
+
 /// Whether `test` holds for `pat` or a pattern inside it.
 fn has(pat: &Pat, test: fn(&Pat) -> bool) -> bool {
     struct Search(fn(&Pat) -> bool, bool);
@@ -245,7 +249,7 @@ impl Lowering {
 
     fn none(&mut self, path: &syn::Path) -> Lowered {
         self.agreement.variant(path, false);
-        let tree = quote!(__P::Fields("None", &[], &[]));
+        let tree = quote!(__P::Fields(__rt::syntax::Name::Written("None"), &[], &[]));
         Lowered { witness: quote!(::core::option::Option::None), tree }
     }
 
@@ -267,6 +271,26 @@ impl Lowering {
         let typed = quote_spanned!(span=> __rt::same_referent(#probe, &#path, &#path));
         let hook = self.hook(quote_spanned!(span=> push((&&#typed).__value(&(#path)))));
         Lowered { witness: quote!(#path), tree: quote!(__P::Constant(#hook)) }
+    }
+
+    /// The `Name` of the struct or the variant at `path`. `arity` counts its positional patterns.
+    fn name(&mut self, path: &syn::Path, arity: Option<usize>, cx: &Context) -> TokenStream {
+        // Without a subject the pattern always matches, so it has only one variant to name.
+        let Some(subject) = self.subject.clone().filter(|_| self.may_be_renamed(path)) else {
+            return written(&last_name(path));
+        };
+        let subject = subject.unwrap_or_else(|| self.probe(path.span()));
+        let probe = self.probe(path.span());
+        let outline = substitute(cx.outline.clone(), HOLE, &quote!(__part @ #path { .. }));
+        self.agreement.add(quote!({
+            if let #path { .. } = *__rt::any_reference(#probe) {}
+            if let #outline = *__rt::any_reference(#subject) {
+                __rt::same_referent(#probe, &__part, &__part);
+            }
+        }));
+        self.subject = Some(Some(subject));
+        let hook = self.imported_variant(path, arity, &probe);
+        quote!(__rt::syntax::Name::Imported(#hook))
     }
 
     /// The operator `op` and the hook of its right side, which is a literal or a constant.
@@ -304,7 +328,10 @@ impl Lowering {
         let first = &trees[..rest];
         let last = trees.iter().skip(rest + 1);
         let positions = (0..rest).map(|i| i.to_string());
-        let name = path.map(last_name).unwrap_or_default();
+        let name = match path {
+            Some(path) if !is_option(path, "Some") => self.name(path, Some(elements.len()), cx),
+            _ => written(&path.map(last_name).unwrap_or_default()),
+        };
         Lowered {
             witness: quote!(#path(#(#witnesses,)*)),
             tree: quote!(__P::Fields(#name, &[#((#positions, #first)),*], &[#(#last),*])),
@@ -320,7 +347,7 @@ impl Lowering {
         let (witnesses, trees) = split(&parts);
         let members = fields.iter().map(|field| &field.member);
         let names = members.clone().map(field_name);
-        let name = last_name(path);
+        let name = self.name(path, None, cx);
         let rest = rest.to_token_stream();
         Lowered {
             witness: quote!(#path { #(#members: #witnesses,)* #rest }),

@@ -111,6 +111,7 @@ impl Owner<'_> {
         let types = function.types(&quote!(Self::#signature));
         let place = Place { owner: quote!(Self), key, outer: &[], function: path, signature };
         let mut signatures = function.signatures(&place);
+        let alias = function.math_alias(&place, vis).filter(|_| !is_free);
         // The signature's opaque type is another than the function's.
         if is_free && function.has_opaque_result() {
             signatures.push(quote!(
@@ -133,6 +134,7 @@ impl Owner<'_> {
             #cfg #generated
             impl #params #ty #bounds {
                 #(#[doc(hidden)] #[inline] #vis #signatures)*
+                #alias
             }
 
             #cfg #generated

@@ -127,8 +127,8 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
     kept::keep(options, &mut item.attrs, &mut item.block);
     if !options.hides_progress {
         progress::for_cpus(options, &mut item);
-        runs::nest(options, &mut item.block);
     }
+    runs::nest(options, &mut item.block);
     kept::rebind_mutable_parameters(&mut item);
     // Each buffer is a parameter.
     Ok(quote!(#[allow(clippy::too_many_arguments)] #item #host))

@@ -90,6 +90,7 @@ pub fn definition(options: &Options, mut item: ItemTrait) -> syn::Result<TokenSt
         let place = Place { owner: quote!(#router), key, outer: &outer, function: path, signature };
         let signatures = function.signatures(&place).into_iter();
         added.extend(signatures.map(|signature| quote!(#cfg #generated #[inline] #signature)));
+        added.extend(function.math_alias(&place, &syn::Visibility::Inherited));
         added.push(twin_fn(options, &function, ident, method.default.as_ref()));
         methods.push(ident.clone());
 

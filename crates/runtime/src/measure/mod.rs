@@ -10,7 +10,7 @@ mod tuning;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
-pub use profile::{Activity, Row};
+pub use profile::{Activity, Row, note_in_profile};
 pub use tuning::{Trial, Tunings};
 
 use crate::Error;

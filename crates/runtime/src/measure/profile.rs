@@ -70,6 +70,13 @@ extern "C" fn finish() {
     let _ = io::stderr().write_all(report.as_bytes());
 }
 
+/// Has the profile, if there is one, end with a remark on a kernel. It replaces any earlier one.
+pub fn note_in_profile(kernel: &'static str, remark: impl fmt::Display) {
+    if let Ok(Some(Profile { table: Some(table), .. })) = &*PROFILE {
+        lock(table).remarks.insert(kernel, remark.to_string());
+    }
+}
+
 /// One queue's part in the profile.
 pub struct Row {
     profile: &'static Profile,

@@ -7,9 +7,13 @@ use std::time::Duration;
 
 use super::profile::{Activity, Label};
 
-/// By device, and by what was done.
 #[derive(Default)]
-pub struct Table(BTreeMap<String, HashMap<Label, Totals>>);
+pub struct Table {
+    /// By device, and by what was done.
+    totals: BTreeMap<String, HashMap<Label, Totals>>,
+    /// By kernel.
+    pub remarks: BTreeMap<&'static str, String>,
+}
 
 #[derive(Default)]
 struct Totals {
@@ -21,7 +25,7 @@ struct Totals {
 
 impl Table {
     fn totals(&mut self, device: &str, label: Label) -> &mut Totals {
-        self.0.entry(device.to_owned()).or_default().entry(label).or_default()
+        self.totals.entry(device.to_owned()).or_default().entry(label).or_default()
     }
 
     pub fn add_work(&mut self, device: &str, activity: Activity, time: Duration) {
@@ -40,7 +44,7 @@ impl fmt::Display for Table {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let over =
             |dividend: f64, divisor: f64| if divisor > 0.0 { dividend / divisor } else { 0.0 };
-        for (device, all) in &self.0 {
+        for (device, all) in &self.totals {
             let mut lines: Vec<_> = all.iter().map(|(label, it)| (label.to_string(), it)).collect();
             lines.sort_by_key(|(name, totals)| (Reverse(totals.time), name.clone()));
             let width = lines.iter().map(|line| line.0.chars().count()).max().unwrap_or(0);
@@ -64,6 +68,6 @@ impl fmt::Display for Table {
                 )?;
             }
         }
-        Ok(())
+        self.remarks.iter().try_for_each(|(kernel, remark)| writeln!(f, "`{kernel}`: {remark}"))
     }
 }

@@ -92,10 +92,9 @@ impl Tunings {
         }
         let hardware = [info.accelerator.lanes, info.accelerator.units];
         let load = |case: &Case| {
-            // A kernel may change whenever the program is built.
-            let built = std::env::current_exe().and_then(|path| path.metadata()?.modified()).ok();
+            let build = DiskCache::this_build();
             let backend = device.backend().name;
-            let key = format!("tuning of {case:?} on {backend} {:?}, built {built:?}", info.name);
+            let key = format!("tuning of {case:?} on {backend} {:?}, {build}", info.name);
             Arc::new(Mutex::new(Tuning::load(key, case.4.clone())))
         };
         let case = (name, path, size.ilog2(), hardware, candidates);

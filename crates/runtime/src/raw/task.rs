@@ -40,6 +40,7 @@ impl RawTask {
         let mut placement = Placement::default();
         for (region, access) in &self.regions {
             placement.is_misaligned |= !region.address().is_multiple_of(16);
+            placement.has_large_buffer |= region.bytes() > i32::MAX as usize;
             if region.is_part() {
                 placement.has_offsets |=
                     !region.offset().is_multiple_of(Placement::BINDING_ALIGNMENT);

@@ -20,11 +20,12 @@ pub fn run<J: Job>(job: J) -> J::Output {
     job.run::<Portable>()
 }
 
+/// One lane. Without the instruction, a fused product is a slow library call, so lanes do without it.
 #[derive(Clone, Copy)]
 #[repr(transparent)]
-pub struct One<T>(T);
+pub struct One<T, const FUSED: bool = false>(T);
 
-impl<T> Sealed for One<T> {}
+impl<T, const FUSED: bool> Sealed for One<T, FUSED> {}
 
 macro_rules! scalar {
     ($($method:ident($a:ident $(, $b:ident)* $(; $extra:ident: $ty:ty)?) -> $out:ty = $body:expr;)*) => {$(
@@ -67,7 +68,7 @@ impl IntegerMask for One<bool> {
 
 macro_rules! register {
     ($ty:ty: $add:path, $sub:path, $mul:path) => {
-        impl Register for One<$ty> {
+        impl<const FUSED: bool> Register for One<$ty, FUSED> {
             type Scalar = $ty;
             type Mask = One<bool>;
 
@@ -93,13 +94,12 @@ macro_rules! float_register {
     ($($ty:ident),*) => {$(
         register!($ty: std::ops::Add::add, std::ops::Sub::sub, std::ops::Mul::mul);
 
-        impl FloatRegister for One<$ty> {
-            // Without the instruction, a fused product is a slow library call.
-            const FUSED: bool = false;
+        impl<const FUSED: bool> FloatRegister for One<$ty, FUSED> {
+            const FUSED: bool = FUSED;
 
             scalar! {
                 div(a, b) -> Self = a / b;
-                mul_add(a, b, c) -> Self = a * b + c;
+                mul_add(a, b, c) -> Self = if FUSED { a.mul_add(b, c) } else { a * b + c };
                 sqrt(a) -> Self = a.sqrt();
                 floor(a) -> Self = a.floor();
                 ceil(a) -> Self = a.ceil();

@@ -9,12 +9,16 @@ mod coefficients;
 mod erf;
 mod exact;
 mod exponential;
+mod formula;
 mod hyperbolic;
 mod logarithm;
 mod power;
+mod scalar;
 mod trigonometry;
 
 pub use coefficients::Coefficients;
+pub use formula::{Formula, Operation, Step};
+pub use scalar::{Function, Math};
 
 use crate::{FloatRegister, Floats, MAX_LANES, Mask, Precision};
 

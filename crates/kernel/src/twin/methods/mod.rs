@@ -51,4 +51,7 @@ pub mod in_scope {
     pub use crate::__private::values::{
         AsConstant as _, AsConstructor as _, AsVariant as _, Holder as _,
     };
+    pub use crate::__private::variants::{
+        ByConstructor as _, ByName as _, BySample as _, NoEnum as _,
+    };
 }

@@ -60,6 +60,27 @@ pub fn for_each_step<T: Integer, const IS_INCLUSIVE: bool>(
 ) {
 }
 
+/// Calls `body` with the index of each of the thread's elements below `len`.
+#[device(unsafe twins_only)]
+#[builtin(unsafe { |tracer, arguments| {
+    let len = tracer.operand(&arguments[0])?;
+    tracer.for_each_element(len, &arguments[1])
+} })]
+pub fn for_each_element(len: usize, body: &dyn Fn(usize)) {}
+
+/// Whether `condition` is known to hold while tracing.
+#[device(unsafe twins_only)]
+#[builtin(unsafe { |tracer, arguments| Ok(Value::scalar(tracer.operand(&arguments[0])?.known() == Some(1))) })]
+pub fn is_certain(condition: bool) -> bool {}
+
+/// Notes that the twin that calls this need not give the bits of the function that it stands for.
+#[device(unsafe twins_only)]
+#[builtin(unsafe { |tracer, _| {
+    tracer.may_differ_from_native();
+    Ok(Value::unit())
+} })]
+pub fn may_differ_from_native() {}
+
 /// `while let Some(item) = next() { body(item) }`, unrolled if it has a few known rounds.
 #[device(unsafe twins_only)]
 #[builtin(unsafe { |tracer, arguments| tracer.for_each_some(&arguments[0], &arguments[1]) })]

@@ -5,7 +5,7 @@ use std::mem::swap;
 
 use vicugna_macros::device;
 
-use super::super::support::{element, select};
+use super::super::support::{element, may_differ_from_native, select};
 use super::common_indices;
 
 /// Up to this length std's unstable sort is an insertion sort, and so keeps equal elements in order.
@@ -184,6 +184,7 @@ fn insertion_sort<T>(all: &mut [T], is_less: &dyn Fn(&T, &T) -> bool) {
 
 #[device(unsafe twins_only)]
 fn heap_sort<T>(all: &mut [T], is_less: &dyn Fn(&T, &T) -> bool) {
+    may_differ_from_native();
     let len = all.len();
     let at = |index| unsafe { element(all, index) };
     // The first rounds build the heap, and the others take its greatest element.
@@ -254,6 +255,7 @@ impl<T> [T] {
     ) -> (&mut [T], &mut T, &mut [T]) {
         let len = self.len();
         assert!(index < len, "partition_at_index index {index} greater than length of slice {len}");
+        may_differ_from_native();
         self.sort_unstable_by(order);
         (&mut self[..index], &mut self[index], &mut self[index + 1..])
     }

@@ -1,0 +1,87 @@
+//! A kernel's IR, and the code that has been compiled from it.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, OnceLock};
+
+use vicugna_codegen::Variant;
+use vicugna_ir::trace::Overflow;
+use vicugna_ir::{Collective, Expr, LaunchConstants, Site, Stmt, ValidModule, has};
+use vicugna_kernel::launch::TracedKernel;
+use vicugna_runtime::{Error, lock};
+use vicugna_workdiv::Limits;
+
+use crate::Driver;
+
+type Outcome<V> = Result<Arc<V>, Error>;
+
+/// Values that are each made once. While one is being made, the others can be used.
+pub struct Once<K, V>(Mutex<HashMap<K, Arc<OnceLock<Outcome<V>>>>>);
+
+impl<K, V> Default for Once<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Hash + Eq, V> Once<K, V> {
+    pub fn get(&self, key: K, make: impl FnOnce() -> Result<V, Error>) -> Outcome<V> {
+        let slot = lock(&self.0).entry(key).or_default().clone();
+        slot.get_or_init(|| make().map(Arc::new)).clone()
+    }
+}
+
+/// A kernel that is ready to launch.
+pub struct Compiled<D: Driver> {
+    pub name: &'static str,
+    pub function: D::Function,
+    pub prints: bool,
+    pub limits: Limits,
+    pub sites: Vec<Site>,
+}
+
+/// A kernel that has been traced.
+pub struct Traced<D: Driver> {
+    name: &'static str,
+    module: ValidModule,
+    pub constants: LaunchConstants,
+    /// The number of words that a task passes.
+    pub arguments: usize,
+    /// Whether a block has work to do beside its elements, as it has for a private histogram.
+    pub has_cost_per_block: bool,
+    variants: Once<Variant, Compiled<D>>,
+}
+
+impl<D: Driver> Traced<D> {
+    pub fn new(name: &'static str, kernel: TracedKernel) -> Result<Self, Error> {
+        let traced =
+            kernel.trace(Overflow::Wraps).map_err(|cause| Error::Trace { kernel: name, cause })?;
+        let (module, constants) = LaunchConstants::extract(&traced);
+        let is_barrier =
+            |stmt: &Stmt| matches!(stmt, Stmt::Let(_, Expr::Collective(Collective::Barrier, ..)));
+        let has_elements =
+            has(&module.body, &|stmt| matches!(stmt, Stmt::Let(_, Expr::Element(_))));
+        Ok(Self {
+            name,
+            arguments: traced.params.len(),
+            has_cost_per_block: has_elements && module.body.iter().any(is_barrier),
+            module,
+            constants,
+            variants: Once::default(),
+        })
+    }
+
+    /// The code for a variant, on a device with these limits.
+    pub fn compiled(&self, driver: &D, limits: Limits, variant: Variant) -> Outcome<Compiled<D>> {
+        self.variants.get(variant, || {
+            let (function, shared_bytes) = driver.build(&self.module, variant)?;
+            Ok(Compiled {
+                name: self.name,
+                function,
+                prints: has(&self.module.body, &|stmt| matches!(stmt, Stmt::Print(..))),
+                limits: Limits { shared_bytes, ..limits },
+                sites: self.module.sites.clone(),
+            })
+        })
+    }
+}

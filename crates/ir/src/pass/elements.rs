@@ -1,0 +1,69 @@
+//! Turns [`Expr::Element`] into arithmetic on the thread's position.
+
+use super::builder::Builder;
+use crate::{BinaryOp, Expr, Module, Operand, Position, Scalar, Stmt, ValueId};
+
+/// Rewrites each loop over elements whose index is `chosen`. Without `has_runs`, a thread takes one
+/// element at a time.
+pub fn lower_elements(module: &mut Module, has_runs: bool, chosen: &dyn Fn(ValueId) -> bool) {
+    Builder::rewrite(module, |builder, body| {
+        builder.map(body, &mut |builder, stmt| match stmt {
+            Stmt::Loop(body) => match body.first() {
+                Some(&Stmt::Let(index, Expr::Element(_))) if chosen(index) => {
+                    lower(builder, index, body, has_runs);
+                }
+                _ => builder.out.push(Stmt::Loop(body)),
+            },
+            other => builder.out.push(other),
+        })
+    });
+}
+
+fn lower(builder: &mut Builder<'_>, index: ValueId, mut body: Vec<Stmt>, has_runs: bool) {
+    let (thread, threads) = place_in_grid(builder);
+    let run = if has_runs { position(builder, Position::Elements) } else { 1usize.into() };
+    let first = builder.binary(BinaryOp::Mul, thread, run);
+    let next = builder.variable("element", first);
+    let left_in_run = builder.variable("left_in_run", run);
+    let others = builder.with_number(BinaryOp::Sub, threads, 1);
+    let gap = builder.binary(BinaryOp::Mul, others, run);
+    let to_next_run = if has_runs { builder.with_number(BinaryOp::Add, gap, 1) } else { threads };
+
+    body[0] = Stmt::Let(index, Expr::Load(next, 0usize.into()));
+    body.extend(builder.list(|builder| {
+        let mut step = to_next_run;
+        if has_runs {
+            let left = builder.load(left_in_run);
+            let left = builder.with_number(BinaryOp::Sub, left, 1);
+            let has_ended = builder.with_number(BinaryOp::Eq, left, 0);
+            let left = builder.select(has_ended, run, left);
+            builder.store(left_in_run, left);
+            step = builder.select(has_ended, to_next_run, 1usize.into());
+        }
+        let sum = builder.binary(BinaryOp::Add, Operand::Value(index), step);
+        let wraps = builder.binary(BinaryOp::AddOverflows, Operand::Value(index), step);
+        let sum = builder.select(wraps, usize::MAX.into(), sum);
+        builder.store(next, sum);
+    }));
+    builder.out.push(Stmt::Loop(body));
+}
+
+fn position(builder: &mut Builder<'_>, position: Position) -> Operand {
+    builder.define(Scalar::U64, Expr::Position(position))
+}
+
+/// The thread's flat index in the grid, and the number of threads there.
+fn place_in_grid(builder: &mut Builder<'_>) -> (Operand, Operand) {
+    let blocks = (0..3).map(|axis| (Position::Block(axis), Position::Blocks(axis)));
+    let threads = (0..3).map(|axis| (Position::Thread(axis), Position::Threads(axis)));
+    let mut index = Operand::from(0usize);
+    let mut count = Operand::from(1usize);
+    for (place, extent) in blocks.chain(threads) {
+        let place = position(builder, place);
+        let extent = position(builder, extent);
+        index = builder.binary(BinaryOp::Mul, index, extent);
+        index = builder.binary(BinaryOp::Add, index, place);
+        count = builder.binary(BinaryOp::Mul, count, extent);
+    }
+    (index, count)
+}
