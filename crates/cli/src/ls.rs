@@ -4,7 +4,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use serde_json::{Value, json};
-use vicugna::{BackendKind, DeviceInfo, Error, Platform, with_backend};
+use vicugna::{BackendKind, DeviceInfo, Error, Llvm, Platform, with_backend};
 
 use crate::Format;
 
@@ -14,9 +14,25 @@ pub fn run(format: Format, out: &mut impl Write) -> anyhow::Result<ExitCode> {
     let backends = BackendKind::ALL.iter().map(|&kind| (kind, devices(kind)));
     match format {
         Format::Json => writeln!(out, "{:#}", backends.map(as_json).collect::<Value>())?,
-        Format::Text => write!(out, "{}", backends.map(as_text).collect::<String>())?,
+        Format::Text => {
+            write!(out, "{}", backends.map(as_text).collect::<String>())?;
+            writeln!(out, "{}", gangs_as_text())?;
+        }
     }
     Ok(ExitCode::SUCCESS)
+}
+
+fn gangs_as_text() -> String {
+    match Llvm::get() {
+        Ok(llvm) => format!(
+            "On CPUs, kernels can run in gangs, by LLVM {} at {}",
+            llvm.version(),
+            llvm.path().display()
+        ),
+        Err(error) => format!(
+            "On CPUs, kernels cannot run in gangs, which are often several times as fast: {error}"
+        ),
+    }
 }
 
 fn devices(kind: BackendKind) -> Devices {
@@ -41,6 +57,7 @@ fn as_json((kind, devices): (BackendKind, Devices)) -> Value {
             "name": info.name,
             "memory_bytes": info.memory,
             "simd": info.accelerator.simd.map(|simd| simd.name()),
+            "llvm": info.accelerator.simd.and_then(|_| Llvm::get().ok()).map(Llvm::version),
             "lanes": info.accelerator.lanes,
             "warp_size": info.accelerator.warp_size,
             "units": info.accelerator.units,

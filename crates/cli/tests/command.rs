@@ -70,6 +70,12 @@ fn bench_writes_a_figure_and_a_chart_for_each_program() {
     let all = |key: &str| results[key].as_array().unwrap();
     let present = json("ls --format json").into_iter().filter(|kind| kind["available"] == true);
     assert_eq!(all("targets").len(), present.filter(|kind| kind["backend"] != "checked").count());
+    for target in all("targets") {
+        let is_its = |row: &&Value| row["backend"] == target["backend"];
+        let rows: Vec<_> = all("ordinary").iter().filter(is_its).collect();
+        assert!(rows.iter().any(|row| row["kernel"] == "mandelbrot"), "{target}");
+        assert!(rows.iter().all(|row| row["ms"].as_f64() > Some(0.0)));
+    }
     for app in ["babelstream", "p2z", "p2r", "rkn", "kalman-fit", "pixeltrack"] {
         assert!(read(&format!("{app}.svg")).starts_with(b"<svg"));
         for target in all("targets") {

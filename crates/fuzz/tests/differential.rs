@@ -1,9 +1,9 @@
-//! The generated batch, on every backend that traces, and through NVRTC.
+//! The generated batch, on every backend that traces, in gangs, and through NVRTC.
 
 use anyhow::{Result, ensure};
-use vicugna::{AnyDevice, Device};
+use vicugna::{AnyDevice, Device, Simd, emit};
 use vicugna_fuzz::{Kernel, Traced, compare};
-use vicugna_testing::{Compiler, Skip, Target, test};
+use vicugna_testing::{Compiler, Skip, Target, only_gangs, test};
 
 #[allow(warnings, clippy::all, arithmetic_overflow, unconditional_panic)]
 mod batch {
@@ -35,6 +35,14 @@ fn main() -> Result<()> {
         }
     }
     ensure!(!tests.is_empty(), "no backend that traces kernels has a device");
+    // The instruction sets take turns.
+    for (kernel, target) in batch::KERNELS.iter().zip(Target::in_gangs().into_iter().cycle()) {
+        tests.push(test(format!("{target}/{}", name(kernel)), move || {
+            emit::gangs(&(kernel.trace)()?, Simd::Avx2)
+                .map_err(|unsuited| Skip(unsuited.to_string()))?;
+            compare(&only_gangs(target)?, kernel.programs, kernel.launch)
+        }));
+    }
     for kernel in batch::KERNELS {
         let body = || Compiler::Nvrtc.accepts(&(kernel.trace)()?);
         tests.push(test(format!("nvrtc/{}", name(kernel)), body));

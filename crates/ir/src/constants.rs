@@ -21,6 +21,8 @@ pub struct LaunchConstants {
     /// The step that gives each added parameter. The reciprocals follow these.
     results: Vec<usize>,
     divisors: Vec<ParamId>,
+    /// The lengths of the loops over elements.
+    lengths: Vec<ParamId>,
     /// A bit for each of the first 64 parameters that is a `u64`.
     wide_params: u64,
 }
@@ -46,6 +48,7 @@ impl LaunchConstants {
                 param_of.insert(id, param);
                 param
             });
+            constants.lengths.extend(search.lengths.contains(&id).then_some(param));
             if search.divisors.contains(&id) && !constants.divisors.contains(&param) {
                 constants.divisors.push(param);
             }
@@ -122,6 +125,11 @@ impl LaunchConstants {
         words.iter().take(64).enumerate().map(is_large).sum::<u64>() & self.wide_params
     }
 
+    /// The greatest length of a loop over elements, as far as `words` tell.
+    pub fn longest_loop(&self, words: &[u64]) -> u64 {
+        self.lengths.iter().map(|length| words[length.0]).max().unwrap_or(0)
+    }
+
     /// The parameters by which the kernel divides.
     pub fn divisors(&self) -> &[ParamId] {
         &self.divisors
@@ -160,6 +168,7 @@ struct Search {
     /// Those of them that are worth a parameter.
     wanted: Vec<ValueId>,
     divisors: HashSet<ValueId>,
+    lengths: HashSet<ValueId>,
 }
 
 impl Search {
@@ -198,7 +207,10 @@ impl Search {
             self.definitions.insert(*id, (expr.clone(), depth));
         }
         match *expr {
-            Expr::Element(len) => _ = self.want(len),
+            Expr::Element(len) => {
+                let wanted = self.want(len);
+                self.lengths.extend(wanted);
+            }
             Expr::Binary(BinaryOp::Div | BinaryOp::Rem, _, divisor)
                 if matches!(ty, Scalar::U32 | Scalar::U64) =>
             {

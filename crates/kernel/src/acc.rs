@@ -152,9 +152,8 @@ pub trait Acc:
     fn elements_in<const D: usize>(&self, extent: [usize; D]) -> ElementsIn<'_, D> {
         let mut len = 1usize;
         for size in extent {
-            let Some(product) = len.checked_mul(size) else {
-                panic!("the extent has more elements than `usize` counts")
-            };
+            let (product, overflows) = len.overflowing_mul(size);
+            assert!(!overflows, "the extent has more elements than `usize` counts");
             len = product;
         }
         ElementsIn::new(self.elements(len), extent)

@@ -1,6 +1,7 @@
 //! A test harness that knows about backends, and reports what a machine lacks as a skip.
 
 mod compiler;
+mod gangs;
 mod program;
 mod recording;
 mod target;
@@ -9,6 +10,7 @@ use std::fmt;
 use std::path::PathBuf;
 
 pub use compiler::Compiler;
+pub use gangs::only_gangs;
 pub use libtest_mimic::Trial;
 use libtest_mimic::{Arguments, Completion};
 pub use program::Program;

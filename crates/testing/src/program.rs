@@ -22,7 +22,7 @@ pub struct Program {
 impl Program {
     /// One on the serial backend.
     pub const fn serial(name: &'static str) -> Self {
-        Self { name, target: Target { kind: BackendKind::Serial, simd: None } }
+        Self { name, target: Target { kind: BackendKind::Serial, simd: None, has_gangs: false } }
     }
 
     /// Runs it in `folder` with arguments that are separated by spaces.

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use vicugna::{
-    AnyDevice, Backend, BackendKind, Device, DeviceOptions, Platform, Simd, with_backend,
+    AnyDevice, Backend, BackendKind, Device, DeviceOptions, Form, Llvm, Platform, Simd,
+    with_backend,
 };
 
 use crate::{Skip, is_full, missing_tool};
@@ -15,6 +16,8 @@ pub struct Target {
     pub kind: BackendKind,
     /// The instruction set, if it is not the default.
     pub simd: Option<Simd>,
+    /// Whether every kernel that can must run in gangs.
+    pub has_gangs: bool,
 }
 
 impl Target {
@@ -27,9 +30,9 @@ impl Target {
         for &kind in BackendKind::ALL {
             if kind == BackendKind::Rayon && is_full() {
                 let levels = Simd::ALL.into_iter().filter(is_of_architecture);
-                wanted.extend(levels.map(|simd| Self { kind, simd: Some(simd) }));
+                wanted.extend(levels.map(|simd| Self { kind, simd: Some(simd), has_gangs: false }));
             } else {
-                wanted.push(Self { kind, simd: None });
+                wanted.push(Self { kind, simd: None, has_gangs: false });
             }
         }
         wanted
@@ -48,6 +51,16 @@ impl Target {
         present
     }
 
+    /// The CPU backends of [`Self::all`] with gangs, whether or not LLVM is there. `portable` has none.
+    pub fn in_gangs() -> Vec<Self> {
+        let is_native = |kind| matches!(kind, BackendKind::Serial | BackendKind::Rayon);
+        let mut targets = Self::wanted();
+        targets.retain(|it| {
+            is_native(it.kind) && it.simd != Some(Simd::Portable) && it.require().is_ok()
+        });
+        targets.into_iter().map(|target| Self { has_gangs: true, ..target }).collect()
+    }
+
     /// [`Self::all`] with one instruction set, for tests that do not depend on it.
     pub fn each_backend() -> Vec<Self> {
         let mut targets = Self::all();
@@ -62,15 +75,18 @@ impl Target {
             found => found.map_err(|error| Skip(error.to_string()))?,
         };
         self.simd.map(Simd::supported).transpose().map_err(|error| Skip(error.to_string()))?;
+        self.has_gangs.then(Llvm::get).transpose().map_err(missing_tool)?;
         Ok(())
     }
 
     /// The first device. `B` is the backend that `kind` stands for.
     pub fn device<B: Backend>(self) -> anyhow::Result<Device<B>> {
         self.require()?;
+        // Left to itself, an optimised build would change the form in the middle of a test.
+        let form = Some(if self.has_gangs { Form::Gangs } else { Form::Rustc });
         Ok(Platform::device_with(
             0,
-            &DeviceOptions { simd: self.simd, ..DeviceOptions::default() },
+            &DeviceOptions { simd: self.simd, form, ..DeviceOptions::default() },
         )?)
     }
 
@@ -96,6 +112,7 @@ macro_rules! on_device {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}", self.kind)?;
-        self.simd.map_or(Ok(()), |simd| write!(f, "-{simd}"))
+        self.simd.map_or(Ok(()), |simd| write!(f, "-{simd}"))?;
+        f.write_str(if self.has_gangs { "-gangs" } else { "" })
     }
 }

@@ -124,6 +124,7 @@ impl Source {
             sizes: Sizes {
                 large_params: self.constants.large_params(&words),
                 has_large_grid: grid.element_count() >= Some(SMALL as usize),
+                has_many_rounds: false,
             },
             short_divisors: self
                 .constants

@@ -17,6 +17,8 @@ use crate::stream::GpuStream;
 
 /// The blocks for each multiprocessor when `WorkDiv::covering` is to use as few as keep a GPU busy.
 const BLOCKS_TO_FILL: usize = 12;
+/// From this many rounds on, a loop over elements gains from being unrolled.
+const MANY_ROUNDS: usize = 8;
 
 /// The devices of one driver that are open. Keep it in a `static`: each is opened once.
 pub struct Devices<D: Driver>(Mutex<BTreeMap<usize, Arc<Gpu<D>>>>);
@@ -83,7 +85,8 @@ impl<D: Driver> Gpu<D> {
         self.kernels.get(kernel.id(), || Traced::new(plan.name, kernel))
     }
 
-    /// The grid for a launch, and the kernel compiled for it and for these large parameters.
+    /// The grid for a launch, and the kernel compiled for it. `arguments` are complete. Without
+    /// them, the kernel is that for arguments of a usual size.
     ///
     /// Registers never limit a block, as the compiler is told its size. Shared memory can, and a
     /// block that the user left open is then halved until it fits.
@@ -91,9 +94,11 @@ impl<D: Driver> Gpu<D> {
         &self,
         plan: Plan,
         traced: &Traced<D>,
-        large_params: u64,
+        arguments: Option<&[u64]>,
     ) -> Result<(Grid, Arc<Compiled<D>>), Error> {
         let Plan { name, work_div, placement, .. } = plan;
+        let large_params = arguments.map_or(0, |words| traced.constants.large_params(words));
+        let longest_loop = arguments.map_or(0, |words| traced.constants.longest_loop(words));
         let mut variant = work_div.exact().map_or(Variant::COVERING, Variant::of);
         variant.resident_blocks = work_div.resident_blocks();
         variant.is_misaligned = placement.is_misaligned;
@@ -116,7 +121,9 @@ impl<D: Driver> Gpu<D> {
                 let declares = D::DECLARES_SHARED_BYTES && grid.shared_bytes > 0;
                 let shared_bytes = if declares { grid.shared_bytes.next_power_of_two() } else { 0 };
                 let has_large_grid = grid.element_count() >= Some(SMALL as usize);
-                let sizes = Sizes { large_params, has_large_grid };
+                let has_many_rounds =
+                    grid.element_count() <= Some(longest_loop as usize / MANY_ROUNDS);
+                let sizes = Sizes { large_params, has_large_grid, has_many_rounds };
                 let variant = Variant { shared_bytes, sizes, ..variant };
                 let kernel = traced.compiled(&self.driver, self.info.limits, variant)?;
                 grid.check(&kernel.limits).map_err(refused)?;

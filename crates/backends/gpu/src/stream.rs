@@ -94,7 +94,7 @@ impl<D: Driver> Stream for GpuStream<D> {
 
 impl<D: Driver> Launcher for GpuStream<D> {
     fn prepare(&mut self, plan: Plan) -> Result<(), Error> {
-        self.gpu.plan(plan, &*self.gpu.traced(plan)?, 0).map(drop)
+        self.gpu.plan(plan, &*self.gpu.traced(plan)?, None).map(drop)
     }
 
     unsafe fn launch(&mut self, launch: Launch) -> Result<(), Error> {
@@ -107,8 +107,7 @@ impl<D: Driver> Launcher for GpuStream<D> {
             "the task of `{name}` was made by hand"
         );
         let arguments = &traced.constants.complete(arguments.words());
-        let (grid, kernel) =
-            self.gpu.plan(plan, &traced, traced.constants.large_params(arguments))?;
+        let (grid, kernel) = self.gpu.plan(plan, &traced, Some(arguments))?;
         if grid.blocks.count() == Some(0) {
             return Ok(());
         }

@@ -9,7 +9,6 @@ use vicugna::{
     Buffer, Device, DeviceInfo, DeviceOptions, Error, Platform, Queue, QueueKind, Space,
 };
 use vicugna_cpu::CpuDevice;
-use vicugna_kernel::launch::NativeKernel;
 use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher};
 use vicugna_testing::{Trial, test};
 
@@ -30,7 +29,8 @@ unsafe impl Backend for Small {
     }
 
     fn open(_: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver>, Error> {
-        let cpu = Arc::new(CpuDevice::<_, NativeKernel>::new(vicugna_serial::Serial, options)?);
+        let cpu =
+            Arc::new(CpuDevice::<_, vicugna_cpu::Native>::new(vicugna_serial::Serial, options)?);
         Ok(Arc::new(Metered { cpu, used: AtomicUsize::new(0) }))
     }
 }

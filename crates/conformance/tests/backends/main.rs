@@ -2,6 +2,7 @@
 
 mod allocator;
 mod compilers;
+mod forms;
 mod lesser;
 mod native;
 mod printing;
@@ -23,8 +24,11 @@ fn main() -> anyhow::Result<()> {
     for compiler in Compiler::all() {
         tests.push(test(format!("{compiler}/suite"), move || compilers::compile_suite(compiler)));
     }
-    for target in targets {
+    tests.extend(forms::tests());
+    for &target in &targets {
         tests.push(test(format!("{target}/printing"), move || printing::prints_as_rust(target)));
+    }
+    for target in targets.into_iter().chain(Target::in_gangs()) {
         with_backend!(target.kind, B => tests.extend(cases::<B>().into_iter().map(|case| {
             test(format!("{target}/{}", case.name), move || match case.run(&target.device()?) {
                 Verdict::Passed => Ok(()),

@@ -5,18 +5,20 @@ use crate::Position;
 /// A size below this is small. A sum of a few small numbers fits 32 bits.
 pub const SMALL: u64 = 1 << 30;
 
-/// Which numbers of a launch may not be [`SMALL`].
+/// Which numbers of a launch may not be [`SMALL`], and how its loops compare with its grid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Sizes {
     /// A bit for each such parameter of type `u64`. Those after the 64th all count as large.
     pub large_params: u64,
     /// Whether the product of blocks, threads and elements may be large.
     pub has_large_grid: bool,
+    /// Whether a loop over elements has many rounds in each thread. This only guides the choice of code.
+    pub has_many_rounds: bool,
 }
 
 impl Sizes {
     /// None is large.
-    pub const SMALL: Self = Self { large_params: 0, has_large_grid: false };
+    pub const SMALL: Self = Self { large_params: 0, has_large_grid: false, has_many_rounds: false };
 }
 
 /// What holds for every launch of a specialised module.

@@ -65,6 +65,13 @@ pub fn specialize(module: &ValidModule, assumptions: &Assumptions) -> Module {
 /// [`specialize`], and every pass that a GPU gains from.
 pub fn for_gpus(module: &ValidModule, assumptions: &Assumptions) -> Module {
     let mut module = specialize(module, assumptions);
+    // A loop over elements usually has one round, for which a fast copy would not pay.
+    if assumptions.sizes.has_many_rounds {
+        lower_elements(&mut module, assumptions.has_runs, &|_| true);
+        tidy(&mut module, assumptions);
+        narrow::settle(&mut module, assumptions);
+        tidy(&mut module, assumptions);
+    }
     hoist_checks(&mut module, Failures::MayWait);
     lower_elements(&mut module, assumptions.has_runs, &|_| true);
     tidy(&mut module, assumptions);

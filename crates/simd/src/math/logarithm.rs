@@ -3,12 +3,29 @@
 use super::Coefficients;
 use crate::{FloatRegister, Floats};
 
+/// This factor makes any subnormal number normal.
+const TWO_TO_THE_64: f64 = 18_446_744_073_709_551_616.0;
+
 impl<R: FloatRegister> Floats<R> {
-    /// The k, head and tail for which the logarithm of a positive normal `self` is
+    /// `logarithm` where `self` is positive and finite, and elsewhere what every logarithm gives.
+    /// It has no branch, so that rustc can vectorise a loop over plain numbers.
+    #[cfg_attr(not(debug_assertions), inline(always))]
+    fn with_special_logarithms(self, logarithm: Self) -> Self {
+        let zero = Self::of(0.0);
+        let not_positive =
+            Self::select(self.equals(zero), Self::of(f64::NEG_INFINITY), Self::of(f64::NAN));
+        let positive = Self::select(self.at_most(Self::of(R::Scalar::GREATEST)), logarithm, self);
+        Self::select(zero.less_than(self), positive, not_positive)
+    }
+
+    /// The k, head and tail for which the logarithm of a positive finite `self` is
     /// k ln(2) + head + tail. The head has no rounding error, and the tail is small.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn reduced_ln(self) -> (Self, Self, Self) {
-        let (m, k) = self.split_exponent();
+        let is_subnormal = self.less_than(Self::of(R::Scalar::LEAST));
+        let (m, k) = (self * Self::select(is_subnormal, Self::of(TWO_TO_THE_64), Self::of(1.0)))
+            .split_exponent();
+        let k = k - Self::select(is_subnormal, Self::of(64.0), Self::of(0.0));
         let f = m - Self::of(1.0);
         let s = f / (m + Self::of(1.0));
         let z = s * s;
@@ -18,7 +35,7 @@ impl<R: FloatRegister> Floats<R> {
         (k, f, s.mul_add(series, -half_square))
     }
 
-    /// ln(`self`) + `low`, for a positive normal `self` and a tiny `low`.
+    /// ln(`self`) + `low`, for a positive finite `self` and a tiny `low`.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn ln_plus(self, low: Self) -> Self {
         let (k, head, tail) = self.reduced_ln();
@@ -26,7 +43,7 @@ impl<R: FloatRegister> Floats<R> {
         k.mul_add(Self::of(ln_2_high), head + (tail + k.mul_add(Self::of(ln_2_low), low)))
     }
 
-    /// The logarithm of a positive normal `self` to any base, given those of 2 and e.
+    /// The logarithm of a positive finite `self` to any base, given those of 2 and e.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn logarithm(self, of_two: [f64; 2], of_e: [f64; 2]) -> Self {
         let (k, head, tail) = self.reduced_ln();
@@ -84,21 +101,21 @@ impl<R: FloatRegister> Floats<R> {
     /// The natural logarithm, within 2 ulp.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn ln(self) -> Self {
-        self.or_scalar(self.ln_plus(Self::of(-0.0)), !self.is_positive_normal(), f64::ln)
+        self.with_special_logarithms(self.ln_plus(Self::of(-0.0)))
     }
 
     /// The logarithm to base 2, within 2 ulp, and exact for a power of 2.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn log2(self) -> Self {
         let result = self.logarithm([1.0, 0.0], R::Scalar::LOG2_E);
-        self.or_scalar(result, !self.is_positive_normal(), f64::log2)
+        self.with_special_logarithms(result)
     }
 
     /// The logarithm to base 10, within 2 ulp, and exact for a power of 10.
     #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn log10(self) -> Self {
         let result = self.logarithm(R::Scalar::LOG10_2, R::Scalar::LOG10_E);
-        self.or_scalar(result, !self.is_positive_normal(), f64::log10)
+        self.with_special_logarithms(result)
     }
 
     /// ln(1 + `self`), within 2 ulp.

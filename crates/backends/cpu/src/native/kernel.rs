@@ -10,7 +10,6 @@ use std::time::Duration;
 
 use vicugna_gang::{Launch, Source, Unsuited, Variant};
 use vicugna_ir::trace::{Overflow, Survey};
-use vicugna_kernel::launch::{NativeKernel, TracedKernel};
 use vicugna_runtime::backend::Program;
 use vicugna_runtime::{DiskCache, Error, Form, lock, note_in_profile};
 use vicugna_workdiv::Grid;
@@ -27,8 +26,7 @@ const SHORT_STREAK: u32 = 8;
 /// A kernel, which is remembered for the rest of the process.
 pub struct Kernel {
     pub(super) name: &'static str,
-    pub(super) native: NativeKernel,
-    traced: TracedKernel,
+    pub(super) program: Program,
     survey: OnceLock<Survey>,
     /// Until it is traced.
     pub(super) wait: Wait,
@@ -41,19 +39,17 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    pub(super) fn of(name: &'static str, program: Program) -> Result<&'static Self, Error> {
+    pub(super) fn of(name: &'static str, program: Program) -> &'static Self {
         static KERNELS: RwLock<BTreeMap<TypeId, &'static Kernel>> = RwLock::new(BTreeMap::new());
         let traced = program.traced();
-        let native = program.native()?;
         if let Some(kernel) =
             KERNELS.read().unwrap_or_else(PoisonError::into_inner).get(&traced.id())
         {
-            return Ok(kernel);
+            return kernel;
         }
         let new = || Self {
             name,
-            native,
-            traced,
+            program,
             survey: OnceLock::new(),
             wait: Wait::default(),
             source: OnceLock::new(),
@@ -62,11 +58,11 @@ impl Kernel {
             short_size: AtomicUsize::new(0),
         };
         let mut kernels = KERNELS.write().unwrap_or_else(PoisonError::into_inner);
-        Ok(kernels.entry(traced.id()).or_insert_with(|| Box::leak(Box::new(new()))))
+        kernels.entry(traced.id()).or_insert_with(|| Box::leak(Box::new(new())))
     }
 
     pub(super) fn survey(&self) -> Survey {
-        *self.survey.get_or_init(|| self.traced.survey())
+        *self.survey.get_or_init(|| self.program.traced().survey())
     }
 
     pub(super) fn is_short(&self, grid: &Grid) -> bool {
@@ -92,7 +88,8 @@ impl Kernel {
 
     pub(super) fn choice(&self, variant: Variant) -> &'static Choice {
         let new = || {
-            let key = format!("form of {} {:?} for {variant:?}", self.name, self.traced.id());
+            let key =
+                format!("form of {} {:?} for {variant:?}", self.name, self.program.traced().id());
             &*Box::leak(Box::new(Choice::new(self.name, key)))
         };
         lock(&self.choices).entry(variant).or_insert_with(new)
@@ -104,7 +101,8 @@ impl Kernel {
             if self.survey().counts_lanes {
                 return Err(Unsuited::Lanes.to_string());
             }
-            let module = self.traced.trace(overflow()).map_err(|error| error.to_string())?;
+            let module =
+                self.program.traced().trace(overflow()).map_err(|error| error.to_string())?;
             Source::new(&module).map_err(|unsuited| unsuited.to_string())
         };
         let explain =

@@ -34,7 +34,7 @@ impl HostProgram for Native {
 
     fn prepare(name: &'static str, program: Program) -> Result<&'static Kernel, Error> {
         background::watch_for_exit();
-        Kernel::of(name, program)
+        Ok(Kernel::of(name, program))
     }
 
     fn declares_shared(kernel: &&'static Kernel) -> bool {
@@ -166,11 +166,12 @@ impl Run<'_> {
 
     /// Runs blocks that the executor has handed out.
     fn blocks(&self, form: Form, blocks: Range<usize>) -> Result<(), Error> {
-        let Kernel { name, native, .. } = *self.kernel;
+        let Kernel { name, program, .. } = *self.kernel;
         let gangs = (form == Form::Gangs).then(|| self.gangs()).flatten().and_then(Option::as_ref);
         let Some((gang, words)) =
             gangs.and_then(|gangs| Some((gangs.choice.gang()?, &gangs.words)))
         else {
+            let native = program.native()?;
             // SAFETY: the caller of `Native::run` vouches for the launch, and an executor runs no block twice.
             return fault::catch(name, || unsafe {
                 native.run(self.launch.simd, self.launch.blocks(blocks))

@@ -63,8 +63,6 @@ api! {
     LLVMDisposeTargetMachine(Object);
     LLVMTargetMachineEmitToMemoryBuffer(Object, Object, c_int, Message, *mut Object) -> c_int;
     LLVMCreatePassBuilderOptions() -> Object;
-    LLVMPassBuilderOptionsSetLoopVectorization(Object, c_int);
-    LLVMPassBuilderOptionsSetSLPVectorization(Object, c_int);
     LLVMDisposePassBuilderOptions(Object);
     LLVMRunPasses(Object, Text, Object, Object) -> Object;
     LLVMOrcCreateLLJIT(*mut Object, Object) -> Object;

@@ -106,6 +106,18 @@ impl Llvm {
         Ok(ptr::with_exposed_provenance(address as usize))
     }
 
+    /// The usual passes take longer, and would pack the scalars that stand for whole gangs into vectors.
+    fn passes_for_lanes(&self) -> CString {
+        let combine =
+            if self.version[0] >= 18 { "instcombine<no-verify-fixpoint>" } else { "instcombine" };
+        let passes = format!(
+            "always-inline,globaldce,function(sroa,early-cse<memssa>,simplifycfg,{combine},jump-threading,simplifycfg,\
+             loop-mssa(loop-rotate,licm,simple-loop-unswitch),loop(indvars,loop-deletion),gvn,{combine},dse,\
+             loop-mssa(licm),adce,simplifycfg,{combine})"
+        );
+        CString::new(passes).expect("the text has no zero")
+    }
+
     /// A buffer that holds the optimised code as an object file.
     fn object_file(
         &self,
@@ -114,6 +126,7 @@ impl Llvm {
         is_scalar: bool,
     ) -> Result<Object, LlvmError> {
         let api = &self.api;
+        let passes = if is_scalar { c"default<O2>".into() } else { self.passes_for_lanes() };
         let [mut module, mut target, mut object] = [null_mut(); 3];
         // SAFETY: each call gets live objects of the kinds that it takes, and strings that end with a zero
         // or come with their length. The parser frees its buffer, and the context frees the module.
@@ -150,9 +163,7 @@ impl Llvm {
 
             let options =
                 Owned((api.LLVMCreatePassBuilderOptions)(), api.LLVMDisposePassBuilderOptions);
-            (api.LLVMPassBuilderOptionsSetLoopVectorization)(options.0, is_scalar.into());
-            (api.LLVMPassBuilderOptionsSetSLPVectorization)(options.0, is_scalar.into());
-            api.check((api.LLVMRunPasses)(module, c"default<O2>".as_ptr(), machine.0, options.0))?;
+            api.check((api.LLVMRunPasses)(module, passes.as_ptr(), machine.0, options.0))?;
             api.with_message(|message| {
                 (api.LLVMTargetMachineEmitToMemoryBuffer)(
                     machine.0,

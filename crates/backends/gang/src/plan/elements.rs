@@ -94,7 +94,12 @@ impl ElementLoops {
 
     /// Whether no loop over elements carries anything from one element to the next.
     pub fn are_all_independent(&self) -> bool {
-        !self.has_others && !self.roles.values().any(|role| matches!(role, Role::Total(_)))
+        !self.has_others && !self.has_totals()
+    }
+
+    /// Whether some loop carries a running total.
+    pub fn has_totals(&self) -> bool {
+        self.roles.values().any(|role| matches!(role, Role::Total(_)))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Decides what goes into the lanes, and prepares the module for that.
 #![forbid(unsafe_code)]
 
+mod counters;
 mod elements;
 mod liveness;
 mod shapes;
@@ -111,6 +112,10 @@ impl Plan {
         pass::narrow(module, assumptions, &narrowing);
         pass::tidy(module, assumptions);
         pass::gather_checks(module);
+        if *width > 1 && !loops.has_totals() {
+            counters::save_counters_at_exits(module);
+            pass::prune(module);
+        }
         self
     }
 }
@@ -123,9 +128,6 @@ fn usual_width(module: &Module, level: Level) -> Result<usize, Unsuited> {
         Level::Neon => 16,
         Level::Portable => return Err(Unsuited::Portable),
     };
-    if let Ok(w) = std::env::var("GANG_W") {
-        return Ok(w.parse().unwrap());
-    }
     let is_double =
         |stmt: &Stmt| matches!(stmt, Stmt::Let(id, _) if module.values[id.0].ty == Scalar::F64);
     Ok(2 * register_bytes / if has(&module.body, &is_double) { 8 } else { 4 })

@@ -51,8 +51,7 @@ impl Writer<'_> {
         for operand in operands.iter().filter(|operand| operand.shape != Shape::UNIFORM) {
             inputs.push(self.spread(operand));
         }
-        let mask = self.mask();
-        self.lane_by_lane(&mask, &inputs, &unused, |writer, own| {
+        let update_lane = |writer: &mut Self, own: Vec<Register>| {
             let mut varying = own[1..].iter();
             let operand_of_lane = |operand: &Value| match operand.shape {
                 Shape::UNIFORM => operand.register.clone(),
@@ -60,7 +59,24 @@ impl Writer<'_> {
             };
             let operands: Vec<_> = operands.iter().map(operand_of_lane).collect();
             update(writer, &own[0], &operands)
-        })
+        };
+        let mask = self.mask();
+        if is_contended || self.uses[id.0] > 0 {
+            return self.lane_by_lane(&mask, &inputs, &unused, update_lane);
+        }
+        // An update of a private histogram is so short that a loop around it would halve its speed.
+        let [partly, done] = self.text.labels();
+        self.unless_full(&mask, &partly);
+        for lane in 0..self.plan.width {
+            let lane = Register::integer(Scalar::U64, lane);
+            let own = inputs.iter().map(|input| self.text.extract(input, &lane)).collect();
+            update_lane(self, own);
+        }
+        self.text.jump(&done);
+        self.text.start(&partly);
+        self.lane_by_lane(&mask, &inputs, &unused, update_lane);
+        self.text.start(&done);
+        unused
     }
 
     fn update_plainly(

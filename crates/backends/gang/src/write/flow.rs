@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::mem::offset_of;
 
-use vicugna_ir::{Check, Expr, Fence, Label, Operand, Scalar, Stmt, walk};
+use vicugna_ir::{BinaryOp, Check, Expr, Fence, Label, Operand, Scalar, Stmt, walk};
 
 use super::Writer;
 use super::collectives::has_barrier;
@@ -11,6 +11,9 @@ use super::text::Register;
 use super::values::Cell;
 use crate::call::{Call, FAILED};
 use crate::plan::{Shape, runs_first};
+
+/// The most statements of an arm that runs without a test for active lanes.
+const MAX_UNTESTED_ARM: usize = 8;
 
 /// Whether lanes can leave `stmt` by another way than its end.
 fn has_exit(stmt: &Stmt) -> bool {
@@ -162,14 +165,29 @@ impl Writer<'_> {
                 }
                 body => {
                     let [end] = self.text.labels();
-                    let any = self.text.any(&lanes);
-                    self.text.jump_unless(&any, &end);
+                    if !self.needs_no_lanes(body) {
+                        let any = self.text.any(&lanes);
+                        self.text.jump_unless(&any, &end);
+                    }
                     self.mask.set(&mut self.text, &lanes);
                     self.until_meeting(body, &meeting, &end);
                 }
             }
         }
         self.end_meeting(&meeting);
+    }
+
+    /// Whether an arm is cheaper than a test of its mask, and does no harm if no lane is active.
+    fn needs_no_lanes(&self, arm: &[Stmt]) -> bool {
+        let is_cheap = |stmt: &Stmt| match stmt {
+            Stmt::Let(_, Expr::Load(_, index)) | Stmt::Store(_, index, _) => {
+                index.known().is_some()
+            }
+            Stmt::Let(_, Expr::Math(..) | Expr::Binary(BinaryOp::Div | BinaryOp::Rem, ..)) => false,
+            Stmt::Let(id, expr) => expr.is_harmless(self.module.values[id.0].ty),
+            other => matches!(other, Stmt::Break(_)),
+        };
+        arm.len() <= MAX_UNTESTED_ARM && arm.iter().all(is_cheap)
     }
 
     /// A failure ends the launch, so the lanes that pass a check keep their mask.

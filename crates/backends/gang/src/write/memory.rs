@@ -34,13 +34,12 @@ impl Writer<'_> {
         }
     }
 
-    /// The distance in elements from each lane's to the next, if whole vectors can cover them.
+    /// The distance in elements from each lane's to the next, if a few whole vectors cover them.
     fn spacing(&self, bytes: &Value, scalar: Scalar) -> Option<usize> {
         let stride = usize::try_from(bytes.stride()?)
             .ok()
             .filter(|stride| stride.is_multiple_of(scalar.bytes()))?;
-        let most = if self.plan.variant.level == Level::Avx512 { MAX_SPACING } else { 1 };
-        Some(stride / scalar.bytes()).filter(|spacing| (1..=most).contains(spacing))
+        Some(stride / scalar.bytes()).filter(|spacing| (1..=MAX_SPACING).contains(spacing))
     }
 
     /// `lanes` at every `spacing`th place of a longer vector, with zeros between.
@@ -69,16 +68,25 @@ impl Writer<'_> {
         }
         let ty = self.lanes_of(scalar);
         let mask = self.mask();
-        if let Some(spacing) = self.spacing(bytes, scalar) {
-            let pointer = self.text.offset(origin, &bytes.register);
-            let mask = self.spaced(&mask, spacing);
-            let all = self.masked_load(mask.ty.of(scalar), &pointer, &mask);
-            return self.text.shuffle(&all, (0..self.plan.width).map(|lane| lane * spacing));
-        }
         let offsets = self.offsets(bytes);
+        let spacing = self.spacing(bytes, scalar);
+        if spacing == Some(1) {
+            let pointer = self.text.offset(origin, &bytes.register);
+            return self.masked_load(ty, &pointer, &mask);
+        }
         let result = Cell::local(&mut self.text, ty);
-        let [done] = self.text.labels();
-        if bytes.shape == Shape::Regular {
+        let [partly, done] = self.text.labels();
+        if let Some(spacing) = spacing {
+            // What lies between the first and the last lane's elements is in the buffer too.
+            self.unless_full(&mask, &partly);
+            let pointer = self.text.offset(origin, &bytes.register);
+            let span = Type { scalar, lanes: Some((self.plan.width - 1) * spacing + 1) };
+            let span = self.text.load(span, &pointer);
+            let lanes = self.text.shuffle(&span, (0..self.plan.width).map(|lane| lane * spacing));
+            result.set(&mut self.text, &lanes);
+            self.text.jump(&done);
+            self.text.start(&partly);
+        } else if bytes.shape == Shape::Regular {
             self.if_linear(origin, &offsets, scalar.bytes(), &done, |writer, pointer| {
                 let lanes = writer.masked_load(ty, pointer, &mask);
                 result.set(&mut writer.text, &lanes);
@@ -116,7 +124,11 @@ impl Writer<'_> {
         }
         let lanes = self.spread(value);
         let mask = self.mask();
-        if let Some(spacing) = self.spacing(bytes, scalar) {
+        // Only AVX-512 can cheaply skip what lies between the lanes' elements.
+        let can_skip = self.plan.variant.level == Level::Avx512;
+        if let Some(spacing) =
+            self.spacing(bytes, scalar).filter(|spacing| *spacing == 1 || can_skip)
+        {
             let pointer = self.text.offset(origin, &bytes.register);
             let [lanes, mask] = [lanes, mask].map(|vector| self.spaced(&vector, spacing));
             return self.masked_store(&lanes, &pointer, &mask);
@@ -157,18 +169,15 @@ impl Writer<'_> {
     }
 
     /// Jumps to `otherwise` unless every lane of `mask` is set.
-    fn unless_full(&mut self, mask: &Register, otherwise: &str) {
+    pub(super) fn unless_full(&mut self, mask: &Register, otherwise: &str) {
         let idle = self.text.not(mask);
         let is_full = self.text.none(&idle);
         self.text.jump_unless(&is_full, otherwise);
     }
 
+    /// A full gang loads and stores without a mask. Some CPUs have no such instructions, and on others
+    /// they hide a stream of accesses from the prefetcher.
     fn masked_load(&mut self, ty: Type, pointer: &str, mask: &Register) -> Register {
-        let level = self.plan.variant.level;
-        if level == Level::Avx512 || level == Level::Avx2 && ty.scalar.bytes() >= 4 {
-            return self.masked_read("load", ty, pointer, mask);
-        }
-        // LLVM would test each lane, as the instruction set has no such load.
         let result = Cell::local(&mut self.text, ty);
         let [partly, done] = self.text.labels();
         self.unless_full(mask, &partly);
@@ -184,12 +193,9 @@ impl Writer<'_> {
 
     fn masked_store(&mut self, lanes: &Register, pointer: &str, mask: &Register) {
         let [partly, done] = self.text.labels();
-        // Only AVX-512 stores some lanes as fast as all.
-        if self.plan.variant.level != Level::Avx512 {
-            self.unless_full(mask, &partly);
-            self.text.store(lanes, pointer);
-            self.text.jump(&done);
-        }
+        self.unless_full(mask, &partly);
+        self.text.store(lanes, pointer);
+        self.text.jump(&done);
         self.text.start(&partly);
         self.masked_write("store", lanes, pointer, mask);
         self.text.start(&done);

@@ -73,7 +73,10 @@ fn write_fast_copy(builder: &mut Builder<'_>, body: &[Stmt], failures: Failures)
     remove_checks(builder, &mut lines, &mut copy, false, &mut provisos);
     let failures_wait =
         failures == Failures::MayWait && can_start_again(builder.module, &lines, &copy);
-    if provisos.is_empty() && exits == 1 && !failures_wait {
+    // A compiler cannot count the rounds of a loop whose step is not a constant.
+    let is_counted =
+        exits == 1 && lines.counters.iter().any(|counter| counter.1.slope.known().is_some());
+    if provisos.is_empty() && is_counted && !failures_wait {
         return None;
     }
     let all_pass =
