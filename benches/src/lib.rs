@@ -2,6 +2,7 @@
 //! shares with the benchmarks of `cargo bench`.
 
 pub mod baseline;
+pub mod ordinary;
 pub mod study;
 mod timer;
 

@@ -19,6 +19,7 @@ use vicugna::{BATCH, DeviceInfo, Float};
 
 pub use cuda::Native;
 pub use program::{NVCC, OPENMP, run_program};
+pub(crate) use program::{PINNED, Program};
 
 /// A baseline's result fails its check.
 #[derive(Debug, thiserror::Error)]

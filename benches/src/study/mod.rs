@@ -3,6 +3,7 @@
 
 mod chart;
 mod fits;
+mod ordinary;
 mod programs;
 mod results;
 mod stepper;
@@ -18,6 +19,7 @@ use vicugna_app::{Clock, number_in};
 use vicugna_fit::{Cylinders, Disks};
 
 use crate::baseline::Disagreement;
+use crate::ordinary::Baselines;
 use crate::{Native, Rate};
 pub use results::{Baseline, Measurement, Note, Results, Target, Transfers};
 
@@ -40,6 +42,8 @@ pub enum App {
     KalmanFit,
     /// Pixel tracks and vertices
     Pixeltrack,
+    /// Kernels as a user first writes them
+    Ordinary,
 }
 
 impl App {
@@ -53,6 +57,7 @@ impl App {
         match self {
             Self::Babelstream => "bytes/s",
             Self::Pixeltrack => "events/s",
+            Self::Ordinary => "launches/s",
             _ => "tracks/s",
         }
     }
@@ -89,6 +94,7 @@ pub fn run(options: &Options, folder: &Path, show: &mut dyn FnMut(String)) -> Re
         .with_context(|| format!("cannot create {}", folder.display()))?;
     let clock = Clock { warmups: options.warmups, runs: options.runs };
     let mut results = Results::new(clock, options.scale);
+    let mut baselines = Baselines::default();
     let is_wanted = |kind: &&BackendKind| match &options.backend[..] {
         [] => **kind != BackendKind::Checked,
         named => named.contains(kind),
@@ -97,7 +103,8 @@ pub fn run(options: &Options, folder: &Path, show: &mut dyn FnMut(String)) -> Re
         let mut log = Log { results: &mut results, show };
         if let Err(error) = kind.device_count() {
             log.note(kind.name(), None, false, error.to_string());
-        } else if let Err(error) = open_and_measure(kind, options, clock, &mut log) {
+        } else if let Err(error) = open_and_measure(kind, options, clock, &mut baselines, &mut log)
+        {
             log.note(kind.name(), None, true, format!("{error:#}"));
         }
         results.write(folder)?;
@@ -109,13 +116,14 @@ fn open_and_measure(
     kind: BackendKind,
     options: &Options,
     clock: Clock,
+    baselines: &mut Baselines,
     log: &mut Log<'_>,
 ) -> Result<()> {
     let is_cpu = kind == BackendKind::Checked || with_backend!(kind, B => B::IS_NATIVE);
     let index = if is_cpu { 0 } else { options.device };
     match with_backend!(kind, B => AnyDevice::of(&Platform::<B>::device(index)?)) {
-        AnyDevice::Native(device) => measure(&device, options, clock, log),
-        AnyDevice::Traced(device) => measure(&device, options, clock, log),
+        AnyDevice::Native(device) => measure(&device, options, clock, baselines, log),
+        AnyDevice::Traced(device) => measure(&device, options, clock, baselines, log),
     }
 }
 
@@ -123,6 +131,7 @@ fn measure<B: Backend>(
     device: &Device<B>,
     options: &Options,
     clock: Clock,
+    baselines: &mut Baselines,
     log: &mut Log<'_>,
 ) -> Result<()> {
     let queue = Queue::new(device)?;
@@ -135,6 +144,7 @@ fn measure<B: Backend>(
         queue: &queue,
         copy_bandwidth: 0.0,
         link_bandwidth: None,
+        baselines,
         log,
     };
     streams::measure_bandwidths(&mut bench)?;
@@ -151,6 +161,7 @@ fn measure<B: Backend>(
             App::Rkn => stepper::measure(&mut bench),
             App::KalmanFit => programs::kalman_fit(&mut bench),
             App::Pixeltrack => programs::pixeltrack(&mut bench),
+            App::Ordinary => ordinary::measure(&mut bench),
         };
         if let Err(error) = outcome {
             let is_lacking = error.downcast_ref().is_some_and(|cause| info.explains(cause));
@@ -184,6 +195,8 @@ struct Bench<'a, 'b, B: Backend> {
     copy_bandwidth: f64,
     /// From pinned memory to a device that has its own.
     link_bandwidth: Option<f64>,
+    /// Those of the ordinary kernels, which all backends share.
+    baselines: &'a mut Baselines,
     log: &'a mut Log<'b>,
 }
 

@@ -9,6 +9,7 @@ use vicugna_app::Clock;
 
 use super::{App, chart};
 use crate::Rate;
+use crate::ordinary::Row;
 
 /// All of it.
 #[derive(Clone, Debug, Serialize)]
@@ -25,6 +26,8 @@ pub struct Results {
     pub targets: Vec<Target>,
     /// One for each mini-app, backend and kind of transfer.
     pub measurements: Vec<Measurement>,
+    /// One for each ordinary kernel and backend.
+    pub ordinary: Vec<Row>,
     /// What was left out, or has failed.
     pub notes: Vec<Note>,
 }
@@ -40,6 +43,7 @@ impl Results {
             scale,
             targets,
             measurements,
+            ordinary: Vec::new(),
             notes,
         }
     }
