@@ -17,8 +17,12 @@
 
 #ifdef __CUDACC__
 #define ANYWHERE __host__ __device__ inline
+#define KEEP_BRANCH()
 #else
 #define ANYWHERE inline
+// Keeps g++ from making an `if` a conditional move. In a search of a table that the cache does not
+// hold, a branch is faster: the CPU guesses it and starts the next load early.
+#define KEEP_BRANCH() asm volatile("")
 #endif
 
 using std::vector;
@@ -128,8 +132,12 @@ ANYWHERE double look_up(int i, int nuclides, int points, IN(double) energies, IN
     int low = 0, high = nuclides * points - 1;
     while (high - low > 1) {
         int middle = (low + high) / 2;
-        if (energies[middle] > energy) high = middle;
-        else low = middle;
+        if (energies[middle] > energy) {
+            high = middle;
+            KEEP_BRANCH();
+        } else {
+            low = middle;
+        }
     }
     double total[5] = {};
     for (int j = 0; j < 4 + material; j++) {
