@@ -14,13 +14,15 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use vicugna_cpu::{CpuDevice, HostLaunch, HostProgram};
-use vicugna_ir::Location;
 use vicugna_ir::trace::Overflow;
+use vicugna_ir::{Location, ValidModule};
 use vicugna_runtime::backend::{self, DeviceDriver};
 use vicugna_runtime::{Accelerator, Backend, DeviceOptions, Error, Fault, QueueKind, lock};
 use vicugna_serial::Serial;
 use vicugna_workdiv::Grid;
 
+#[doc(hidden)]
+pub use block::Launch;
 use program::Program;
 
 /// The sanitizer.
@@ -73,8 +75,11 @@ impl HostProgram for Interpreted {
 
     unsafe fn run(program: &Arc<Program>, launch: &HostLaunch<'_>) -> Result<(), Error> {
         let blocks = launch.blocks(0..launch.block_count());
+        let words = blocks.arguments.words();
+        let launch =
+            Launch { grid: blocks.grid, warp_size: blocks.warp_size, words, excuses_ended: false };
         // SAFETY: the caller vouches for the grid and the memory, and each block runs once.
-        let outcome = unsafe { block::run_all(program, &blocks) };
+        let outcome = unsafe { block::run_all(program, &launch, &mut Err) };
         outcome.map_err(|finding| {
             Error::Kernel(match finding {
                 Finding::Failure(site, words) => {
@@ -86,8 +91,27 @@ impl HostProgram for Interpreted {
     }
 }
 
-/// Why a launch stops.
-enum Finding {
+/// Interprets a module that need not come from the tracer, and gives what each thread finds first.
+///
+/// # Safety
+/// The module checks its own bounds. The words describe live host memory that nothing else uses.
+#[doc(hidden)]
+pub unsafe fn interpret(module: &ValidModule, launch: &Launch<'_>) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    let mut collect = |finding| {
+        findings.push(finding);
+        Ok(())
+    };
+    // SAFETY: the caller vouches for the module and the memory.
+    let outcome = unsafe { block::run_all(&Program::new("", module), launch, &mut collect) };
+    findings.extend(outcome.err());
+    findings
+}
+
+/// Why a thread stops.
+#[doc(hidden)]
+#[derive(Debug, PartialEq, Eq)]
+pub enum Finding {
     /// A failure that every backend has, with its site and the words that it sends.
     Failure(usize, Vec<u64>),
     /// A fault that only the interpreter sees, and its place in the user's source.

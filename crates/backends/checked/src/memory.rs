@@ -3,9 +3,9 @@
 use std::ptr;
 
 use vicugna_ir::{Address, AtomicOp, Buffer, Constant, Module, ParamKind, Scalar, fold};
-use vicugna_kernel::launch::Blocks;
 
 use crate::Finding;
+use crate::block::Launch;
 use crate::races::{Actor, History, Kind};
 
 pub struct Memory<'a> {
@@ -20,10 +20,10 @@ pub struct Memory<'a> {
 impl<'a> Memory<'a> {
     /// # Safety
     /// As for `run_all`. The module checks its own bounds, so every access is then valid.
-    pub unsafe fn new(module: &'a Module, launch: &Blocks<'a>) -> Self {
+    pub unsafe fn new(module: &'a Module, launch: &Launch<'a>) -> Self {
         let sizes = module.shared.iter().chain([&launch.grid.shared_bytes]);
         let shared = sizes.map(|bytes| vec![None; *bytes]).collect();
-        Self { module, words: launch.arguments.words(), shared, history: History::default() }
+        Self { module, words: launch.words, shared, history: History::default() }
     }
 
     pub fn start_block(&mut self) {

@@ -6,9 +6,9 @@ use vicugna_ir::{
     Collective, Constant, Expr, Location, Operand, Position, Scalar, Stmt, ValueId, VariableId,
     fold,
 };
-use vicugna_kernel::launch::Blocks;
 
 use crate::Finding;
+use crate::block::Launch;
 use crate::memory::Memory;
 use crate::program::{Instruction, Program};
 use crate::races::Actor;
@@ -27,6 +27,8 @@ pub enum State<'a> {
     Ready,
     Waiting(Wait<'a>),
     Ended,
+    /// It has failed. The threads that wait for it never go on.
+    Stopped,
 }
 
 pub struct Thread<'a> {
@@ -66,7 +68,7 @@ impl<'a> Thread<'a> {
         self.state = State::Ready;
     }
 
-    pub fn run(&mut self, launch: &Blocks<'_>, memory: &mut Memory<'_>) -> Result<(), Finding> {
+    pub fn run(&mut self, launch: &Launch<'_>, memory: &mut Memory<'_>) -> Result<(), Finding> {
         while let Some(instruction) = self.program.code.get(self.next) {
             self.next += 1;
             match instruction {
@@ -95,7 +97,7 @@ impl<'a> Thread<'a> {
     fn execute(
         &mut self,
         stmt: &Stmt,
-        launch: &Blocks<'_>,
+        launch: &Launch<'_>,
         memory: &mut Memory<'_>,
     ) -> Result<(), Finding> {
         let module = &self.program.module;
@@ -137,14 +139,14 @@ impl<'a> Thread<'a> {
         &self,
         expr: &Expr,
         ty: Scalar,
-        launch: &Blocks<'_>,
+        launch: &Launch<'_>,
         memory: &mut Memory<'_>,
     ) -> Result<u64, Finding> {
         let all = |operands: &[Operand]| {
             [0, 1, 2].map(|i| operands.get(i).map_or(false.into(), |a| self.get(*a)))
         };
         let result = match expr {
-            Expr::Param(id) => Constant::from_bits(ty, launch.arguments.words()[id.0]),
+            Expr::Param(id) => Constant::from_bits(ty, launch.words[id.0]),
             Expr::Position(position) => self.position(*position, launch).into(),
             Expr::Unary(op, a) => fold::unary(*op, self.get(*a), ty),
             Expr::Binary(op, a, b) => {
@@ -174,7 +176,7 @@ impl<'a> Thread<'a> {
         Ok(result.bits())
     }
 
-    fn position(&self, position: Position, launch: &Blocks<'_>) -> usize {
+    fn position(&self, position: Position, launch: &Launch<'_>) -> usize {
         let grid = launch.grid;
         match position {
             Position::Blocks(axis) => grid.blocks.0[axis],
