@@ -1,6 +1,6 @@
 //! The launches for which one piece of code is written.
 
-use vicugna_ir::pass::{self, Assumptions, Sizes};
+use vicugna_ir::pass::{self, Assumptions, Rounds, Sizes};
 use vicugna_ir::{Module, ValidModule};
 use vicugna_workdiv::Grid;
 
@@ -26,13 +26,13 @@ pub struct Variant {
 }
 
 impl Variant {
-    /// Those of `WorkDiv::covering`. Small blocks fill a multiprocessor evenly.
+    /// Those of `WorkDiv::covering` with a thread for each element. Small blocks fill a multiprocessor evenly.
     pub const COVERING: Self = Self {
         flat: true,
         threads: [1, 1, 128],
         shared_bytes: 0,
         resident_blocks: 0,
-        sizes: Sizes::SMALL,
+        sizes: Sizes { rounds: Rounds::One, ..Sizes::SMALL },
         is_misaligned: false,
         has_offsets: false,
         shares_allocation: false,

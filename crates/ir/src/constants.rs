@@ -136,13 +136,12 @@ impl LaunchConstants {
     }
 }
 
-/// A factor in the low half, and a shift in the high half. For any `u32` n, the quotient by `divisor`
-/// is `((n * factor >> 32) + n) >> shift` (Granlund and Montgomery, 1994).
+/// A factor in the low half, and a shift in the high half. For any n below 2³¹, the quotient by `divisor`
+/// is `n * factor >> shift` (Granlund and Montgomery, 1994).
 fn reciprocal(divisor: u32) -> u64 {
     let divisor = u64::from(divisor.max(1));
-    let power = divisor.next_power_of_two();
-    let factor = ((power - divisor) << 32) / divisor + 1;
-    u64::from(power.ilog2()) << 32 | factor
+    let shift = 31 + divisor.next_power_of_two().ilog2();
+    u64::from(shift) << 32 | (1u64 << shift).div_ceil(divisor)
 }
 
 fn add_param(module: &mut Module, name: &str, ty: Scalar) -> ParamId {
@@ -235,10 +234,11 @@ mod tests {
         let numbers: Vec<u32> = (0..32).flat_map(near).chain([7, 641, u32::MAX]).collect();
         for &divisor in numbers.iter().filter(|divisor| **divisor > 0) {
             let word = super::reciprocal(divisor);
-            let multiple = u32::MAX / divisor * divisor;
-            for &n in numbers.iter().chain(&[multiple, multiple - 1]) {
-                let wide = u64::from(n);
-                let quotient = (((wide * (word & 0xffff_ffff)) >> 32) + wide) >> (word >> 32);
+            let multiple = i32::MAX as u32 / divisor * divisor;
+            for &n in
+                numbers.iter().chain(&[multiple, multiple.max(1) - 1]).filter(|n| **n < 1 << 31)
+            {
+                let quotient = (u64::from(n) * (word & 0xffff_ffff)) >> (word >> 32);
                 assert_eq!(quotient, u64::from(n / divisor), "{n} / {divisor}");
             }
         }

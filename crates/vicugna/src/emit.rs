@@ -1,5 +1,5 @@
-//! A kernel's `name::trace()` as source code, as it is compiled for `WorkDiv::covering` and for sizes
-//! below 2³⁰. None of this needs a GPU, LLVM, or the backend's feature.
+//! A kernel's `name::trace()` as source code, as it is compiled for `WorkDiv::covering` of all its elements
+//! and for sizes below 2³⁰. None of this needs a GPU, LLVM, or the backend's feature.
 
 use vicugna_codegen::Variant;
 use vicugna_codegen::cpp::{self, Dialect};

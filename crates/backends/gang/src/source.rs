@@ -1,6 +1,6 @@
 //! A kernel's IR, and the classes of launches for which code is written from it.
 
-use vicugna_ir::pass::{SMALL, Sizes};
+use vicugna_ir::pass::{Rounds, SMALL, Sizes};
 use vicugna_ir::{LaunchConstants, Site, Stmt, ValidModule, has, walk};
 use vicugna_simd::Level;
 use vicugna_workdiv::Grid;
@@ -124,7 +124,7 @@ impl Source {
             sizes: Sizes {
                 large_params: self.constants.large_params(&words),
                 has_large_grid: grid.element_count() >= Some(SMALL as usize),
-                has_many_rounds: false,
+                rounds: Rounds::Any,
             },
             short_divisors: self
                 .constants

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
 use vicugna_codegen::Variant;
-use vicugna_ir::pass::{SMALL, Sizes};
+use vicugna_ir::pass::{Rounds, SMALL, Sizes};
 use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher, Plan};
 use vicugna_runtime::{Accelerator, DeviceInfo, Error, QueueKind, Space, lock};
 use vicugna_workdiv::Grid;
@@ -17,8 +17,6 @@ use crate::stream::GpuStream;
 
 /// The blocks for each multiprocessor when `WorkDiv::covering` is to use as few as keep a GPU busy.
 const BLOCKS_TO_FILL: usize = 12;
-/// From this many rounds on, a loop over elements gains from being unrolled.
-const MANY_ROUNDS: usize = 8;
 
 /// The devices of one driver that are open. Keep it in a `static`: each is opened once.
 pub struct Devices<D: Driver>(Mutex<BTreeMap<usize, Arc<Gpu<D>>>>);
@@ -121,9 +119,9 @@ impl<D: Driver> Gpu<D> {
                 let declares = D::DECLARES_SHARED_BYTES && grid.shared_bytes > 0;
                 let shared_bytes = if declares { grid.shared_bytes.next_power_of_two() } else { 0 };
                 let has_large_grid = grid.element_count() >= Some(SMALL as usize);
-                let has_many_rounds =
-                    grid.element_count() <= Some(longest_loop as usize / MANY_ROUNDS);
-                let sizes = Sizes { large_params, has_large_grid, has_many_rounds };
+                let threads = grid.element_count().unwrap_or(0) / grid.elements;
+                let rounds = Rounds::of(threads as u64, grid.elements as u64, longest_loop);
+                let sizes = Sizes { large_params, has_large_grid, rounds };
                 let variant = Variant { shared_bytes, sizes, ..variant };
                 let kernel = traced.compiled(&self.driver, self.info.limits, variant)?;
                 grid.check(&kernel.limits).map_err(refused)?;

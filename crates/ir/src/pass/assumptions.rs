@@ -12,13 +12,35 @@ pub struct Sizes {
     pub large_params: u64,
     /// Whether the product of blocks, threads and elements may be large.
     pub has_large_grid: bool,
-    /// Whether a loop over elements has many rounds in each thread. This only guides the choice of code.
-    pub has_many_rounds: bool,
+    /// The rounds of its loops over elements.
+    pub rounds: Rounds,
+}
+
+/// How many rounds a thread has in the loops over elements whose lengths are parameters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Rounds {
+    /// At most one: the grid has a thread for each element, and no runs.
+    One,
+    /// Nothing is known.
+    Any,
+    /// Probably so many that the loop is worth unrolling.
+    Many,
+}
+
+impl Rounds {
+    /// For a grid with so many threads and consecutive elements for each, and the length of the longest loop.
+    pub fn of(threads: u64, run: u64, longest_loop: u64) -> Self {
+        match longest_loop.div_ceil(threads.max(1)) {
+            0 | 1 if run == 1 => Self::One,
+            8.. if run == 1 => Self::Many,
+            _ => Self::Any,
+        }
+    }
 }
 
 impl Sizes {
     /// None is large.
-    pub const SMALL: Self = Self { large_params: 0, has_large_grid: false, has_many_rounds: false };
+    pub const SMALL: Self = Self { large_params: 0, has_large_grid: false, rounds: Rounds::Any };
 }
 
 /// What holds for every launch of a specialised module.

@@ -1,7 +1,9 @@
 //! Turns [`Expr::Element`] into arithmetic on the thread's position.
 
+use std::collections::HashSet;
+
 use super::builder::Builder;
-use crate::{BinaryOp, Expr, Module, Operand, Position, Scalar, Stmt, ValueId};
+use crate::{BinaryOp, Expr, Module, Operand, Position, Scalar, Stmt, ValueId, walk};
 
 /// Rewrites each loop over elements whose index is `chosen`. Without `has_runs`, a thread takes one
 /// element at a time.
@@ -14,6 +16,34 @@ pub fn lower_elements(module: &mut Module, has_runs: bool, chosen: &dyn Fn(Value
                 }
                 _ => builder.out.push(Stmt::Loop(body)),
             },
+            other => builder.out.push(other),
+        })
+    });
+}
+
+/// Replaces each loop over elements by its first round, if its length is a parameter in `original`.
+/// The host does not know of a length that has become one only through specialisation.
+pub fn run_once(module: &mut Module, original: &Module) {
+    let mut params = HashSet::new();
+    let mut indices = HashSet::new();
+    walk(&original.body, &mut |stmt| match stmt {
+        Stmt::Let(id, Expr::Param(_)) => _ = params.insert(Operand::Value(*id)),
+        Stmt::Let(id, Expr::Element(len)) if params.contains(len) => _ = indices.insert(*id),
+        _ => {}
+    });
+    Builder::rewrite(module, |builder, body| {
+        builder.map(body, &mut |builder, stmt| match stmt {
+            Stmt::Loop(ref body)
+                if let [Stmt::Let(index, Expr::Element(len)), _, Stmt::If(_, stay, leave), ..] =
+                    &body[..]
+                    && let ([], [exit @ Stmt::Break(_)]) = (&stay[..], &leave[..])
+                    && body[1].operands() == [Operand::Value(*index), *len]
+                    && indices.contains(index) =>
+            {
+                let (thread, _) = place_in_grid(builder);
+                builder.alias(*index, thread);
+                builder.out.extend(body[1..].iter().chain([exit]).cloned());
+            }
             other => builder.out.push(other),
         })
     });

@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 use super::builder::Builder;
-use crate::{BinaryOp, Expr, Module, Operand, Stmt, ValueId, VariableId, walk, walk_uses};
+use crate::{BinaryOp, Expr, Module, Operand, Scalar, Stmt, ValueId, VariableId, walk, walk_uses};
 
 /// The most checks in one branch. The index of each takes a register until its access.
 const MAX_CHECKS: usize = 12;
@@ -134,13 +134,18 @@ impl Stretch {
                 walk_uses(std::slice::from_ref(stmt), &mut |id| _ = needed.insert(id));
             }
         }
-        builder.out.extend(others.extract_if(.., |stmt| is_needed(stmt, &needed)));
-        write_as_one(builder, checks);
+        let early: Vec<_> = others.extract_if(.., |stmt| is_needed(stmt, &needed)).collect();
+        let is_test = |stmt: &&Stmt| matches!(stmt, Stmt::Let(id, expr) if expr.is_pure() && builder.module.values[id.0].ty == Scalar::Bool);
+        let tests = early.iter().filter(is_test).cloned().collect();
+        builder.out.extend(early);
+        write_as_one(builder, checks, tests);
         builder.out.append(&mut others);
     }
 }
 
-fn write_as_one(builder: &mut Builder<'_>, mut checks: Vec<Stmt>) {
+/// `tests` define the conditions of `checks`. The path of a failure repeats them, so that their
+/// outcomes need not be kept apart.
+fn write_as_one(builder: &mut Builder<'_>, mut checks: Vec<Stmt>, mut tests: Vec<Stmt>) {
     if checks.len() < 2 {
         return builder.out.append(&mut checks);
     }
@@ -153,6 +158,8 @@ fn write_as_one(builder: &mut Builder<'_>, mut checks: Vec<Stmt>) {
     }
     // If no earlier check has failed, the last one has.
     checks.pop();
-    checks.append(&mut last_failure);
-    builder.out.push(Stmt::If(any_fails, checks, Vec::new()));
+    tests.append(&mut checks);
+    tests.append(&mut last_failure);
+    builder.rename(&mut tests);
+    builder.out.push(Stmt::If(any_fails, tests, Vec::new()));
 }

@@ -17,7 +17,7 @@ mod propagate;
 mod prune;
 mod ranges;
 
-pub use assumptions::{Assumptions, SMALL, Sizes};
+pub use assumptions::{Assumptions, Rounds, SMALL, Sizes};
 pub use contract::contract;
 pub use elements::lower_elements;
 pub use gather::gather_checks;
@@ -63,10 +63,13 @@ pub fn specialize(module: &ValidModule, assumptions: &Assumptions) -> Module {
 }
 
 /// [`specialize`], and every pass that a GPU gains from.
-pub fn for_gpus(module: &ValidModule, assumptions: &Assumptions) -> Module {
-    let mut module = specialize(module, assumptions);
-    // A loop over elements usually has one round, for which a fast copy would not pay.
-    if assumptions.sizes.has_many_rounds {
+pub fn for_gpus(original: &ValidModule, assumptions: &Assumptions) -> Module {
+    let mut module = specialize(original, assumptions);
+    if assumptions.sizes.rounds == Rounds::One {
+        elements::run_once(&mut module, original);
+    }
+    // With few rounds, a fast copy of a loop over elements would not pay.
+    if assumptions.sizes.rounds == Rounds::Many {
         lower_elements(&mut module, assumptions.has_runs, &|_| true);
         tidy(&mut module, assumptions);
         narrow::settle(&mut module, assumptions);
@@ -75,8 +78,10 @@ pub fn for_gpus(module: &ValidModule, assumptions: &Assumptions) -> Module {
     hoist_checks(&mut module, Failures::MayWait);
     lower_elements(&mut module, assumptions.has_runs, &|_| true);
     tidy(&mut module, assumptions);
-    narrow(&mut module, assumptions, &Narrowing { changes_variables: true, keeps: &|_| false });
+    narrow::settle(&mut module, assumptions);
     tidy(&mut module, assumptions);
     gather_checks(&mut module);
+    narrow(&mut module, assumptions, &Narrowing { changes_indices: true, keeps: &|_| false });
+    tidy(&mut module, assumptions);
     module
 }

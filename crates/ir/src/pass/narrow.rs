@@ -1,19 +1,19 @@
 //! Uses the ranges of integers: to settle tests, and to compare, divide and count in 32 bits.
 //!
-//! Sums stay wide. A device's compiler turns those of addresses into steps of a pointer, which it
+//! Other sums stay wide. A device's compiler turns those of addresses into steps of a pointer, which it
 //! could not do if they might wrap.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::Assumptions;
 use super::builder::Builder;
 use super::ranges::{Facts, Interval, Ranges};
-use crate::{BinaryOp, Expr, Module, Operand, ParamId, Scalar, Stmt, ValueId};
+use crate::{BinaryOp, Expr, Module, Operand, ParamId, Scalar, Stmt, ValueId, walk};
 
 /// What [`narrow`] may change.
 pub struct Narrowing<'a> {
-    /// Whether variables may get a narrower type.
-    pub changes_variables: bool,
+    /// Whether variables, and sums that are compared with a bound, may be computed in 32 bits.
+    pub changes_indices: bool,
     /// The values whose definitions stay as they are.
     pub keeps: &'a dyn Fn(ValueId) -> bool,
 }
@@ -40,14 +40,27 @@ fn outcome(module: &Module, ranges: &Ranges, stmt: &Stmt) -> Option<(ValueId, bo
 /// Settles tests, and does in 32 bits what fits them. A quotient by a parameter becomes a product.
 pub fn narrow(module: &mut Module, assumptions: &Assumptions, narrowing: &Narrowing<'_>) {
     let ranges = Ranges::find(module, assumptions);
-    if narrowing.changes_variables {
+    if narrowing.changes_indices {
         for (variable, interval) in module.variables.iter_mut().zip(&ranges.variables) {
             if variable.ty == Scalar::U64 {
                 variable.ty = narrow_type(&[*interval]).unwrap_or(Scalar::U64);
             }
         }
     }
-    let mut pass = Pass { ranges, narrowing, params: HashMap::new() };
+    let mut cold = HashSet::new();
+    let mut compared = HashSet::new();
+    walk(&module.body, &mut |stmt| {
+        if let Stmt::Let(_, Expr::Binary(BinaryOp::Lt | BinaryOp::Ge, index, _)) = stmt {
+            compared.insert(*index);
+        }
+        let failure = stmt.as_check().map_or(&[][..], |check| check.failure);
+        cold.extend(
+            failure
+                .iter()
+                .filter_map(|stmt| if let Stmt::Let(id, _) = stmt { Some(*id) } else { None }),
+        );
+    });
+    let mut pass = Pass { ranges, narrowing, params: HashMap::new(), compared, cold };
     Builder::rewrite(module, |builder, body| {
         builder.map(body, &mut |builder, stmt| pass.stmt(builder, stmt))
     });
@@ -65,6 +78,11 @@ struct Pass<'a> {
     narrowing: &'a Narrowing<'a>,
     /// The values that are parameters.
     params: HashMap<Operand, ParamId>,
+    /// The values that are compared with a bound.
+    compared: HashSet<Operand>,
+    /// The values that only a failure needs. If they stay wide, they share nothing with the usual path,
+    /// which then need not keep anything for them.
+    cold: HashSet<ValueId>,
 }
 
 impl Pass<'_> {
@@ -77,7 +95,7 @@ impl Pass<'_> {
                 let value = builder.cast(value, builder.module.variables[variable.0].ty);
                 builder.out.push(Stmt::Store(variable, index, value));
             }
-            Stmt::Let(id, ref expr) if !(self.narrowing.keeps)(id) => {
+            Stmt::Let(id, ref expr) if !(self.narrowing.keeps)(id) && !self.cold.contains(&id) => {
                 match self.narrowed(builder, id, expr) {
                     Some(narrow) => {
                         let value = builder.cast(narrow, builder.module.values[id.0].ty);
@@ -105,6 +123,17 @@ impl Pass<'_> {
             Expr::Cast(a) if ty.is_float() && builder.type_of(a) == Scalar::U64 => {
                 let fits = facts.operands[0].is_within(Interval::new(0, i32::MAX.into()));
                 fits.then(|| builder.cast(a, Scalar::I32))
+            }
+            // The check needs the low half anyway, and a GPU scales that and adds it to a pointer in one instruction.
+            Expr::Binary(op @ (BinaryOp::Add | BinaryOp::Sub), a, b)
+                if ty == Scalar::U64
+                    && self.narrowing.changes_indices
+                    && self.compared.contains(&Operand::Value(id)) =>
+            {
+                let narrow_type = narrow_type(&[facts.result])?;
+                let [a, b] = [a, b].map(|operand| builder.cast(operand, Scalar::U32));
+                let low_half = builder.binary(op, a, b);
+                Some(builder.cast(low_half, narrow_type))
             }
             Expr::Binary(op, a, b) if matches!(builder.type_of(a), Scalar::U32 | Scalar::U64) => {
                 self.binary(builder, op, [a, b], facts)
@@ -138,7 +167,10 @@ impl Pass<'_> {
             }
             (Div | Rem, Scalar::U32) => {
                 let [a, b] = halves();
-                let Some(quotient) = self.quotient(builder, a, operands[1]) else {
+                let has_31_bits = facts.operands[0].is_within(Interval::new(0, i32::MAX.into()));
+                let Some(quotient) =
+                    has_31_bits.then(|| self.quotient(builder, a, operands[1])).flatten()
+                else {
                     return is_wide.then(|| builder.binary(op, a, b));
                 };
                 if op == Div {
@@ -151,7 +183,7 @@ impl Pass<'_> {
         }
     }
 
-    /// The quotient of a `u32` by a parameter that has a reciprocal.
+    /// The quotient of a `u32` below 2³¹ by a parameter that has a reciprocal.
     fn quotient(
         &self,
         builder: &mut Builder<'_>,
@@ -165,9 +197,7 @@ impl Pass<'_> {
         let shift = builder.with_number(BinaryOp::Shr, word, 32);
         let dividend = builder.cast(dividend, Scalar::U64);
         let product = builder.binary(BinaryOp::Mul, dividend, factor);
-        let high_half = builder.with_number(BinaryOp::Shr, product, 32);
-        let sum = builder.binary(BinaryOp::Add, high_half, dividend);
-        let quotient = builder.binary(BinaryOp::Shr, sum, shift);
+        let quotient = builder.binary(BinaryOp::Shr, product, shift);
         Some(builder.cast(quotient, Scalar::U32))
     }
 }

@@ -101,6 +101,25 @@ impl ElementLoops {
     pub fn has_totals(&self) -> bool {
         self.roles.values().any(|role| matches!(role, Role::Total(_)))
     }
+
+    /// Whether the totals are still updated as they were, in what passes have made of the module.
+    pub fn totals_hold_in(&self, module: &Module, variant: Variant) -> bool {
+        let totals = |loops: &Self| -> HashMap<ValueId, Role> {
+            let all = loops.roles.iter().map(|(id, role)| (*id, *role));
+            all.filter(|(_, role)| matches!(role, Role::Total(_))).collect()
+        };
+        !self.has_totals() || totals(self) == totals(&Self::find(module, variant, true))
+    }
+
+    /// Forgets each length of a row that passes have removed from the module, with all its divisions.
+    pub fn forget_unused_rows(&mut self, module: &Module) {
+        let uses = module.uses();
+        for found in self.by_index.values_mut() {
+            found
+                .row_length
+                .take_if(|length| matches!(length, Operand::Value(id) if uses[id.0] == 0));
+        }
+    }
 }
 
 struct Search<'a> {
@@ -219,14 +238,17 @@ impl Search<'_> {
         let slots = &self.liveness.slots;
         let mut mentions: HashMap<usize, usize> = HashMap::new();
         let mut carried = HashSet::new();
+        let loaded_outside = self.loaded_outside(stmt);
         walk(body, &mut |inner| {
             if let Stmt::Store(variable, index, _) | Stmt::Let(_, Expr::Load(variable, index)) =
                 inner
             {
                 let slot = slots.of(*variable, *index);
                 *mentions.entry(slot).or_default() += 1;
+                // Code outside the loop has no lanes, so there a slot must be one scalar, as a total is.
+                let outlives_round = self.liveness.around(stmt).starts[0].contains(slot);
                 if matches!(inner, Stmt::Store(..))
-                    && self.liveness.around(stmt).starts[0].contains(slot)
+                    && (outlives_round || loaded_outside.contains(&slot))
                 {
                     carried.insert(slot);
                 }
@@ -252,6 +274,21 @@ impl Search<'_> {
             roles.extend(updates.iter().map(|update| (update.result, Role::Total(update.before))));
         }
         Some(roles)
+    }
+
+    /// The slots that the module loads anywhere but in `stmt`.
+    fn loaded_outside(&self, stmt: &Stmt) -> HashSet<usize> {
+        let mut inside = HashSet::new();
+        walk(std::slice::from_ref(stmt), &mut |inner| _ = inside.insert(std::ptr::from_ref(inner)));
+        let mut slots = HashSet::new();
+        walk(&self.module.body, &mut |other| {
+            if let Stmt::Let(_, Expr::Load(variable, index)) = other
+                && !inside.contains(&std::ptr::from_ref(other))
+            {
+                slots.insert(self.liveness.slots.of(*variable, *index));
+            }
+        });
+        slots
     }
 
     /// Adds each `slot = slot op term` in `body` whose values have no other use.
@@ -294,6 +331,10 @@ impl Search<'_> {
                             is_repeated || matches!(stmt, Stmt::Loop(_)),
                             updates,
                         );
+                    }
+                    // A lane that leaves before the store must not add its term.
+                    if stmt.has(&|stmt| matches!(stmt, Stmt::Break(_))) {
+                        update = None;
                     }
                     // An update in between would be overwritten, and so is not just one more term.
                     if updates.len() > earlier {

@@ -72,33 +72,27 @@ impl Plan {
                 variant.is_covering || !has_runs && thread_count >= usual_width;
             let loops = ElementLoops::find(&module, variant, neighbours_are_apart);
             if loops.are_all_independent() {
-                return Ok(plan(
-                    module,
-                    merged,
-                    Lanes::Elements { merges_threads: true },
-                    usual_width,
-                    loops,
-                ));
+                let lanes = Lanes::Elements { merges_threads: true };
+                return Ok(plan(module, merged, lanes, usual_width, loops));
             }
         }
         let module = pass::specialize(&source.module, &as_launched);
         if thread_count == 1 {
             let loops = ElementLoops::find(&module, variant, false);
             let width = if loops.by_index.is_empty() { 1 } else { usual_width };
-            return Ok(plan(
-                module,
-                as_launched,
-                Lanes::Elements { merges_threads: false },
-                width,
-                loops,
-            ));
+            let lanes = Lanes::Elements { merges_threads: false };
+            let in_lanes = plan(module.clone(), as_launched, lanes, width, loops);
+            if in_lanes.loops.totals_hold_in(&in_lanes.module, variant) {
+                return Ok(in_lanes);
+            }
+            return Ok(plan(module, as_launched, lanes, 1, ElementLoops::default()));
         }
         let (lanes, width) = for_threads(&module, variant, usual_width);
         Ok(plan(module, as_launched, lanes, width, ElementLoops::default()))
     }
 
     fn optimised(mut self, assumptions: &Assumptions) -> Self {
-        let Self { module, loops, width, .. } = &mut self;
+        let Self { module, variant, loops, width, .. } = &mut self;
         if *width == 1 {
             pass::hoist_checks(module, Failures::AtOnce);
         }
@@ -108,14 +102,20 @@ impl Plan {
         pass::tidy(module, assumptions);
         // A narrow counter would hide that it rises from lane to lane.
         let narrowing =
-            Narrowing { changes_variables: false, keeps: &|id| loops.roles.contains_key(&id) };
+            Narrowing { changes_indices: false, keeps: &|id| loops.roles.contains_key(&id) };
         pass::narrow(module, assumptions, &narrowing);
         pass::tidy(module, assumptions);
-        pass::gather_checks(module);
+        // A check that leaves its branch may take a part of the update of a total with it.
+        let mut gathered = module.clone();
+        pass::gather_checks(&mut gathered);
+        if loops.totals_hold_in(&gathered, *variant) {
+            *module = gathered;
+        }
         if *width > 1 && !loops.has_totals() {
             counters::save_counters_at_exits(module);
             pass::prune(module);
         }
+        loops.forget_unused_rows(module);
         self
     }
 }

@@ -12,7 +12,7 @@ pub struct Line {
     pub start: Operand,
     pub slope: Operand,
     /// A `bool` that must hold for this to be so.
-    proviso: Operand,
+    pub proviso: Operand,
 }
 
 /// The analysis of one loop. What it computes, it appends to a builder that stands before the loop.
@@ -175,6 +175,17 @@ impl<'a> Lines<'a> {
     pub fn set_rounds(&mut self, builder: &mut Builder<'_>, rounds: Operand) {
         self.last = Some(builder.with_number(BinaryOp::Sub, rounds, 1));
         self.lines.clear();
+    }
+
+    /// The values that a copy of the loop is to compute from its round: the counters, and the indices
+    /// that checks have widened. A compiler cannot tell that the narrow ones do not wrap.
+    pub fn replaced(&self, builder: &Builder<'_>) -> Vec<(ValueId, Line)> {
+        let widens = |id: ValueId| matches!(*self.definitions[&id], Expr::Cast(a) if builder.type_of(a).bits() < builder.type_of(Operand::Value(id)).bits());
+        let mut widened: Vec<_> =
+            self.lines.iter().filter_map(|(id, line)| Some((*id, (*line)?))).collect();
+        widened.retain(|(id, _)| widens(*id));
+        widened.sort_by_key(|(id, _)| id.0);
+        [&self.counters[..], &widened].concat()
     }
 
     /// The value in the last round, as a `u64` with the sign extended.

@@ -11,11 +11,14 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::SMALL;
 use super::builder::Builder;
-use crate::{BinaryOp, Expr, Label, Module, Operand, Scalar, Stmt, VariableId, has, walk};
-use lines::Lines;
+use crate::{BinaryOp, Expr, Label, Module, Operand, Scalar, Stmt, ValueId, VariableId, has, walk};
+use lines::{Line, Lines};
 
 /// A longer loop is not copied. Its checks are a small part of it.
 const MAX_STATEMENTS: usize = 600;
+/// The rounds in one of an unrolled loop, a power of two, and the most statements that each may have.
+const COPIES: i128 = 4;
+const MAX_UNROLLED: usize = 64;
 
 /// What becomes of the checks that depend on data, in a loop that only reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,8 +44,6 @@ pub fn hoist_checks(module: &mut Module, failures: Failures) {
 }
 
 fn can_be_copied(body: &[Stmt]) -> bool {
-    let mut count = 0;
-    walk(body, &mut |_| count += 1);
     // Threads that meet in a loop must all be in the same copy.
     let is_obstacle = |stmt: &Stmt| {
         matches!(
@@ -50,7 +51,7 @@ fn can_be_copied(body: &[Stmt]) -> bool {
             Stmt::Loop(_) | Stmt::Fence(_) | Stmt::Let(_, Expr::Collective(..) | Expr::Element(_))
         )
     };
-    count <= MAX_STATEMENTS && !has(body, &is_obstacle)
+    size(body) <= MAX_STATEMENTS && !has(body, &is_obstacle)
 }
 
 /// Appends the fast copy, if that gains anything. If not, it appends only values that nothing uses.
@@ -79,34 +80,68 @@ fn write_fast_copy(builder: &mut Builder<'_>, body: &[Stmt], failures: Failures)
     if provisos.is_empty() && is_counted && !failures_wait {
         return None;
     }
+    let replaced = lines.replaced(builder);
+    provisos.extend(replaced.iter().map(|(_, line)| line.proviso));
     let all_pass =
         provisos.into_iter().fold(true.into(), |a, b| builder.binary(BinaryOp::And, a, b));
     let rounds = builder.select(all_pass, rounds, 0usize.into());
+    remove(
+        &mut copy,
+        &|stmt| matches!(stmt, Stmt::Let(id, _) if replaced.iter().any(|it| it.0 == *id)),
+    );
 
+    // A GPU's compiler unrolls only the plainest loops by itself.
+    let is_unrolled = failures == Failures::MayWait
+        && (failures_wait || !is_counted)
+        && size(&copy) <= MAX_UNROLLED;
+    let copies = if is_unrolled { COPIES } else { 1 };
+    let rounds = builder.with_number(BinaryOp::And, rounds, -copies);
     let restart = failures_wait.then(|| defer_failures(builder, &mut copy));
     let counter = builder.variable("round", 0usize.into());
     let done = builder.label();
-    let mut fast = builder.list(|builder| {
-        let round = builder.load(counter);
-        let has_more = builder.binary(BinaryOp::Lt, round, rounds);
+    let fast = builder.list(|builder| {
+        let first = builder.load(counter);
+        let has_more = builder.binary(BinaryOp::Lt, first, rounds);
         builder.out.push(Stmt::If(has_more, Vec::new(), vec![Stmt::Break(done)]));
-        let next = builder.with_number(BinaryOp::Add, round, 1);
+        let next = builder.with_number(BinaryOp::Add, first, copies);
         builder.store(counter, next);
-        // Computed from the round, a counter is right even after a round that was cut short.
-        for (load, line) in &lines.counters {
-            let round = builder.cast(round, builder.type_of(line.slope));
-            let rise = builder.binary(BinaryOp::Mul, round, line.slope);
-            let value = builder.binary(BinaryOp::Add, line.start, rise);
-            builder.alias(*load, value);
+        for offset in 0..copies {
+            write_round(builder, first, offset, &replaced, &copy);
         }
-        let is_counter = |stmt: &Stmt| matches!(stmt, Stmt::Let(id, _) if lines.counters.iter().any(|it| it.0 == *id));
-        remove(&mut copy, &is_counter);
-        builder.out.append(&mut copy);
     });
-    builder.rename(&mut fast);
     builder.out.push(Stmt::Block(done, vec![Stmt::Loop(fast)]));
     builder.out.extend(restart.into_iter().flatten());
     Some(())
+}
+
+/// Appends a copy of `body`, in which the `replaced` values are computed for the round `first + offset`.
+/// So they are right even after a round that was cut short.
+fn write_round(
+    builder: &mut Builder<'_>,
+    first: Operand,
+    offset: i128,
+    replaced: &[(ValueId, Line)],
+    body: &[Stmt],
+) {
+    let mut copy = builder.list(|builder| {
+        for (id, line) in replaced {
+            let round = builder.cast(first, builder.type_of(line.slope));
+            let rise = builder.binary(BinaryOp::Mul, round, line.slope);
+            let value = builder.binary(BinaryOp::Add, line.start, rise);
+            let further = builder.with_number(BinaryOp::Mul, line.slope, offset);
+            let value = builder.binary(BinaryOp::Add, value, further);
+            builder.alias(*id, value);
+        }
+        builder.out.extend_from_slice(body);
+    });
+    builder.rename(&mut copy);
+    builder.out.append(&mut copy);
+}
+
+fn size(body: &[Stmt]) -> usize {
+    let mut count = 0;
+    walk(body, &mut |_| count += 1);
+    count
 }
 
 fn remove(body: &mut Vec<Stmt>, is_removed: &impl Fn(&Stmt) -> bool) {

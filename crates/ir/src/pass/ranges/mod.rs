@@ -13,7 +13,7 @@ use crate::{BinaryOp, Expr, Module, Operand, Scalar, Stmt, UnaryOp, ValueId, Var
 /// A variable that still grows after this many passes over the module is given up.
 const MAX_PASSES: usize = 12;
 /// A condition is followed through this many `&`, `|` and `!`.
-const MAX_CONDITION_DEPTH: usize = 8;
+const MAX_CONDITION_DEPTH: usize = 14;
 
 /// What is known where a value is defined.
 #[derive(Clone, Copy)]
