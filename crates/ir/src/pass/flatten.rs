@@ -34,7 +34,7 @@ fn as_arm<'a>(module: &Module, body: &'a [Stmt]) -> Option<Arm<'a>> {
     };
     let is_index_logic = matches!(module.type_of(*value), Scalar::Bool | Scalar::U64);
     let suits = is_index_logic && index.known().is_some() && steps.len() <= MAX_ARM;
-    (suits && steps.iter().all(is_cheap)).then(|| Arm {
+    (suits && steps.iter().all(is_cheap)).then_some(Arm {
         steps,
         target: (*variable, *index),
         value: *value,
