@@ -39,13 +39,13 @@ impl Generator {
             19..24 => self.assignment(),
             24..28 => self.write(),
             28 | 29 => self.update_bins(),
-            32 => self.search(),
-            33 => self.take_slot(),
-            34..38 if self.is_sequential => self.use_scratch(),
             30 if self.may_fail => self.assertion(),
             31 if self.random.one_in(4) => {
                 self.out.push(Stmt::Fence(self.random.pick(&[Fence::Block, Fence::Device])));
             }
+            32 => self.search(),
+            33 => self.take_slot(),
+            34..38 if self.is_sequential => self.use_scratch(),
             _ => self.compute(),
         }
     }
@@ -184,10 +184,10 @@ impl Generator {
         });
     }
 
-    fn add_to_total(&mut self, total: VariableId, op: BinaryOp) {
+    pub(super) fn add_to_total(&mut self, total: VariableId, op: BinaryOp) {
         let ty = self.module.variables[total.0].ty;
         let term = self.number(ty, 2);
-        match self.random.below(6) {
+        match self.random.below(4) {
             0 => self.update_unless_left(total, op, term),
             1 => self.update_around_checks(total, op, term),
             _ => self.update(total, op, term),
@@ -214,13 +214,18 @@ impl Generator {
     /// Computes a new total, but may leave a block before it is stored.
     fn update_unless_left(&mut self, total: VariableId, op: BinaryOp, term: Operand) {
         self.block(|this, label| {
+            // An exit that is nested in a branch keeps the passes from dissolving the block.
+            let nested_exit = |this: &mut Self| {
+                let outer = this.condition();
+                this.when(outer, |this| {
+                    let inner = this.condition();
+                    this.leave_unless(inner, label);
+                });
+            };
+            nested_exit(this);
             let before = this.load(total);
             let after = this.binary(op, term, before);
-            let outer = this.condition();
-            this.when(outer, |this| {
-                let inner = this.condition();
-                this.leave_unless(inner, label);
-            });
+            nested_exit(this);
             this.store(total, after);
         });
     }

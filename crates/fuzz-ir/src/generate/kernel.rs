@@ -199,6 +199,14 @@ impl Generator {
         self.scope.locals.push(Local { variable, ty, len: 1, usage: Usage::Total(op) });
     }
 
+    fn add_to_totals(&mut self) {
+        for local in self.scope.locals.clone() {
+            if let Usage::Total(op) = local.usage {
+                self.add_to_total(local.variable, op);
+            }
+        }
+    }
+
     fn element_loop(&mut self) {
         self.element_loop_that_starts_with(|_| {});
     }
@@ -257,11 +265,11 @@ impl Generator {
                     this.use_scratch();
                 }
                 this.remainder();
-                this.assignment();
                 if this.random.one_in(4) {
                     let condition = this.late_condition();
-                    this.when(condition, Self::assignment);
+                    this.when(condition, Self::add_to_totals);
                 }
+                this.add_to_totals();
             });
         });
     }

@@ -82,6 +82,7 @@ impl Plan {
             let width = if loops.by_index.is_empty() { 1 } else { usual_width };
             let lanes = Lanes::Elements { merges_threads: false };
             let in_lanes = plan(module.clone(), as_launched, lanes, width, loops);
+            // A branch that folds only now can join two updates of a total.
             if in_lanes.loops.totals_hold_in(&in_lanes.module, variant) {
                 return Ok(in_lanes);
             }
@@ -92,7 +93,7 @@ impl Plan {
     }
 
     fn optimised(mut self, assumptions: &Assumptions) -> Self {
-        let Self { module, variant, loops, width, .. } = &mut self;
+        let Self { module, loops, width, .. } = &mut self;
         if *width == 1 {
             pass::hoist_checks(module, Failures::AtOnce);
         }
@@ -105,12 +106,7 @@ impl Plan {
             Narrowing { changes_indices: false, keeps: &|id| loops.roles.contains_key(&id) };
         pass::narrow(module, assumptions, &narrowing);
         pass::tidy(module, assumptions);
-        // A check that leaves its branch may take a part of the update of a total with it.
-        let mut gathered = module.clone();
-        pass::gather_checks(&mut gathered);
-        if loops.totals_hold_in(&gathered, *variant) {
-            *module = gathered;
-        }
+        pass::gather_checks(module);
         if *width > 1 && !loops.has_totals() {
             counters::save_counters_at_exits(module);
             pass::prune(module);

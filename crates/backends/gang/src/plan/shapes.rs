@@ -50,9 +50,15 @@ impl Shape {
 }
 
 /// Which arm of a branch runs first when lanes take both: 0 for `then`. Lanes that skip a barrier must
-/// come to their end before the others pass it.
+/// come to their end before the others pass it. Two arms with barriers keep their order, by which the
+/// writer finds the values that must be saved.
 pub fn runs_first(then: &[Stmt], otherwise: &[Stmt]) -> usize {
     let waits = |arm| has(arm, &|stmt| matches!(stmt, Stmt::Let(_, Expr::Collective(..))));
+    let is_barrier =
+        |stmt: &Stmt| matches!(stmt, Stmt::Let(_, Expr::Collective(op, ..)) if op.spans_block());
+    if has(otherwise, &is_barrier) {
+        return 0;
+    }
     usize::from(waits(then) || !waits(otherwise) && (otherwise.is_empty() || leaves(otherwise)))
 }
 
