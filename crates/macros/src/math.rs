@@ -4,15 +4,20 @@
 //! name goes to an alias, `sin_on_cpus`, and each device method with such a name gets one that calls it.
 
 use proc_macro2::{Group, TokenStream, TokenTree};
-use quote::format_ident;
+use quote::{ToTokens, format_ident};
+use syn::punctuated::Punctuated;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Expr, Ident, parse_quote};
+use syn::{Block, Expr, Ident, Token, parse_quote};
 
 use crate::Options;
+use crate::body::macros::bare_message;
 use crate::body::path::is_associated;
 
 const FUNCTIONS: &str = "acos acosh asin asinh atan atan2 atanh cbrt cos cosh exp exp2 exp_m1 hypot \
                          ln ln_1p log log10 log2 powf sin sin_cos sinh tan tanh";
+/// The macros whose arguments are expressions.
+const MACROS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne \
+                      eprint eprintln panic print println todo unimplemented unreachable";
 
 /// The alias of a method, if it has the name of a math function.
 pub fn alias(method: &Ident) -> Option<Ident> {
@@ -43,6 +48,28 @@ impl Renaming {
             *method = alias;
             self.has_any = true;
         }
+    }
+
+    /// If the macro `shows_condition` when it has no message, the condition's own text becomes the message.
+    fn rename_arguments(&mut self, call: &mut syn::Macro, shows_condition: bool) {
+        let Ok(mut arguments) =
+            call.parse_body_with(Punctuated::<Expr, Token![,]>::parse_terminated)
+        else {
+            return;
+        };
+        let is_bare = shows_condition && arguments.len() == 1;
+        let message = is_bare.then(|| bare_message(call, &arguments[0]));
+        let mut inner = Self { has_any: false };
+        arguments.iter_mut().for_each(|argument| inner.visit_expr_mut(argument));
+        if !inner.has_any {
+            return;
+        }
+        if let Some(message) = message {
+            arguments.push(parse_quote!("{}"));
+            arguments.push(parse_quote!(#message));
+        }
+        call.tokens = arguments.into_token_stream();
+        self.has_any = true;
     }
 
     /// Renames each method in `.name(…)`, among tokens that are not parsed.
@@ -85,10 +112,14 @@ impl VisitMut for Renaming {
         visit_mut::visit_expr_mut(self, expr);
     }
 
-    // An assertion shows its own text, so only `matches!` is changed.
     fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-        if call.path.segments.last().is_some_and(|last| last.ident == "matches") {
+        let Some(name) = call.path.segments.last().map(|last| last.ident.to_string()) else {
+            return;
+        };
+        if name == "matches" {
             call.tokens = self.rename_in(std::mem::take(&mut call.tokens));
+        } else if MACROS.split_whitespace().any(|known| known == name) {
+            self.rename_arguments(call, matches!(&*name, "assert" | "debug_assert"));
         }
     }
 

@@ -115,8 +115,7 @@ impl Lowering {
         let (condition, message) =
             arguments.split_first().ok_or_else(|| syn::Error::new(span, "expected a condition"))?;
         let Lowered { witness, tree } = self.value(condition);
-        let text = as_written(call).map_or(quote!(::core::stringify!(#condition)), |t| quote!(#t));
-        let bare = quote!(::core::concat!("assertion failed: ", #text));
+        let bare = bare_message(call, condition);
         let (Lowered { witness: panic, tree: panic_tree }, unit) =
             (self.panic(span, bare, "", message), unit());
         Ok(Lowered {
@@ -163,6 +162,12 @@ impl Lowering {
 
 fn is_constant(call: &Macro) -> bool {
     ["cfg", "concat", "file", "line", "stringify"].contains(&last_name(&call.path).as_str())
+}
+
+/// The message of an `assert!` that has none of its own.
+pub fn bare_message(call: &Macro, condition: &Expr) -> TokenStream {
+    let text = as_written(call).map_or(quote!(::core::stringify!(#condition)), |t| quote!(#t));
+    quote!(::core::concat!("assertion failed: ", #text))
 }
 
 /// The arguments of a call on one line. Tokens lose their spacing in a macro, so that `stringify!`

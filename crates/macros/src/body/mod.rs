@@ -7,7 +7,7 @@ mod capture;
 mod control;
 mod expr;
 mod items;
-mod macros;
+pub mod macros;
 mod message;
 pub mod path;
 mod pattern;
