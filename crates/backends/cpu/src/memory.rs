@@ -2,6 +2,7 @@
 
 use std::alloc::{self, Layout};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use memmap2::MmapRaw;
 use sysinfo::System;
@@ -9,6 +10,11 @@ use vicugna_runtime::backend::Allocation;
 
 /// From this size on, memory comes straight from the kernel: zeroed for free, and in huge pages.
 const MAP_FROM: usize = 1 << 20;
+const HUGE_PAGE: usize = 2 << 20;
+/// Such buffers start at one of so many places in their first page, so many bytes apart. At one place, the
+/// same element of each would compete for one set of the cache, and loads would wait for unrelated stores.
+const PLACES: usize = 16;
+const STAGGER: usize = 4096 + 256;
 
 /// The machine's memory, or the container's if that is less.
 pub static TOTAL: LazyLock<usize> = LazyLock::new(|| measure().0);
@@ -37,10 +43,17 @@ pub fn allocate(bytes: usize) -> Option<Box<dyn Allocation>> {
         return None;
     }
     if bytes >= MAP_FROM {
-        let map = MmapRaw::from(memmap2::MmapMut::map_anon(bytes).ok()?);
+        static COUNT: AtomicUsize = AtomicUsize::new(0);
+        let offset = COUNT.fetch_add(1, Ordering::Relaxed) % PLACES * STAGGER;
+        // Linux aligns a mapping to huge pages only if its size is a multiple of theirs.
+        let padded = bytes.checked_add(offset)?;
+        let padded =
+            if bytes < HUGE_PAGE { padded } else { padded.checked_next_multiple_of(HUGE_PAGE)? };
+        let map = MmapRaw::from(memmap2::MmapMut::map_anon(padded).ok()?);
+        // The padding gets no huge page, so it takes no memory.
         #[cfg(target_os = "linux")]
-        let _ = map.advise(memmap2::Advice::HugePage);
-        return Some(Box::new(Mapped(map)));
+        let _ = map.advise_range(memmap2::Advice::HugePage, 0, bytes);
+        return Some(Box::new(Mapped { map, offset }));
     }
     let layout = Layout::from_size_align(bytes.max(1), 64).ok()?;
     // SAFETY: the size is not zero.
@@ -48,11 +61,14 @@ pub fn allocate(bytes: usize) -> Option<Box<dyn Allocation>> {
     (address != 0).then(|| Box::new(Heap { address, layout }) as _)
 }
 
-struct Mapped(MmapRaw);
+struct Mapped {
+    map: MmapRaw,
+    offset: usize,
+}
 
 impl Allocation for Mapped {
     fn address(&self) -> u64 {
-        self.0.as_mut_ptr().expose_provenance() as u64
+        (self.map.as_mut_ptr().expose_provenance() + self.offset) as u64
     }
 
     fn is_zeroed(&self) -> bool {
