@@ -12,8 +12,14 @@ use crate::{
 pub fn propagate(module: &mut Module, known: &dyn Fn(Position) -> Option<usize>, folds_math: bool) {
     let body = std::mem::take(&mut module.body);
     let mut out = Vec::new();
-    let mut pass =
-        Pass { module, known, folds_math, aliases: HashMap::new(), negations: HashMap::new() };
+    let mut pass = Pass {
+        module,
+        known,
+        folds_math,
+        aliases: HashMap::new(),
+        negations: HashMap::new(),
+        widenings: HashMap::new(),
+    };
     pass.list(body, &mut Facts::default(), &mut out);
     module.body = out;
 }
@@ -55,6 +61,8 @@ struct Pass<'a> {
     folds_math: bool,
     aliases: HashMap<ValueId, Operand>,
     negations: HashMap<Operand, Operand>,
+    /// The integers that were cast from one with no more bits, and those originals.
+    widenings: HashMap<Operand, Operand>,
 }
 
 impl Pass<'_> {
@@ -148,6 +156,17 @@ impl Pass<'_> {
         out.push(Stmt::If(condition, then, otherwise));
     }
 
+    /// The original, if the cast `id` of `a` brings an integer back to the type that it came from.
+    /// NVRTC does not unroll a loop whose test has such a round trip.
+    fn undo_widening(&mut self, id: ValueId, a: Operand) -> Option<Operand> {
+        let from = self.module.type_of(a);
+        let to = self.module.values[id.0].ty;
+        if from.is_integer() && to.is_integer() && to.bits() >= from.bits() {
+            self.widenings.insert(Operand::Value(id), a);
+        }
+        self.widenings.get(&a).copied().filter(|original| self.module.type_of(*original) == to)
+    }
+
     /// The definition, unless another operand can stand for the value.
     fn definition(&mut self, id: ValueId, expr: Expr, facts: &mut Facts) -> Option<Stmt> {
         let ty = self.module.values[id.0].ty;
@@ -160,6 +179,7 @@ impl Pass<'_> {
             }
             Expr::Binary(op, a, b) => fold::shortcut(op, self.module.type_of(a), a, b),
             Expr::Cast(Operand::Constant(a)) => Some(fold::cast(a, ty).into()),
+            Expr::Cast(a) => self.undo_widening(id, a),
             Expr::Select(condition, a, b) => condition.known().map(|c| if c != 0 { a } else { b }),
             Expr::Math(function, ref operands) if self.folds_math || function.is_exact() => {
                 let constant = |operand: &Operand| match operand {
