@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use vicugna_codegen::Variant;
 use vicugna_ir::trace::Overflow;
-use vicugna_ir::{Collective, Expr, LaunchConstants, Site, Stmt, ValidModule, has};
+use vicugna_ir::{AtomicOp, Collective, Expr, LaunchConstants, Site, Stmt, ValidModule, has};
 use vicugna_kernel::launch::TracedKernel;
 use vicugna_runtime::{Error, lock};
 use vicugna_workdiv::Limits;
@@ -47,9 +47,19 @@ pub struct Traced<D: Driver> {
     pub constants: LaunchConstants,
     /// The number of words that a task passes.
     pub arguments: usize,
-    /// Whether a block has work to do beside its elements, as it has for a private histogram.
+    /// Whether a block has work to do beside its elements, as it has for a private histogram,
+    /// or if each thread adds its sum to a total.
     pub has_cost_per_block: bool,
     variants: Once<Variant, Compiled<D>>,
+}
+
+/// Whether `stmt` has an atomic update that lies in no loop over elements.
+fn updates_beside_elements(stmt: &Stmt) -> bool {
+    match stmt {
+        Stmt::Let(_, Expr::Atomic(op, ..)) => !matches!(op, AtomicOp::Load | AtomicOp::Store),
+        Stmt::Loop(body) if matches!(body[..], [Stmt::Let(_, Expr::Element(_)), ..]) => false,
+        _ => stmt.bodies().into_iter().flatten().any(updates_beside_elements),
+    }
 }
 
 impl<D: Driver> Traced<D> {
@@ -64,7 +74,8 @@ impl<D: Driver> Traced<D> {
         Ok(Self {
             name,
             arguments: traced.params.len(),
-            has_cost_per_block: has_elements && module.body.iter().any(is_barrier),
+            has_cost_per_block: has_elements
+                && module.body.iter().any(|stmt| is_barrier(stmt) || updates_beside_elements(stmt)),
             module,
             constants,
             variants: Once::default(),

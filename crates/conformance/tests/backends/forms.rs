@@ -63,6 +63,9 @@ fn math<A: Acc, F: Float>(acc: &A, pairs: View<[F; 2]>, mut out: ViewMut<[F; FUN
     for i in acc.elements(out.len()) {
         let [x, y] = pairs[i];
         let (sin, cos) = x.sin_cos();
+        // An assertion has the same math as the code around it.
+        let tanh = x.tanh();
+        assert!(tanh.is_nan() || tanh == x.tanh());
         out[i] = [
             x.acos(),
             x.acosh(),
@@ -134,14 +137,16 @@ fn totals<A: Acc>(acc: &A, terms: View<f32>, out: AtomicView<f32>) {
     let mut sum = 0.0;
     let mut greatest = f32::MIN;
     let mut count = 0u32;
+    let mut rest = 1.0;
     for i in acc.elements(terms.len()) {
         greatest = greatest.max(terms[i]);
+        rest -= terms[i];
         if terms[i] < 100.0 {
             sum += terms[i].atan() * terms[i];
             count += 1;
         }
     }
-    out.set(acc.global_index(), sum + greatest + count as f32);
+    out.set(acc.global_index(), sum + rest + greatest + count as f32);
 }
 
 fn same_totals(queues: &[Queue<Cpu>; 2]) -> Result<()> {
@@ -193,6 +198,10 @@ fn faulty<A: Acc>(acc: &A, fault: u32, terms: View<f32>, mut out: ViewMut<f32>) 
             0 => terms[i + 3],
             1 => (0..column).map(|distance| neighbour(terms, i.get(), distance)).sum(),
             2 => (row / (column ^ 37)) as f32,
+            4 => {
+                assert!(terms[i].sin() < 0.999);
+                0.0
+            }
             _ => {
                 assert!(terms[i] < 9e5, "the term {} in row {row} is too large", terms[i]);
                 0.0
@@ -202,7 +211,7 @@ fn faulty<A: Acc>(acc: &A, fault: u32, terms: View<f32>, mut out: ViewMut<f32>) 
 }
 
 fn same_failures(queues: &[Queue<Cpu>; 2]) -> Result<()> {
-    for fault in [0, 2, 3] {
+    for fault in [0, 2, 3, 4] {
         let [rustc, gangs] = in_both(queues, WorkDiv::new(1, 1, 1000), 1000, |terms, out| {
             faulty::task(fault, terms, out)
         });

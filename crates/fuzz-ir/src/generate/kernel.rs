@@ -191,8 +191,8 @@ impl Generator {
         let ty = if self.random.one_in(8) { Scalar::Bool } else { self.number_type() };
         let op = match ty {
             Scalar::Bool => self.random.pick(&[And, Or, Xor]),
-            Scalar::F32 | Scalar::F64 => self.random.pick(&[Add, Add, Min, Max]),
-            _ => self.random.pick(&[Add, Add, Add, Min, Max, And, Or, Xor]),
+            Scalar::F32 | Scalar::F64 => self.random.pick(&[Add, Sub, Min, Max]),
+            _ => self.random.pick(&[Add, Add, Sub, Min, Max, And, Or, Xor]),
         };
         let first = self.existing(ty);
         let variable = self.variable(first);

@@ -309,6 +309,12 @@ impl Search<'_> {
                     loaded = (self.uses[id.0] == 1).then_some(Operand::Value(id));
                     update = None;
                 }
+                // Taking a term away is adding its negative.
+                Stmt::Let(result, Expr::Binary(Sub, before, _))
+                    if loaded == Some(before) && self.uses[result.0] == 1 =>
+                {
+                    update = Some(Update { op: Add, before, result, is_repeated });
+                }
                 Stmt::Let(result, Expr::Binary(op @ (Add | Min | Max | And | Or | Xor), a, b)) => {
                     if let Some(before) =
                         loaded.filter(|before| [a, b].contains(before) && self.uses[result.0] == 1)

@@ -119,6 +119,14 @@ impl Writer<'_> {
             (Role::Exists, ..) => Register::constant(true.into()),
             (Role::Row, _, Some([row, _])) => row.clone(),
             (Role::Column, _, Some([_, column])) => column.clone(),
+            (Role::Total(before), &Expr::Binary(BinaryOp::Sub, _, term), _) => {
+                let terms = self.vector(term);
+                let zero = Register::constant(neutral(BinaryOp::Add, terms.ty.scalar));
+                let zeros = self.text.splat(&zero, terms.ty);
+                let negatives = self.text.binary(BinaryOp::Sub, &zeros, &terms);
+                let before = self.scalar(before);
+                self.combine_lanes(BinaryOp::Add, &before, &negatives)
+            }
             (Role::Total(before), &Expr::Binary(op, a, b), _) => {
                 let terms = self.vector(if a == before { b } else { a });
                 let before = self.scalar(before);
