@@ -12,7 +12,7 @@ use vicugna_runtime::lock;
 
 /// The work that a kernel must have done before LLVM is loaded for it, and before it is compiled once
 /// LLVM has been. Each is about what that step takes.
-const TO_LOAD: Duration = Duration::from_millis(30);
+pub const TO_LOAD: Duration = Duration::from_millis(30);
 const TO_COMPILE: Duration = Duration::from_millis(10);
 /// LLVM recurses deeply.
 const STACK_BYTES: usize = 64 << 20;

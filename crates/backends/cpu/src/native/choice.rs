@@ -8,7 +8,7 @@ use std::time::Duration;
 use vicugna_gang::{Gang, LlvmError, Source, Variant};
 use vicugna_runtime::{DiskCache, Form, lock, note_in_profile};
 
-use super::background::{self, Wait};
+use super::background::{self, TO_LOAD, Wait};
 use super::trial::{Trial, Verdict};
 
 /// If gangs lost in an earlier run of the program, they are tried again only after this much work.
@@ -16,6 +16,8 @@ const AFTER_A_LOSS: Duration = Duration::from_secs(2);
 /// A trial is repeated when the winner has run for this many times as long as the loser did in it, and for
 /// as long again as before it. So it costs little, and a wrong verdict does not last.
 const TRIAL_INTERVAL: u32 = 30;
+/// About what LLVM takes for a line of its assembly language.
+const TIME_PER_LINE: Duration = Duration::from_micros(20);
 
 /// The values of [`Choice::state`].
 const COMPILING: u8 = 0;
@@ -25,7 +27,7 @@ const GANGS_WON: u8 = 3;
 
 pub struct Choice {
     kernel: &'static str,
-    /// Under which the verdict is kept on disk.
+    /// Under which the speed of the gangs, over that of rustc's form, is kept on disk.
     key: String,
     /// Until the gangs are compiled.
     pub wait: Wait,
@@ -72,23 +74,29 @@ impl Choice {
 
     /// Compiles the gangs and opens their trial, or takes the verdict of an earlier run.
     pub fn prepare(&self, source: &Source, variant: Variant, disk: &DiskCache) {
-        let remembered =
-            disk.get(&self.key).and_then(|name| String::from_utf8(name).ok()?.parse().ok());
-        if remembered == Some(Form::Rustc) && self.wait.extend_to(AFTER_A_LOSS) {
-            return note_in_profile(
-                self.kernel,
-                "runs as rustc compiled it, which was faster in an earlier run",
-            );
+        let speedup: Option<f64> =
+            disk.get(&self.key).and_then(|text| String::from_utf8(text).ok()?.parse().ok());
+        let has_lost = speedup.is_some_and(|speedup| speedup <= 1.0);
+        if has_lost && self.wait.extend_to(AFTER_A_LOSS) {
+            let remark = "runs as rustc compiled it, which was faster in an earlier run";
+            return note_in_profile(self.kernel, remark);
         }
+        let lines = source.write(variant).map_or(0, |code| code.text.lines().count());
+        if !has_lost && self.wait.extend_to(work_to_repay(lines, speedup)) {
+            let remark =
+                "runs as rustc compiled it, as gangs would not yet repay their compilation";
+            return note_in_profile(self.kernel, remark);
+        }
+
         let has_gangs = matches!(self.compile(source, variant), Ok(Some(_)));
-        let state = match remembered {
-            _ if !has_gangs => RUSTC_WON,
-            Some(Form::Gangs) => {
-                note_in_profile(self.kernel, "runs in gangs, which were faster in an earlier run");
-                self.schedule_trial(AFTER_A_LOSS);
-                GANGS_WON
-            }
-            _ => ON_TRIAL,
+        let state = if !has_gangs {
+            RUSTC_WON
+        } else if speedup.is_some() && !has_lost {
+            note_in_profile(self.kernel, "runs in gangs, which were faster in an earlier run");
+            self.schedule_trial(AFTER_A_LOSS);
+            GANGS_WON
+        } else {
+            ON_TRIAL
         };
         let _ = self.state.compare_exchange(COMPILING, state, Release, Relaxed);
     }
@@ -131,7 +139,8 @@ impl Choice {
         };
         note_in_profile(self.kernel, remark);
         if is_new {
-            DiskCache::of_user().put(&self.key, winner.to_string().as_bytes());
+            let speedup = if winner == Form::Gangs { ratio } else { ratio.recip() };
+            DiskCache::of_user().put(&self.key, speedup.to_string().as_bytes());
         }
     }
 
@@ -146,5 +155,28 @@ impl Choice {
             self.next_trial.store(u64::MAX, Relaxed);
             self.state.store(ON_TRIAL, Release);
         }
+    }
+}
+
+/// The further work of a kernel on which gangs would save as much time as compiling them takes. If all
+/// cores are busy, the compiler's time is taken from the program.
+fn work_to_repay(lines: usize, speedup: Option<f64>) -> Duration {
+    let share_saved = speedup.map_or(1.0, |speedup| 1.0 - speedup.recip());
+    let seconds = TIME_PER_LINE.as_secs_f64() * lines as f64 / share_saved;
+    let work = Duration::try_from_secs_f64(seconds).unwrap_or(AFTER_A_LOSS);
+    work.min(AFTER_A_LOSS).saturating_sub(TO_LOAD)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_long_kernel_or_a_small_gain_waits() {
+        assert_eq!(work_to_repay(1000, None), Duration::ZERO);
+        assert_eq!(work_to_repay(1000, Some(10.0)), Duration::ZERO);
+        assert!(work_to_repay(10_000, None) > Duration::from_millis(100));
+        assert!(work_to_repay(1000, Some(1.1)) > Duration::from_millis(100));
+        assert_eq!(work_to_repay(1000, Some(1.000_001)), AFTER_A_LOSS - TO_LOAD);
     }
 }
