@@ -92,7 +92,11 @@ impl Llvm {
         let name = format!("{ENTRY_NAME}_{}", linker.kernels);
         // SAFETY: the call gives a string for this function to free.
         let host = unsafe { Api::take((api.LLVMGetHostCPUName)(), api.LLVMDisposeMessage) };
-        let text = text.replace(ENTRY_NAME, &name).replace(HOST_CPU, &host);
+        let mut text = text.replace(ENTRY_NAME, &name).replace(HOST_CPU, &host);
+        // When LLVM 17 inlines, it takes a gather or a scatter not to reach what a `noalias` pointer does.
+        if self.version[0] == 17 {
+            text = text.replace(" noalias", "");
+        }
         let object = self.object_file(linker, &text, is_scalar)?;
 
         let name = CString::new(name).expect("the name has no zero");
