@@ -9,11 +9,12 @@ use vicugna_gang::Llvm;
 use vicugna_testing::{missing_tool, test};
 
 /// Cases that are too rare for a small batch. Any change to the generator gives them other seeds.
-const RARE: [(&str, u64); 4] = [
+const RARE: [(&str, u64); 5] = [
     ("a_variable_serves_in_a_loop_over_elements_and_outside", 51),
     ("a_late_fold_joins_two_updates_of_a_total", 513),
     ("lanes_leave_before_a_total_is_stored", 1618),
     ("both_arms_of_a_divergent_branch_have_barriers", 100_283),
+    ("a_local_array_is_read_after_a_scatter", 609),
 ];
 
 fn setting(name: &str, default: u64) -> Result<u64> {
