@@ -1,9 +1,9 @@
 //! When to compile, and how to do that beside a program that may end or fork at any time.
 
 use std::ffi::c_int;
+use std::sync::Mutex;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
-use std::sync::{Mutex, Once};
 use std::time::Duration;
 use std::{process, thread};
 
@@ -76,7 +76,6 @@ pub fn with_llvm<T>(
     unsafe extern "C" {
         safe fn atexit(callback: extern "C" fn()) -> c_int;
     }
-    static REGISTERED: Once = Once::new();
     if !is_owner() {
         return Ok(None);
     }
@@ -85,8 +84,9 @@ pub fn with_llvm<T>(
         return Ok(None);
     }
     let llvm = Llvm::get()?;
-    // Handlers run in reverse, so this one comes before the destructors that loading has registered.
-    REGISTERED.call_once(|| _ = atexit(finish));
+    // Handlers run in reverse, so this one comes before the destructors that loading and earlier
+    // compilations have registered.
+    atexit(finish);
     if IS_EXITING.load(SeqCst) { Ok(None) } else { work(llvm).map(Some) }
 }
 

@@ -15,7 +15,7 @@ use std::time::{Duration, Instant};
 
 use vicugna_gang::{Failure, Launch};
 use vicugna_runtime::backend::Program;
-use vicugna_runtime::{Error, Fault, Form, Space};
+use vicugna_runtime::{Accelerator, Error, Fault, Form, Space};
 use vicugna_workdiv::Grid;
 
 use crate::{HostLaunch, HostProgram, fault};
@@ -31,6 +31,12 @@ pub struct Native;
 
 impl HostProgram for Native {
     type Prepared = &'static Kernel;
+
+    fn describe(accelerator: Accelerator) -> Accelerator {
+        // The main thread may open the device and leave all launches to other threads.
+        background::watch_for_exit();
+        accelerator
+    }
 
     fn prepare(name: &'static str, program: Program) -> Result<&'static Kernel, Error> {
         background::watch_for_exit();
