@@ -11,7 +11,7 @@ pub const WARPS: usize = 8;
 pub const THREADS: usize = 256;
 pub const ROUNDS: usize = 16;
 /// The items that a block takes on a CPU, where it has one thread.
-pub const RUN: usize = 8192;
+pub const RUN: usize = 4096;
 /// So few items take less time than waking a thread.
 const BRIEF: usize = 2048;
 

@@ -1,6 +1,6 @@
 //! The launches for which one piece of code is written.
 
-use vicugna_ir::pass::{self, Assumptions, Rounds, Sizes};
+use vicugna_ir::pass::{self, Assumptions, Rounds, Sizes, Unrolls};
 use vicugna_ir::{Module, ValidModule};
 use vicugna_workdiv::Grid;
 
@@ -52,15 +52,26 @@ impl Variant {
         self.threads.iter().product()
     }
 
-    pub(crate) fn specialize(self, module: &ValidModule, warp_size: usize) -> Module {
+    /// If it `fuses`, products are fused with their sums before anything else, and so alike in all variants.
+    pub(crate) fn specialize(
+        self,
+        module: &ValidModule,
+        warp_size: usize,
+        fuses: bool,
+        unrolls: Unrolls,
+    ) -> Module {
+        let mut module = Module::clone(module);
+        if fuses {
+            pass::contract(&mut module);
+        }
         let assumptions = Assumptions {
             threads: self.threads,
             warp_size,
             has_one_axis: self.flat,
             has_runs: !self.flat,
             sizes: self.sizes,
-            folds_math: true,
+            folds_math: module.known.is_none(),
         };
-        pass::for_gpus(module, &assumptions)
+        pass::for_gpus(&module, &assumptions, unrolls)
     }
 }

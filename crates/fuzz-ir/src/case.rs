@@ -16,6 +16,8 @@ pub struct Case {
     pub arguments: Vec<Argument>,
     /// What gangs are told: that the backend chose the grid.
     pub is_covering: bool,
+    /// Whether its gangs get the optimisations of a large launch.
+    pub is_as_if_large: bool,
     /// What gangs are told: that blocks may run at once.
     pub is_parallel: bool,
     /// What gangs are told: that offsets may not fit 31 bits.

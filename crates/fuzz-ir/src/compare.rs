@@ -3,10 +3,10 @@
 use anyhow::{Context, Result, bail, ensure};
 use vicugna_checked::{Finding, interpret};
 use vicugna_gang::{Failure, Gang, Launch, Llvm, Source, Unsuited};
-use vicugna_ir::pass::{self, Assumptions, Rounds, Sizes};
+use vicugna_ir::pass::{self, Assumptions, Rounds, Sizes, Unrolls};
 use vicugna_ir::{
-    BinaryOp, Constant, Expr, Label, LaunchConstants, Module, Operand, Scalar, Stmt, ValidModule,
-    ValueId, ValueInfo, has,
+    BinaryOp, Constant, Expr, Label, LaunchConstants, Module, Operand, Scalar, Shape, Stmt,
+    ValidModule, ValueId, ValueInfo, has,
 };
 use vicugna_simd::{Level, Supported};
 
@@ -37,11 +37,14 @@ pub fn compare(case: &Case, llvm: Option<&Llvm>) -> Result<Summary> {
     let misuse = expected.failures.iter().find(|finding| matches!(finding, Finding::Misuse(..)));
     ensure!(misuse.is_none(), "the generated kernel is at fault: {misuse:?}");
     let (module, constants) = LaunchConstants::extract(&case.module);
-    for rounds in
-        possible_rounds(case, constants.longest_loop(&constants.complete(&expected.memory.words)))
-    {
-        compare_for_gpus(case, &expected, &module, &constants, rounds)
-            .with_context(|| format!("after the passes for GPUs, with Rounds::{rounds:?}"))?;
+    let words = constants.complete(&expected.memory.words);
+    let shaped = module.knowing(Shape::of(&module).known(&words));
+    for rounds in possible_rounds(case, constants.longest_loop(&words)) {
+        for module in [&module, &shaped] {
+            compare_for_gpus(case, &expected, module, &constants, rounds).with_context(|| {
+                format!("after the passes for GPUs, with {rounds:?} and {:?}", module.known)
+            })?;
+        }
     }
 
     let mut summary = Summary { fails: !expected.failures.is_empty(), ..Summary::default() };
@@ -103,7 +106,9 @@ fn compare_for_gpus(
         },
         folds_math: true,
     };
-    let found = run(case, &ValidModule::new(pass::for_gpus(module, &assumptions))?, constants);
+    let unrolls = if case.is_parallel { Unrolls::Short } else { Unrolls::Counted };
+    let found =
+        run(case, &ValidModule::new(pass::for_gpus(module, &assumptions, unrolls))?, constants);
     let count = found.failures.len().max(expected.failures.len());
     for index in 0..count {
         let [found, wanted] = [&found, expected].map(|outcome| outcome.failures.get(index));
@@ -126,7 +131,10 @@ fn compare_gangs(
     let &Case { grid, warp_size, is_covering, is_parallel, has_large_buffer, .. } = case;
     let launch = Launch { grid, warp_size, level, is_covering, is_parallel, has_large_buffer };
     let memory = Memory::new(case);
-    let (variant, words) = source.prepare(&launch, &memory.words);
+    let (mut variant, words) = source.prepare(&launch, &memory.words);
+    if case.is_as_if_large {
+        variant = source.as_if_large(variant, &words);
+    }
     let gang = match source.write(variant) {
         Err(Unsuited::Portable) => return Ok(None),
         code => Gang::compile(llvm, code?)?,

@@ -22,6 +22,7 @@ mod module;
 mod ops;
 pub mod pass;
 mod scalar;
+mod shape;
 pub mod trace;
 mod validate;
 
@@ -33,4 +34,5 @@ pub use message::{
 pub use module::*;
 pub use ops::{AtomicOp, BinaryOp, Collective, Fence, MathFn, UnaryOp};
 pub use scalar::{Constant, Scalar};
+pub use shape::{KnownParam, Shape, ShapeId};
 pub use validate::{InvalidModule, ValidModule};

@@ -1,7 +1,8 @@
 //! The structure of a traced kernel.
 
 use crate::{
-    AtomicOp, BinaryOp, Collective, Constant, Fence, Location, MathFn, Scalar, Site, UnaryOp,
+    AtomicOp, BinaryOp, Collective, Constant, Fence, KnownParam, Location, MathFn, Scalar, Site,
+    UnaryOp,
 };
 
 /// An index into [`Module::values`].
@@ -36,6 +37,9 @@ pub struct Module {
     pub params: Vec<Param>,
     /// Parameters by which it divides, each with the one that holds its reciprocal.
     pub reciprocals: Vec<(ParamId, ParamId)>,
+    /// If the kernel is compiled for the values of some parameters, those that this copy may take for
+    /// granted. Which copy runs must not show in the results, so all must round alike.
+    pub known: Option<Vec<KnownParam>>,
     /// The immutable values.
     pub values: Vec<ValueInfo>,
     /// The mutable variables of a thread.
@@ -55,6 +59,11 @@ impl Module {
             Operand::Constant(constant) => constant.ty(),
             Operand::Value(id) => self.values[id.0].ty,
         }
+    }
+
+    /// What is known of a parameter's value.
+    pub fn known_param(&self, param: ParamId) -> Option<KnownParam> {
+        self.known.iter().flatten().find(|known| known.param == param).copied()
     }
 
     /// How often each of [`Self::values`] is an operand.
@@ -388,6 +397,13 @@ pub fn walk<'a>(body: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
 /// Whether `test` holds for some statement of `body`, at any depth.
 pub fn has(body: &[Stmt], test: &impl Fn(&Stmt) -> bool) -> bool {
     body.iter().any(|stmt| stmt.has(test))
+}
+
+/// The number of statements in `body`, at any depth.
+pub fn size(body: &[Stmt]) -> usize {
+    let mut count = 0;
+    walk(body, &mut |_| count += 1);
+    count
 }
 
 /// Calls `visit` on each use of a value in `body`.

@@ -9,35 +9,17 @@ use anyhow::{Result, ensure};
 use vicugna::prelude::*;
 use vicugna::{Buffer, Device, Platform, Queue, with_backend};
 
-/// The cells of a column that a thread updates together. They share their loads and their index
-/// arithmetic, and a GPU needs several loads in flight to keep its memory busy.
-const STRIP: usize = 8;
 /// α Δt / Δx². Steps are stable up to 1/4.
 pub const RATE: f32 = 0.2;
 
-/// A strip is not a run of the flat index, so `next` is written by position and not by token.
 #[kernel]
-fn diffuse<A: Acc>(acc: &A, rows: u32, columns: u32, u: View<f32>, next: AtomicView<f32>) {
-    // Above the first row an index wraps around, so one test finds both ends of the plate. It also
-    // lets the compiler drop the bounds check.
-    let at = |cell: u32| u.get(cell as usize).unwrap_or(0.0);
-
-    // A GPU takes two instructions for each step of 64-bit arithmetic, so cells count in `u32`.
-    for strip in acc.elements((rows as usize).div_ceil(STRIP) * columns as usize) {
-        let (band, x) = (strip.get() as u32 / columns, strip.get() as u32 % columns);
-        let top = band * STRIP as u32 * columns + x;
-        let cells: [u32; STRIP] = std::array::from_fn(|i| top + i as u32 * columns);
-        let column: [f32; STRIP + 2] =
-            std::array::from_fn(|i| at((top + i as u32 * columns).wrapping_sub(columns)));
-        let left = cells.map(|cell| if x > 0 { at(cell - 1) } else { 0.0 });
-        let right = cells.map(|cell| if x + 1 < columns { at(cell + 1) } else { 0.0 });
-        for i in 0..STRIP {
-            let (above, here, below) = (column[i], column[i + 1], column[i + 2]);
-            let laplacian = above + below + left[i] + right[i] - 4.0 * here;
-            if (cells[i] as usize) < next.len() {
-                next.set(cells[i] as usize, here + RATE * laplacian);
-            }
-        }
+fn diffuse<A: Acc>(acc: &A, rows: usize, columns: usize, u: View<f32>, mut next: ViewMut<f32>) {
+    for (i, [y, x]) in acc.elements_in([rows, columns]) {
+        let above = if y > 0 { u[i - columns] } else { 0.0 };
+        let below = if y + 1 < rows { u[i + columns] } else { 0.0 };
+        let left = if x > 0 { u[i - 1] } else { 0.0 };
+        let right = if x + 1 < columns { u[i + 1] } else { 0.0 };
+        next[i] = u[i] + RATE * (above + below + left + right - 4.0 * u[i]);
     }
 }
 
@@ -49,9 +31,7 @@ pub fn step<B: Backend>(
     next: &mut Buffer<f32, B>,
 ) -> Result<()> {
     ensure!([u.len(), next.len()] == [rows * columns; 2], "the plate has {rows}×{columns} cells");
-    ensure!((rows + STRIP + 1) * columns <= u32::MAX as usize, "the plate is too large for `u32`");
-    let strips = WorkDiv::covering(rows.div_ceil(STRIP) * columns);
-    Ok(queue.enqueue(strips, diffuse::task(rows as u32, columns as u32, u, next))?)
+    Ok(queue.enqueue(WorkDiv::covering(rows * columns), diffuse::task(rows, columns, u, next))?)
 }
 
 /// Cools a standing wave, which must keep its shape and decay by a known factor.

@@ -27,27 +27,19 @@ fn place(threads: usize, thread: usize, i: usize) -> usize {
     i / 4 * (4 * threads) + 4 * thread + i % 4
 }
 
-/// The index of an entry. In 64 bits it would take so many registers that a multiprocessor held
-/// fewer blocks.
+/// An entry, or zero beyond the edges.
 #[device]
-fn flat(width: u32, row: usize, column: usize) -> usize {
-    (row as u32 * width + column as u32) as usize
-}
-
-/// An entry, or zero beyond the edges. Testing the index rather than the row lets the compiler
-/// drop the bounds check.
-#[device]
-fn entry(matrix: View<f32>, width: u32, row: usize, column: usize) -> f32 {
-    let index = flat(width, row, column);
-    if (column as u32) < width && index < matrix.len() { matrix[index] } else { 0.0 }
+fn entry(matrix: View<f32>, [rows, columns]: [usize; 2], row: usize, column: usize) -> f32 {
+    if row < rows && column < columns { matrix[row * columns + column] } else { 0.0 }
 }
 
 /// A tile is not a run of the flat index, so `c` is written by position and not by token.
 #[kernel]
 fn product<A: Acc>(
     acc: &A,
-    inner: u32,
-    columns: u32,
+    rows: usize,
+    inner: usize,
+    columns: usize,
     a: View<f32>,
     b: View<f32>,
     c: AtomicView<f32>,
@@ -59,12 +51,12 @@ fn product<A: Acc>(
     let (top, left, thread) = (block_y * HEIGHT, block_x * WIDTH, y * THREADS_X + x);
 
     let mut sums = [[0.0f32; PATCH]; PATCH];
-    for start in (0..inner as usize).step_by(DEPTH) {
+    for start in (0..inner).step_by(DEPTH) {
         // These loads are under way while slower threads finish with the tiles.
         let next_a: [f32; PATCH] =
-            std::array::from_fn(|i| entry(a, inner, top + y + i * THREADS_Y, start + x));
+            std::array::from_fn(|i| entry(a, [rows, inner], top + y + i * THREADS_Y, start + x));
         let next_b: [f32; DEPTH] =
-            std::array::from_fn(|k| entry(b, columns, start + k, left + thread));
+            std::array::from_fn(|k| entry(b, [inner, columns], start + k, left + thread));
         acc.sync_block();
         for (i, value) in next_a.into_iter().enumerate() {
             a_tile.set([x, y + i * THREADS_Y], value);
@@ -89,9 +81,8 @@ fn product<A: Acc>(
     for (i, line) in sums.into_iter().enumerate() {
         for (j, sum) in line.into_iter().enumerate() {
             let (row, column) = (top + place(THREADS_Y, y, i), left + place(THREADS_X, x, j));
-            let index = flat(columns, row, column);
-            if (column as u32) < columns && index < c.len() {
-                c.set(index, sum);
+            if row < rows && column < columns {
+                c.set(row * columns + column, sum);
             }
         }
     }
@@ -107,11 +98,9 @@ pub fn multiply<B: Backend>(
 ) -> Result<()> {
     let lengths = [rows * inner, inner * columns, rows * columns];
     ensure!([a.len(), b.len(), c.len()] == lengths, "the matrices need {lengths:?} entries");
-    let padded = (rows.max(inner) + WIDTH) * (inner.max(columns) + WIDTH);
-    ensure!(padded <= u32::MAX as usize, "the matrices are too large for `u32`");
     let tiles =
         WorkDiv::new([rows.div_ceil(HEIGHT), columns.div_ceil(WIDTH)], [THREADS_Y, THREADS_X], 1);
-    Ok(queue.enqueue(tiles, product::task(inner as u32, columns as u32, a, b, c))?)
+    Ok(queue.enqueue(tiles, product::task(rows, inner, columns, a, b, c))?)
 }
 
 /// Multiplies on the device, and compares with the textbook's loop.

@@ -55,7 +55,8 @@ impl WorkDiv {
     }
 
     /// A block for each of `groups`, for a kernel that works with any number of threads in a block.
-    /// That is `threads` on a GPU, and one on a CPU, where barriers then cost nothing.
+    /// That is `threads` on a GPU, and one on a CPU, where barriers then cost nothing. That one takes
+    /// `threads` consecutive elements at a time, so a block has the same elements on both.
     pub fn groups(groups: usize, threads: usize) -> Self {
         let grid =
             Grid { blocks: groups.into(), threads: threads.into(), elements: 1, shared_bytes: 0 };
@@ -168,7 +169,9 @@ impl WorkDiv {
             Request::Covering(elements) => cover(elements),
             Request::Exact(grid) => grid,
             Request::Groups(grid) => match cover(1).threads {
-                one if one.count() == Some(1) => Grid { threads: one, ..grid },
+                one if one.count() == Some(1) => {
+                    Grid { threads: one, elements: grid.threads.0[2].max(1), ..grid }
+                }
                 _ => grid,
             },
         };

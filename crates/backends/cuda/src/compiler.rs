@@ -82,9 +82,11 @@ pub fn compile_cached(source: &str, name: &str, capability: i32) -> Result<Vec<u
 
 fn flags(source: &str) -> impl Iterator<Item = &str> {
     let is_fast = vicugna_codegen::cpp::wants_fast_math(source);
+    let is_exact = vicugna_codegen::cpp::forbids_contraction(source);
     ["--std=c++17", "--disable-warnings", "--generate-line-info"]
         .into_iter()
         .chain(is_fast.then_some("--use_fast_math"))
+        .chain(is_exact.then_some("--fmad=false"))
 }
 
 fn architectures() -> Result<Vec<i32>, Error> {

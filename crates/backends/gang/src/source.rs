@@ -1,7 +1,7 @@
 //! A kernel's IR, and the classes of launches for which code is written from it.
 
 use vicugna_ir::pass::{Rounds, SMALL, Sizes};
-use vicugna_ir::{LaunchConstants, Site, Stmt, ValidModule, has, walk};
+use vicugna_ir::{LaunchConstants, Shape, ShapeId, Site, Stmt, ValidModule, has, size};
 use vicugna_simd::Level;
 use vicugna_workdiv::Grid;
 
@@ -12,6 +12,9 @@ use crate::write;
 const MAX_STATEMENTS: usize = 40_000;
 /// The most memory for the variables of a block's gangs.
 const MAX_FRAME_BYTES: usize = 64 << 20;
+/// A thread fetches ahead if it has this many rounds, and skips this many elements after each.
+const FEWEST_FAR_ROUNDS: u64 = 8;
+const FAR_ELEMENTS: usize = 512;
 /// Rows shorter than this would leave most of a gang idle, so gangs then span rows.
 pub(crate) const SHORT_ROW: u64 = 12;
 
@@ -59,6 +62,9 @@ pub struct Variant {
     pub(crate) has_one_axis: bool,
     pub(crate) has_runs: bool,
     pub(crate) sizes: Sizes,
+    pub(crate) shape: ShapeId,
+    /// Whether a thread has several rounds in a loop over elements, with many elements between them.
+    pub(crate) has_far_rounds: bool,
     /// A bit for each parameter that is a divisor below [`SHORT_ROW`].
     pub(crate) short_divisors: u64,
     pub(crate) is_covering: bool,
@@ -71,6 +77,7 @@ pub struct Variant {
 pub struct Source {
     pub(crate) module: ValidModule,
     constants: LaunchConstants,
+    pub(crate) shape: Shape,
     /// Whether it only loops over elements, and never looks at its place in the grid.
     pub(crate) ignores_grid: bool,
 }
@@ -102,12 +109,15 @@ impl Source {
             return Err(Unsuited::Prints);
         }
         let (module, constants) = LaunchConstants::extract(traced);
-        let mut statements = 0;
-        walk(&module.body, &mut |_| statements += 1);
-        if statements > MAX_STATEMENTS {
+        if size(&module.body) > MAX_STATEMENTS {
             return Err(Unsuited::TooLong);
         }
-        Ok(Self { ignores_grid: plan::ignores_grid(&module), module, constants })
+        Ok(Self {
+            ignores_grid: plan::ignores_grid(&module),
+            shape: Shape::of(&module),
+            module,
+            constants,
+        })
     }
 
     /// The variant for a launch with these arguments, and the words that its code takes.
@@ -115,7 +125,12 @@ impl Source {
         let Launch { grid, warp_size, level, is_covering, is_parallel, has_large_buffer } = *launch;
         let words = self.constants.complete(arguments);
         let is_short = |param: &&vicugna_ir::ParamId| param.0 < 64 && words[param.0] < SHORT_ROW;
+        let elements = grid.element_count().unwrap_or(usize::MAX);
+        let longest_loop = self.constants.longest_loop(&words);
+        let is_far = elements - grid.elements.min(elements) >= FAR_ELEMENTS;
         let variant = Variant {
+            shape: self.shape.choose(&words, elements),
+            has_far_rounds: is_far && longest_loop / FEWEST_FAR_ROUNDS >= elements as u64,
             level,
             threads: grid.threads.0,
             warp_size,
@@ -138,6 +153,11 @@ impl Source {
             has_large_buffer: has_large_buffer || grid.shared_bytes > i32::MAX as usize,
         };
         (variant, words)
+    }
+
+    /// `variant` with the optimisations that only a large launch gets, so that small ones can test them.
+    pub fn as_if_large(&self, variant: Variant, words: &[u64]) -> Variant {
+        Variant { shape: self.shape.choose(words, usize::MAX), has_far_rounds: true, ..variant }
     }
 
     /// Writes the code for a variant.

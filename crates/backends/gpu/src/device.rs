@@ -4,19 +4,13 @@ use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use vicugna_codegen::Variant;
-use vicugna_ir::pass::{Rounds, SMALL, Sizes};
 use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher, Plan};
 use vicugna_runtime::{Accelerator, DeviceInfo, Error, QueueKind, Space, lock};
-use vicugna_workdiv::Grid;
 
 use crate::Driver;
-use crate::kernel::{Compiled, Once, Traced};
+use crate::kernel::{Once, Traced};
 use crate::memory::Memory;
 use crate::stream::GpuStream;
-
-/// The blocks for each multiprocessor when `WorkDiv::covering` is to use as few as keep a GPU busy.
-const BLOCKS_TO_FILL: usize = 12;
 
 /// The devices of one driver that are open. Keep it in a `static`: each is opened once.
 pub struct Devices<D: Driver>(Mutex<BTreeMap<usize, Arc<Gpu<D>>>>);
@@ -41,8 +35,8 @@ impl<D: Driver> Devices<D> {
 
 pub struct Gpu<D: Driver> {
     pub driver: D,
-    info: DeviceInfo,
-    max_threads_along_axis: usize,
+    pub info: DeviceInfo,
+    pub max_threads_along_axis: usize,
     /// Without timing, and with.
     pub idle_events: [Mutex<Vec<D::Event>>; 2],
     kernels: Once<TypeId, Traced<D>>,
@@ -81,60 +75,6 @@ impl<D: Driver> Gpu<D> {
     pub fn traced(&self, plan: Plan) -> Result<Arc<Traced<D>>, Error> {
         let kernel = plan.program.traced();
         self.kernels.get(kernel.id(), || Traced::new(plan.name, kernel))
-    }
-
-    /// The grid for a launch, and the kernel compiled for it. `arguments` are complete. Without
-    /// them, the kernel is that for arguments of a usual size.
-    ///
-    /// Registers never limit a block, as the compiler is told its size. Shared memory can, and a
-    /// block that the user left open is then halved until it fits.
-    pub fn plan(
-        &self,
-        plan: Plan,
-        traced: &Traced<D>,
-        arguments: Option<&[u64]>,
-    ) -> Result<(Grid, Arc<Compiled<D>>), Error> {
-        let Plan { name, work_div, placement, .. } = plan;
-        let large_params = arguments.map_or(0, |words| traced.constants.large_params(words));
-        let longest_loop = arguments.map_or(0, |words| traced.constants.longest_loop(words));
-        let mut variant = work_div.exact().map_or(Variant::COVERING, Variant::of);
-        variant.resident_blocks = work_div.resident_blocks();
-        variant.is_misaligned = placement.is_misaligned;
-        variant.has_offsets = D::BINDS_ALLOCATIONS && placement.has_offsets;
-        variant.shares_allocation = D::BINDS_ALLOCATIONS && placement.shares_allocation;
-        loop {
-            let threads = variant.threads[2];
-            let refused = |cause| Error::WorkDiv { kernel: name, cause };
-            let mut limits = self.info.limits;
-            for (blocks, threads) in limits.blocks.0.iter_mut().zip(variant.threads) {
-                *blocks = (*blocks).min(self.max_threads_along_axis / threads.max(1));
-            }
-            let mut max_blocks = limits.blocks.0[2];
-            if traced.has_cost_per_block {
-                max_blocks = max_blocks.min(BLOCKS_TO_FILL * self.info.accelerator.units.max(1));
-            }
-            let cover = |len| Grid::covering(len, threads, 1, max_blocks);
-            // The block's shape goes into the code, so it is checked before the kernel's own limits.
-            let planned = work_div.resolve(&limits, cover).map_err(refused).and_then(|grid| {
-                let declares = D::DECLARES_SHARED_BYTES && grid.shared_bytes > 0;
-                let shared_bytes = if declares { grid.shared_bytes.next_power_of_two() } else { 0 };
-                let has_large_grid = grid.element_count() >= Some(SMALL as usize);
-                let threads = grid.element_count().unwrap_or(0) / grid.elements;
-                let rounds = Rounds::of(threads as u64, grid.elements as u64, longest_loop);
-                let sizes = Sizes { large_params, has_large_grid, rounds };
-                let variant = Variant { shared_bytes, sizes, ..variant };
-                let kernel = traced.compiled(&self.driver, self.info.limits, variant)?;
-                grid.check(&kernel.limits).map_err(refused)?;
-                Ok((grid, kernel))
-            });
-            let smaller_helps = work_div.exact().is_none()
-                && threads > 1
-                && work_div.shared_bytes(1) < work_div.shared_bytes(threads);
-            match planned {
-                Err(Error::WorkDiv { .. }) if smaller_helps => variant.threads[2] /= 2,
-                planned => return planned,
-            }
-        }
     }
 }
 

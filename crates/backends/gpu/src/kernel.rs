@@ -5,8 +5,11 @@ use std::hash::Hash;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use vicugna_codegen::Variant;
+use vicugna_ir::pass::{Tileable, Tiles, is_element_loop};
 use vicugna_ir::trace::Overflow;
-use vicugna_ir::{AtomicOp, Collective, Expr, LaunchConstants, Site, Stmt, ValidModule, has};
+use vicugna_ir::{
+    AtomicOp, Collective, Expr, LaunchConstants, Shape, ShapeId, Site, Stmt, ValidModule, has, size,
+};
 use vicugna_kernel::launch::TracedKernel;
 use vicugna_runtime::{Error, lock};
 use vicugna_workdiv::Limits;
@@ -50,14 +53,18 @@ pub struct Traced<D: Driver> {
     /// Whether a block has work to do beside its elements, as it has for a private histogram,
     /// or if each thread adds its sum to a total.
     pub has_cost_per_block: bool,
-    variants: Once<Variant, Compiled<D>>,
+    /// The size of its IR, which tells roughly how many registers it needs.
+    pub statements: usize,
+    pub shape: Shape,
+    tileable: Option<Tileable>,
+    variants: Once<(Variant, ShapeId), Compiled<D>>,
 }
 
 /// Whether `stmt` has an atomic update that lies in no loop over elements.
 fn updates_beside_elements(stmt: &Stmt) -> bool {
     match stmt {
         Stmt::Let(_, Expr::Atomic(op, ..)) => !matches!(op, AtomicOp::Load | AtomicOp::Store),
-        Stmt::Loop(body) if matches!(body[..], [Stmt::Let(_, Expr::Element(_)), ..]) => false,
+        Stmt::Loop(body) if is_element_loop(body) => false,
         _ => stmt.bodies().into_iter().flatten().any(updates_beside_elements),
     }
 }
@@ -76,16 +83,32 @@ impl<D: Driver> Traced<D> {
             arguments: traced.params.len(),
             has_cost_per_block: has_elements
                 && module.body.iter().any(|stmt| is_barrier(stmt) || updates_beside_elements(stmt)),
+            shape: Shape::of(&module),
+            tileable: Tileable::of(&module),
+            statements: size(&module.body),
             module,
             constants,
             variants: Once::default(),
         })
     }
 
-    /// The code for a variant, on a device with these limits.
-    pub fn compiled(&self, driver: &D, limits: Limits, variant: Variant) -> Outcome<Compiled<D>> {
-        self.variants.get(variant, || {
-            let (function, shared_bytes) = driver.build(&self.module, variant)?;
+    /// The tiles for a covering grid with a thread for each of `len` elements, if the kernel gains from any.
+    pub fn tiles(&self, len: usize, threads: usize, shape: ShapeId) -> Option<Tiles> {
+        let tileable = self.tileable.filter(|_| !self.has_cost_per_block)?;
+        tileable.tiles(len, threads, |param| self.shape.value(shape, param))
+    }
+
+    /// The code for a variant and a shape, on a device with these limits.
+    pub fn compiled(
+        &self,
+        driver: &D,
+        limits: Limits,
+        variant: Variant,
+        shape: ShapeId,
+    ) -> Outcome<Compiled<D>> {
+        self.variants.get((variant, shape), || {
+            let module = self.shape.applied(shape, &self.module);
+            let (function, shared_bytes) = driver.build(&module, variant)?;
             Ok(Compiled {
                 name: self.name,
                 function,

@@ -5,6 +5,7 @@ mod driver;
 mod event;
 mod kernel;
 mod memory;
+mod plan;
 mod reports;
 mod stream;
 

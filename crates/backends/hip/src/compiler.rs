@@ -54,10 +54,12 @@ pub fn compile_cached(
 
 fn flags(source: &str) -> impl Iterator<Item = &str> {
     let is_fast = vicugna_codegen::cpp::wants_fast_math(source);
+    let is_exact = vicugna_codegen::cpp::forbids_contraction(source);
     // Else the compiler may drop an endless loop, and with it the bounds check that follows.
     ["-std=c++17", "-O3", "-w", "-fno-finite-loops"]
         .into_iter()
         .chain(FAST_MATH.into_iter().filter(move |_| is_fast))
+        .chain(is_exact.then_some("-ffp-contract=off"))
 }
 
 fn check(calls: &Compiler, call: &'static str, result: hiprtcResult) -> Result<(), Error> {

@@ -49,6 +49,8 @@ struct Job<'a> {
     count: usize,
     /// The blocks that a thread takes at once.
     piece: usize,
+    /// Whether helpers keep to their own shares. Looking at the others' would take as long as a short launch.
+    is_short: bool,
     /// How much of each thread's share has been taken. A thread starts with its own, so that it finds its
     /// data of the last launch in its cache, and then helps with the others.
     taken: Vec<CachePadded<AtomicUsize>>,
@@ -61,7 +63,8 @@ impl Job<'_> {
     fn work(&self, own_share: usize, mut between: impl FnMut()) {
         let shares = self.taken.len();
         let start_of = |share: usize| self.count / shares * share + share.min(self.count % shares);
-        for share in (own_share..shares).chain(0..own_share) {
+        let visited = if self.is_short && own_share > 0 { 1 } else { shares };
+        for share in (own_share..shares).chain(0..own_share).take(visited) {
             let start = start_of(share);
             let size = start_of(share + 1) - start;
             while self.taken[share].load(Relaxed) < size && !self.has_stopped.load(Relaxed) {
@@ -103,6 +106,7 @@ impl Team {
         let job = Job {
             run,
             count,
+            is_short,
             piece: count.div_ceil(if is_short { shares } else { shares * PIECES_PER_THREAD }),
             taken: (0..shares).map(|_| AtomicUsize::new(0).into()).collect(),
             has_stopped: AtomicBool::new(false),
@@ -135,8 +139,9 @@ impl Team {
     fn offer(&self, job: usize, helpers: &mut Vec<usize>) {
         let mut sleepers = Vec::new();
         helpers.retain(|&helper| {
-            let before = self.mailboxes[helper]
-                .fetch_update(AcqRel, Acquire, |state| (state <= IDLE).then_some(job));
+            let replace =
+                |state| self.mailboxes[helper].compare_exchange(state, job, AcqRel, Acquire);
+            let before = replace(IDLE).or_else(|_| replace(ASLEEP));
             sleepers.extend((before == Ok(ASLEEP)).then_some(helper));
             before.is_err()
         });
@@ -169,7 +174,7 @@ fn help(mailbox: &AtomicUsize, own_share: usize) {
             }
         } else if mailbox.compare_exchange(state, state + TAKEN, Acquire, Relaxed).is_ok() {
             // SAFETY: only this helper empties its mailbox for good, so the state is the address of a job.
-            // Its caller keeps it alive until the mailbox no longer says that it is taken.
+            // Its caller keeps it alive while the mailbox says that it is taken.
             let job = unsafe { &*ptr::with_exposed_provenance::<Job<'_>>(state) };
             job.work(own_share, || {});
             mailbox.store(IDLE, Release);

@@ -1,15 +1,16 @@
 //! Work on wgpu's one queue.
 //!
-//! A GPU pauses between two submissions for as long as a small kernel runs. So work is submitted at
-//! once only if the GPU would otherwise run dry. The rest gathers in a batch, which a thread submits
-//! when an earlier one is done.
+//! A submission costs the host as much as several launches, and a GPU pauses between two for as long as a
+//! small kernel runs. So work gathers in a batch until someone waits for it, or until a moment has passed and
+//! the GPU would otherwise run dry.
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
+use std::time::{Duration, Instant};
 
 use vicugna_runtime::{Error, Space, lock, panic_message};
-use wgpu::{BufferUses, CommandEncoder, ComputePass, PollType, SubmissionIndex};
+use wgpu::{BufferUses, CommandEncoder, ComputePass, PollError, PollType, SubmissionIndex};
 
 use crate::memory::Span;
 
@@ -17,6 +18,10 @@ use crate::memory::Span;
 const IN_FLIGHT: usize = 2;
 /// A batch with this many pieces of work does not.
 const MAX_PIECES: usize = 256;
+/// How long work waits for company on a GPU that has room for it.
+const GRACE: Duration = Duration::from_micros(30);
+/// A thread that waits for a GPU keeps looking for this long before it sleeps, as waking takes a tenth of a millisecond.
+const SPIN: Duration = Duration::from_millis(10);
 
 /// Commands that have not been submitted.
 pub struct Batch {
@@ -60,7 +65,9 @@ pub struct Batches {
     device: wgpu::Device,
     queue: wgpu::Queue,
     state: Mutex<State>,
-    submission: Condvar,
+    /// Tells the thread of a new batch.
+    opening: Condvar,
+    spin: Duration,
     /// Why nothing that the device does can be trusted any more.
     loss: Arc<OnceLock<String>>,
 }
@@ -75,7 +82,11 @@ struct State {
 
 impl Batches {
     /// Starts the thread, which lasts as long as the process, as a device does.
-    pub fn start(device: wgpu::Device, queue: wgpu::Queue) -> Result<Arc<Self>, Error> {
+    pub fn start(
+        device: wgpu::Device,
+        queue: wgpu::Queue,
+        is_software: bool,
+    ) -> Result<Arc<Self>, Error> {
         let loss = Arc::<OnceLock<String>>::default();
         let (lost, failed) = (loss.clone(), loss.clone());
         device.set_device_lost_callback(move |_, message| _ = lost.set(message));
@@ -84,7 +95,9 @@ impl Batches {
             device,
             queue,
             state: Mutex::default(),
-            submission: Condvar::new(),
+            opening: Condvar::new(),
+            // A device that is a CPU needs the core.
+            spin: if is_software { Duration::ZERO } else { SPIN },
             loss,
         });
         let watched = batches.clone();
@@ -96,13 +109,24 @@ impl Batches {
         })
     }
 
+    /// Submits each batch that nobody waits for, once the GPU has room for it.
     fn watch(&self) {
         loop {
-            let busy =
-                self.submission.wait_while(lock(&self.state), |state| state.in_flight.is_empty());
-            let oldest = busy.unwrap_or_else(PoisonError::into_inner).done + 1;
-            if self.wait(oldest).is_err() {
-                return;
+            let state = self.opening.wait_while(lock(&self.state), |state| state.open.is_none());
+            let state = state.unwrap_or_else(PoisonError::into_inner);
+            let done = state.done;
+            let ahead = state.in_flight.len();
+            drop(state);
+            if ahead >= IN_FLIGHT {
+                if self.poll(done + 1, None).is_err() {
+                    return;
+                }
+                continue;
+            }
+            std::thread::sleep(GRACE);
+            let mut state = lock(&self.state);
+            if state.done + state.in_flight.len() == done + ahead {
+                self.submit(&mut state);
             }
         }
     }
@@ -117,8 +141,11 @@ impl Batches {
         });
         batch.pieces += 1;
         let encoded = encode(batch);
-        if batch.pieces >= MAX_PIECES || state.in_flight.len() < IN_FLIGHT {
+        let pieces = batch.pieces;
+        if pieces >= MAX_PIECES {
             self.submit(&mut state);
+        } else if pieces == 1 {
+            self.opening.notify_one();
         }
         encoded.and(self.check())
     }
@@ -129,7 +156,6 @@ impl Batches {
             Some(index) => state.in_flight.push_back(index),
             None => _ = self.loss.set("a submission was refused".to_owned()),
         }
-        self.submission.notify_one();
     }
 
     /// The number of the batch that holds the latest work.
@@ -140,7 +166,7 @@ impl Batches {
 
     /// Whether [`Self::wait`] would return at once.
     pub fn is_done(&self, number: usize) -> bool {
-        lock(&self.state).done >= number || self.check().is_err()
+        self.poll(number, Some(Duration::ZERO)).unwrap_or(true)
     }
 
     /// Blocks until a batch is done.
@@ -149,15 +175,29 @@ impl Batches {
         if number > state.done + state.in_flight.len() {
             self.submit(&mut state);
         }
-        let index =
-            number.checked_sub(state.done + 1).and_then(|at| state.in_flight.get(at).cloned());
         drop(state);
-        let Some(index) = index else { return self.check_idle() };
-        let poll =
-            || self.device.poll(PollType::Wait { submission_index: Some(index), timeout: None });
+        let start = Instant::now();
+        while start.elapsed() < self.spin {
+            if self.poll(number, Some(Duration::ZERO))? {
+                return Ok(());
+            }
+            std::thread::yield_now();
+        }
+        self.poll(number, None).map(drop)
+    }
+
+    /// Whether a batch is done within `timeout`. One that has not been submitted is not.
+    fn poll(&self, number: usize, timeout: Option<Duration>) -> Result<bool, Error> {
+        let state = lock(&self.state);
+        let place = number.checked_sub(state.done + 1);
+        let index = place.and_then(|place| state.in_flight.get(place).cloned());
+        drop(state);
+        let Some(index) = index else { return self.check_idle().map(|()| place.is_none()) };
+        let poll = || self.device.poll(PollType::Wait { submission_index: Some(index), timeout });
         // wgpu panics if the device is lost.
         match catch_unwind(AssertUnwindSafe(poll)) {
             Ok(Ok(_)) => {}
+            Ok(Err(PollError::Timeout)) if timeout.is_some() => return Ok(false),
             Ok(Err(error)) => _ = self.loss.set(error.to_string()),
             Err(payload) => _ = self.loss.set(panic_message(&*payload)),
         }
@@ -170,7 +210,7 @@ impl Batches {
         if state.in_flight.len() < IN_FLIGHT {
             self.submit(&mut state);
         }
-        Ok(())
+        Ok(true)
     }
 
     /// wgpu may give up a device that still works, and an error must not come before its work ends.

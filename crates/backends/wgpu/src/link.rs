@@ -5,6 +5,7 @@ use std::sync::Arc;
 use vicugna_runtime::{Error, Feature};
 use wgpu::{Adapter, ErrorFilter, Features};
 
+use crate::adapters::is_software;
 use crate::batch::Batches;
 use crate::unavailable;
 
@@ -60,7 +61,7 @@ impl Link {
         let (device, queue) = pollster::block_on(adapter.request_device(&request))
             .map_err(|error| unavailable(format!("{name} cannot be opened: {error}")))?;
 
-        let batches = Batches::start(device.clone(), queue.clone())?;
+        let batches = Batches::start(device.clone(), queue.clone(), is_software(adapter))?;
         Ok(Self {
             #[cfg(not(target_vendor = "apple"))]
             strictness: crate::vulkan::Strictness::of(adapter)

@@ -19,6 +19,7 @@ mod stmt;
 
 use std::collections::HashSet;
 
+use vicugna_ir::pass::Unrolls;
 use vicugna_ir::{Buffer, Module, ParamId, ParamKind, Stmt, ValidModule, has, walk};
 
 use crate::source::Source;
@@ -27,6 +28,7 @@ use crate::wide::Alignments;
 use crate::{LOG_RECORDS, RECORD_WORDS, Variant, entry_name, names};
 
 const FAST_MATH: &str = "// Compile with approximate math.";
+const NO_CONTRACTION: &str = "// Compile without fusing further products.";
 
 /// The compiler that the source is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,6 +45,11 @@ pub enum Dialect {
 /// Whether `source` is to be compiled with the flags for fast math.
 pub fn wants_fast_math(source: &str) -> bool {
     source.lines().any(|line| line == FAST_MATH)
+}
+
+/// Whether the compiler of `source` may not fuse a product with a sum.
+pub fn forbids_contraction(source: &str) -> bool {
+    source.lines().any(|line| line == NO_CONTRACTION)
 }
 
 /// Source code that needs no header.
@@ -65,7 +72,9 @@ fn write_source(
         Dialect::Cuda => (32, include_str!("cuda.cuh")),
         Dialect::Hip { warp_size } => (warp_size, include_str!("hip.cuh")),
     };
-    let module = &variant.specialize(module, warp_size);
+    // The device's compiler would fuse other products in a loop that it has unrolled than in one that it has not.
+    let fuses = module.known.is_some() && !module.fast_math;
+    let module = &variant.specialize(module, warp_size, fuses, Unrolls::Counted);
     let mut writer = Writer {
         module,
         dialect,
@@ -83,6 +92,9 @@ fn write_source(
     source.text.extend([intrinsics, include_str!("report.cuh")]);
     if module.fast_math {
         source.line(FAST_MATH);
+    }
+    if fuses {
+        source.line(NO_CONTRACTION);
     }
     writer.tables();
     writer.source.is_located = is_located;

@@ -189,6 +189,26 @@ impl Writer<'_> {
         old
     }
 
+    /// Adds or subtracts a float that fills a cell. The thread takes the sum out, and puts it back with its term.
+    /// Whatever another has left there meanwhile becomes its next term. So threads that meet join their terms,
+    /// where all but one would repeat a compare-and-swap. An empty cell holds -0, which changes no sum.
+    fn add_by_exchange(&mut self, place: &Place, op: BinaryOp, value: &str) {
+        let Place { cell, cells, ty, .. } = place;
+        let empty = constant(Constant::integer(cells.ty, 1 << (ty.bits() - 1)));
+        let sum = format!("sum{}", self.count());
+        let take = place.decode(&format!("atomicExchange(&{cell}, {empty})"));
+        self.line(format!("let {sum}_taken = {};", bare(&take)));
+        let first = self.binary(op, *ty, &format!("{sum}_taken"), value);
+        self.line(format!("var {sum} = {};", bare(&first)));
+        self.source.open("loop");
+        self.line(format!("let found = atomicExchange(&{cell}, {});", bare(&place.encode(&sum))));
+        self.line(format!("if found == {empty} {{ break; }}"));
+        self.line(format!("let taken = {};", bare(&take)));
+        let next = self.binary(BinaryOp::Add, *ty, "taken", &place.decode("found"));
+        self.line(format!("{sum} = {};", bare(&next)));
+        self.source.close();
+    }
+
     /// The result, and whether the access has yet to be made by evaluating that.
     pub(super) fn atomic(
         &mut self,
@@ -221,6 +241,10 @@ impl Writer<'_> {
         if is_native {
             let call = format!("{function}(&{}, {})", place.cell, bare(&place.encode(&value)));
             return (place.decode(&call), true);
+        }
+        if place.cells.only_sums {
+            self.add_by_exchange(&place, binary.unwrap_or(BinaryOp::Add), &value);
+            return (value, false);
         }
         let [zero, one] = [0, 1].map(|n| constant(Constant::integer(ty, n)));
         let new = match (op, binary) {

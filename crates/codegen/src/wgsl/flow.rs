@@ -8,6 +8,7 @@ use std::collections::BTreeSet;
 use vicugna_ir::{BinaryOp, Collective, Expr, Label, Operand, Stmt, ValueId};
 
 use super::Writer;
+use super::counted::is_counted;
 use super::expr::type_name;
 use crate::source::{bare, sin_cos};
 
@@ -116,8 +117,10 @@ impl Writer<'_> {
         let (continues, last) = unwrapped(last);
         self.scoped(Scope { breaks, continues, ..Scope::default() }, |writer| {
             // A driver may assume that a loop without effects ends. After centuries, this ends them all.
-            writer.line("rounds += 1lu;");
-            writer.line("if rounds == 0lu { rounds -= 1lu; break; }");
+            if !is_counted(writer.module, body) {
+                writer.line("rounds += 1lu;");
+                writer.line("if rounds == 0lu { rounds -= 1lu; break; }");
+            }
             writer.body(before);
             writer.body(last);
         })

@@ -21,6 +21,8 @@ pub struct Cells {
     pub is_atomic: bool,
     /// Whether several threads may use one number.
     pub is_contended: bool,
+    /// Whether the kernel only adds floats of one type to it, and looks at none.
+    pub only_sums: bool,
     /// The cells in each vector, or 1 if there are none.
     pub width: usize,
 }
@@ -42,6 +44,8 @@ struct Access {
     ty: Scalar,
     op: Option<AtomicOp>,
     is_plain_write: bool,
+    /// Whether it adds or subtracts, and its result is not used.
+    only_sums: bool,
     /// The numbers in the wide access that it starts, or 1.
     width: usize,
 }
@@ -67,6 +71,7 @@ struct Survey<'a> {
     barriers: Vec<(usize, &'a Stmt)>,
     /// It counts statements, but stands still in a loop, where any can follow any other.
     time: usize,
+    uses: Vec<usize>,
 }
 
 impl<'a> Survey<'a> {
@@ -106,6 +111,7 @@ impl<'a> Survey<'a> {
             usage.accesses.push(Access {
                 ty,
                 op,
+                only_sums: matches!(stmt, Stmt::Let(id, Expr::Atomic(AtomicOp::Add | AtomicOp::Sub, ..)) if self.uses[id.0] == 0),
                 is_plain_write: matches!(stmt, Stmt::Write(..)),
                 width,
             });
@@ -120,7 +126,7 @@ impl Memory {
         variant: Variant,
         target: &Target,
     ) -> Self {
-        let mut survey = Survey::default();
+        let mut survey = Survey { uses: module.uses(), ..Survey::default() };
         survey.list(module, alignments, &module.body, false);
         let is_coherent = has(&module.body, &|stmt| *stmt == Stmt::Fence(Fence::Device));
         // A subgroup's barrier does not order plain accesses.
@@ -188,7 +194,9 @@ fn choose(
             });
     let is_uniform = first.bytes() >= 4 && accesses.iter().all(|access| access.ty == first);
     let ty = if is_uniform && (has_own_atomics || !is_atomic) { first } else { bits };
-    Cells { ty, is_atomic, is_contended, width: 1 }
+    let only_sums =
+        is_uniform && first.is_float() && accesses.iter().all(|access| access.only_sums);
+    Cells { ty, is_atomic, is_contended, only_sums, width: 1 }
 }
 
 /// That of the widest access, if these cells can be in vectors.

@@ -7,6 +7,7 @@
 
 mod access;
 mod cooperate;
+mod counted;
 mod depth;
 mod dispatch;
 mod expr;
@@ -131,12 +132,10 @@ pub struct Shader {
 
 /// The shader of a kernel.
 pub fn write(module: &ValidModule, variant: Variant, target: &Target) -> Shader {
-    let mut module = variant.specialize(module, target.warp_size);
+    let fuses = target.is_strict && target.arithmetic[0].fuses;
+    let mut module = variant.specialize(module, target.warp_size, fuses, pass::Unrolls::Short);
     drop_prefetches(&mut module.body);
     pass::prune(&mut module);
-    if target.is_strict && target.arithmetic[0].fuses {
-        pass::contract(&mut module);
-    }
     let module = &module;
     let alignments = Alignments::find(module, variant);
     let mut writer = Writer {

@@ -7,6 +7,7 @@ mod divergence;
 mod indices;
 pub mod math;
 mod random;
+mod shapes;
 mod warps;
 
 cases! {
@@ -16,6 +17,7 @@ cases! {
     atomics::{atomic_wrap, atomic_operations, atomic_contention},
     warps::{warp_width, warp_votes, warp_shuffles},
     divergence::{barrier_after_return, barriers_in_branches, failure_in_warp_loop},
+    shapes::{tiles_cover_all, failure_in_tile, shapes_round_alike, totals_of_threads},
     math::{math_accuracy, fast_math},
     random::{philox_vectors, random_distributions},
 }

@@ -55,6 +55,7 @@ pub fn generate(seed: u64) -> Case {
         grid,
         warp_size,
         arguments,
+        is_as_if_large: seed % 2 == 1,
         is_covering: random.one_in(2) && !is_sequential,
         is_parallel: random.one_in(2),
         has_large_buffer: random.one_in(4),

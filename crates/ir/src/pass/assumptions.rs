@@ -1,5 +1,6 @@
 //! What a specialised module may take for granted about its launches.
 
+use super::Tiles;
 use crate::Position;
 
 /// A size below this is small. A sum of a few small numbers fits 32 bits.
@@ -21,6 +22,8 @@ pub struct Sizes {
 pub enum Rounds {
     /// At most one: the grid has a thread for each element, and no runs.
     One,
+    /// The kernel is [`Tileable`](super::Tileable), and the grid is a flat one with a block for each tile.
+    Tiled(Tiles),
     /// Nothing is known.
     Any,
     /// Probably so many that the loop is worth unrolling.
@@ -35,6 +38,11 @@ impl Rounds {
             8.. if run == 1 => Self::Many,
             _ => Self::Any,
         }
+    }
+
+    /// The elements that tiles give each thread, or 1 without tiles.
+    pub fn strip(self) -> usize {
+        if let Self::Tiled(tiles) = self { tiles.strip } else { 1 }
     }
 }
 
@@ -76,12 +84,14 @@ impl Assumptions {
 
     /// The greatest value of a position.
     pub(super) fn most(&self, position: Position) -> u64 {
-        let threads: usize = self.threads.iter().product();
+        let in_block = self.threads.iter().product::<usize>() * self.sizes.rounds.strip();
         match position {
             Position::Thread(axis) => self.threads[axis] as u64 - 1,
             Position::DynamicSharedBytes => SMALL,
             _ if self.sizes.has_large_grid => u64::MAX,
-            Position::Block(_) | Position::Blocks(_) | Position::Elements => SMALL / threads as u64,
+            Position::Block(_) | Position::Blocks(_) | Position::Elements => {
+                SMALL / in_block as u64
+            }
             Position::Threads(_) | Position::WarpSize => SMALL,
         }
     }

@@ -9,6 +9,7 @@ use crate::{
 
 /// Holds a module whose body is being rewritten.
 pub struct Builder<'a> {
+    /// The module, without its body.
     pub module: &'a mut Module,
     /// The statements of the list that is being written.
     pub out: Vec<Stmt>,
@@ -17,6 +18,7 @@ pub struct Builder<'a> {
     labels: usize,
 }
 
+#[expect(missing_docs, reason = "these are named after the IR that they write")]
 impl Builder<'_> {
     /// Replaces the body of `module` with what `rewrite` makes of it.
     pub fn rewrite(

@@ -21,9 +21,19 @@ pub fn lower_elements(module: &mut Module, has_runs: bool, chosen: &dyn Fn(Value
     });
 }
 
-/// Replaces each loop over elements by its first round, if its length is a parameter in `original`.
-/// The host does not know of a length that has become one only through specialisation.
-pub fn run_once(module: &mut Module, original: &Module) {
+/// Whether these are the statements of a loop over elements.
+pub fn is_element_loop(body: &[Stmt]) -> bool {
+    matches!(body, [Stmt::Let(_, Expr::Element(_)), ..])
+}
+
+/// Replaces each loop over elements by the rounds for the elements that `elements` gives a thread, if its
+/// length is a parameter in `original`. The host does not know of a length that has become one only through
+/// specialisation.
+pub fn unroll(
+    module: &mut Module,
+    original: &Module,
+    elements: impl Fn(&mut Builder<'_>) -> Vec<Operand>,
+) {
     let mut params = HashSet::new();
     let mut indices = HashSet::new();
     walk(&original.body, &mut |stmt| match stmt {
@@ -40,13 +50,66 @@ pub fn run_once(module: &mut Module, original: &Module) {
                     && body[1].operands() == [Operand::Value(*index), *len]
                     && indices.contains(index) =>
             {
-                let (thread, _) = place_in_grid(builder);
-                builder.alias(*index, thread);
-                builder.out.extend(body[1..].iter().chain([exit]).cloned());
+                let round = Round { index: *index, len: *len, body: &body[1..], exit };
+                match &elements(builder)[..] {
+                    [element] => round.write(builder, *element),
+                    strip => {
+                        round.write_whole_strip(builder, strip);
+                        round.write_short_strip(builder, strip);
+                    }
+                }
+                builder.out.push(exit.clone());
             }
             other => builder.out.push(other),
         })
     });
+}
+
+/// One round of a loop over elements.
+struct Round<'a> {
+    index: ValueId,
+    len: Operand,
+    /// It starts with the test of whether the element exists.
+    body: &'a [Stmt],
+    exit: &'a Stmt,
+}
+
+impl Round<'_> {
+    fn write(&self, builder: &mut Builder<'_>, element: Operand) {
+        let mut copy = builder.list(|builder| {
+            builder.alias(self.index, element);
+            builder.out.extend_from_slice(self.body);
+        });
+        builder.rename(&mut copy);
+        builder.out.append(&mut copy);
+    }
+
+    /// Writes the rounds for a thread all of whose elements exist. Later passes drop their tests, so nothing
+    /// keeps the reads of one round behind the writes of the last.
+    fn write_whole_strip(&self, builder: &mut Builder<'_>, strip: &[Operand]) {
+        let mut all_exist = Operand::from(true);
+        for element in strip {
+            let exists = builder.binary(BinaryOp::Lt, *element, self.len);
+            all_exist = builder.binary(BinaryOp::And, all_exist, exists);
+        }
+        let mut rounds =
+            builder.list(|builder| strip.iter().for_each(|element| self.write(builder, *element)));
+        rounds.push(self.exit.clone());
+        builder.out.push(Stmt::If(all_exist, rounds, Vec::new()));
+    }
+
+    /// Writes a loop for a thread whose last element does not exist. The elements are evenly spaced.
+    fn write_short_strip(&self, builder: &mut Builder<'_>, strip: &[Operand]) {
+        let step = builder.binary(BinaryOp::Sub, strip[1], strip[0]);
+        let next = builder.variable("element", strip[0]);
+        let body = builder.list(|builder| {
+            let element = builder.load(next);
+            self.write(builder, element);
+            let later = builder.binary(BinaryOp::Add, element, step);
+            builder.store(next, later);
+        });
+        builder.out.push(Stmt::Loop(body));
+    }
 }
 
 fn lower(builder: &mut Builder<'_>, index: ValueId, mut body: Vec<Stmt>, has_runs: bool) {
@@ -78,12 +141,12 @@ fn lower(builder: &mut Builder<'_>, index: ValueId, mut body: Vec<Stmt>, has_run
     builder.out.push(Stmt::Loop(body));
 }
 
-fn position(builder: &mut Builder<'_>, position: Position) -> Operand {
+pub(super) fn position(builder: &mut Builder<'_>, position: Position) -> Operand {
     builder.define(Scalar::U64, Expr::Position(position))
 }
 
 /// The thread's flat index in the grid, and the number of threads there.
-fn place_in_grid(builder: &mut Builder<'_>) -> (Operand, Operand) {
+pub(super) fn place_in_grid(builder: &mut Builder<'_>) -> (Operand, Operand) {
     let blocks = (0..3).map(|axis| (Position::Block(axis), Position::Blocks(axis)));
     let threads = (0..3).map(|axis| (Position::Thread(axis), Position::Threads(axis)));
     let mut index = Operand::from(0usize);

@@ -2,7 +2,7 @@
 //! operations. Later passes can then see what they mean.
 
 use super::builder::Builder;
-use crate::{BinaryOp, Expr, Module, Operand, Scalar, Stmt, VariableId};
+use crate::{BinaryOp, Expr, MathFn, Module, Operand, Scalar, Stmt, VariableId};
 
 /// The most statements in an arm. Every thread runs those of both.
 const MAX_ARM: usize = 8;
@@ -28,6 +28,7 @@ fn as_arm<'a>(module: &Module, body: &'a [Stmt]) -> Option<Arm<'a>> {
     let [steps @ .., Stmt::Store(variable, index, value)] = body else { return None };
     let is_cheap = |stmt: &Stmt| match stmt {
         Stmt::Let(_, Expr::Load(_, index)) => index.known().is_some(),
+        Stmt::Let(_, Expr::Math(MathFn::MulAdd | MathFn::Abs, _)) => true,
         Stmt::Let(_, Expr::Math(..) | Expr::Binary(BinaryOp::Div | BinaryOp::Rem, ..)) => false,
         Stmt::Let(id, expr) => expr.is_harmless(module.values[id.0].ty),
         _ => false,

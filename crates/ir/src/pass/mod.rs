@@ -10,22 +10,30 @@ mod elements;
 mod flatten;
 mod gather;
 mod hoist;
+mod known;
 mod merge;
 mod narrow;
 mod nest;
+mod promote;
 mod propagate;
 mod prune;
 mod ranges;
+mod tiles;
+mod totals;
 
 pub use assumptions::{Assumptions, Rounds, SMALL, Sizes};
+pub use builder::Builder;
 pub use contract::contract;
-pub use elements::lower_elements;
+pub use elements::{is_element_loop, lower_elements};
 pub use gather::gather_checks;
-pub use hoist::{Failures, hoist_checks};
+pub use hoist::{Failures, Unrolls, hoist_checks};
+pub use known::fold_known;
 pub use narrow::{Narrowing, narrow};
+pub use promote::promote;
 pub use prune::prune;
+pub use tiles::{Tileable, Tiles};
 
-use crate::{Module, Position, ValidModule};
+use crate::{Module, Position};
 
 /// What one round settles lets the next see through the loops and blocks around it.
 const ROUNDS: usize = 3;
@@ -52,8 +60,8 @@ pub fn tidy(module: &mut Module, assumptions: &Assumptions) {
 }
 
 /// The module for the launches that meet `assumptions`, without the checks that those settle.
-pub fn specialize(module: &ValidModule, assumptions: &Assumptions) -> Module {
-    let mut module = Module::clone(module);
+pub fn specialize(module: &Module, assumptions: &Assumptions) -> Module {
+    let mut module = module.clone();
     simplify(&mut module, &|position| assumptions.known(position), assumptions.folds_math);
     flatten::flatten(&mut module);
     tidy(&mut module, assumptions);
@@ -63,11 +71,20 @@ pub fn specialize(module: &ValidModule, assumptions: &Assumptions) -> Module {
 }
 
 /// [`specialize`], and every pass that a GPU gains from.
-pub fn for_gpus(original: &ValidModule, assumptions: &Assumptions) -> Module {
+pub fn for_gpus(original: &Module, assumptions: &Assumptions, unrolls: Unrolls) -> Module {
     let mut module = specialize(original, assumptions);
-    if assumptions.sizes.rounds == Rounds::One {
-        elements::run_once(&mut module, original);
+    match assumptions.sizes.rounds {
+        Rounds::One => elements::unroll(&mut module, original, |builder| {
+            vec![elements::place_in_grid(builder).0]
+        }),
+        Rounds::Tiled(tiles) => elements::unroll(&mut module, original, |builder| {
+            tiles.elements(builder, assumptions.threads[2])
+        }),
+        Rounds::Any | Rounds::Many => {}
     }
+    fold_known(&mut module, assumptions);
+    promote(&mut module);
+    totals::join_totals(&mut module, assumptions);
     // With few rounds, a fast copy of a loop over elements would not pay.
     if assumptions.sizes.rounds == Rounds::Many {
         lower_elements(&mut module, assumptions.has_runs, &|_| true);
@@ -75,7 +92,10 @@ pub fn for_gpus(original: &ValidModule, assumptions: &Assumptions) -> Module {
         narrow::settle(&mut module, assumptions);
         tidy(&mut module, assumptions);
     }
-    hoist_checks(&mut module, Failures::MayWait);
+    // The only loop of a kernel with strips is that of its last few threads.
+    if assumptions.sizes.rounds.strip() == 1 {
+        hoist_checks(&mut module, Failures::MayWait, unrolls);
+    }
     lower_elements(&mut module, assumptions.has_runs, &|_| true);
     tidy(&mut module, assumptions);
     narrow::settle(&mut module, assumptions);

@@ -73,6 +73,13 @@ fn narrow_type(intervals: &[Interval]) -> Option<Scalar> {
         .find(|ty| intervals.iter().all(|interval| interval.fits(*ty)))
 }
 
+/// Whether a dividend is below twice its divisor.
+fn wraps_at_most_once(facts: Facts) -> bool {
+    let [dividend, divisor] = facts.operands;
+    let both_fit = dividend.fits(Scalar::U32) && divisor.fits(Scalar::U32);
+    both_fit && dividend.most < 2 * divisor.least
+}
+
 struct Pass<'a> {
     ranges: Ranges,
     narrowing: &'a Narrowing<'a>,
@@ -164,6 +171,12 @@ impl Pass<'_> {
             {
                 let [a, b] = halves().map(|half| builder.cast(half, Scalar::U64));
                 Some(builder.binary(Mul, a, b))
+            }
+            // An index that wraps round at most once. If it does not, the difference is the larger.
+            (Rem, Scalar::U32) if wraps_at_most_once(facts) => {
+                let [a, b] = halves();
+                let difference = builder.binary(Sub, a, b);
+                Some(builder.binary(Min, a, difference))
             }
             (Div | Rem, Scalar::U32) => {
                 let [a, b] = halves();

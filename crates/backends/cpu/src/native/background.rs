@@ -69,7 +69,7 @@ fn is_owner() -> bool {
         .is_none_or(|owner| owner == process::id())
 }
 
-/// Loads LLVM and calls `work` with it. It gives nothing if the process can no longer use LLVM.
+/// Loads LLVM and calls `work` with it. It gives nothing in a process that is ending, or that has inherited LLVM.
 pub fn with_llvm<T>(
     work: impl FnOnce(&Llvm) -> Result<T, LlvmError>,
 ) -> Result<Option<T>, LlvmError> {
@@ -98,19 +98,27 @@ extern "C" fn finish() {
     }
 }
 
-/// If the caller is the main thread, has it wait for LLVM as it ends. That is before any handler runs,
-/// even one that LLVM registers in the middle of its first compilation.
-pub fn watch_for_exit() {
-    struct Watch(bool);
+/// Has the main thread wait for LLVM as it ends. A thread's own destructors run before any handler of `exit`,
+/// even one that LLVM registers in the middle of its first compilation. The loader calls this.
+#[cfg(target_os = "linux")]
+#[used]
+#[unsafe(link_section = ".init_array")]
+static WATCH_FOR_EXIT: extern "C" fn() = {
+    struct Watch;
     impl Drop for Watch {
         fn drop(&mut self) {
-            if self.0 {
-                finish();
-            }
+            finish();
         }
     }
-    thread_local! {
-        static WATCH: Watch = Watch(thread::current().name() == Some("main"));
+    thread_local!(static WATCH: Watch = const { Watch });
+
+    extern "C" fn watch() {
+        // Another thread may load Vicugna as a shared library, and end long before the process.
+        // SAFETY: the call has no arguments, and cannot fail.
+        let thread = unsafe { libc::syscall(libc::SYS_gettid) };
+        if u32::try_from(thread) == Ok(process::id()) {
+            WATCH.with(|_| ());
+        }
     }
-    let _ = WATCH.try_with(|_| ());
-}
+    watch
+};

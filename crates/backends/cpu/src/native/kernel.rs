@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::collections::{BTreeMap, HashMap};
 use std::hint::black_box;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicU32, AtomicU64, AtomicUsize};
 use std::sync::{Mutex, OnceLock, PoisonError, RwLock};
 use std::time::Duration;
 
@@ -22,6 +22,8 @@ use crate::fault;
 const SHORT_LAUNCH: Duration = Duration::from_micros(300);
 /// A launch is expected to be short after so many of its size in a row have been.
 const SHORT_STREAK: u32 = 8;
+/// About what each further thread adds to the start and the end of a launch.
+const COST_OF_A_THREAD: Duration = Duration::from_nanos(500);
 
 /// A kernel, which is remembered for the rest of the process.
 pub struct Kernel {
@@ -36,6 +38,8 @@ pub struct Kernel {
     /// The number of its last launches that were short, and the most elements that one of them had.
     short_launches: AtomicU32,
     short_size: AtomicUsize,
+    /// The time that one thread took for an element in the last short launch.
+    picoseconds: AtomicU64,
 }
 
 impl Kernel {
@@ -56,6 +60,7 @@ impl Kernel {
             choices: Mutex::default(),
             short_launches: AtomicU32::new(0),
             short_size: AtomicUsize::new(0),
+            picoseconds: AtomicU64::new(u64::MAX),
         };
         let mut kernels = KERNELS.write().unwrap_or_else(PoisonError::into_inner);
         kernels.entry(traced.id()).or_insert_with(|| Box::leak(Box::new(new())))
@@ -68,6 +73,17 @@ impl Kernel {
     pub(super) fn is_short(&self, grid: &Grid) -> bool {
         let limit = self.short_size.load(Relaxed).saturating_mul(2);
         self.short_launches.load(Relaxed) >= SHORT_STREAK && grid.element_count() <= Some(limit)
+    }
+
+    /// All `available` threads for a short launch, or 1 if the caller would be done sooner alone.
+    pub(super) fn threads_for(&self, grid: &Grid, available: usize) -> usize {
+        let elements = grid.element_count().unwrap_or(usize::MAX) as u128;
+        let nanoseconds = elements * u128::from(self.picoseconds.load(Relaxed)) / 1000;
+        if nanoseconds < COST_OF_A_THREAD.as_nanos() * available as u128 { 1 } else { available }
+    }
+
+    pub(super) fn note_pace(&self, time: Duration, elements: usize) {
+        self.picoseconds.store((1000 * time.as_nanos() / elements.max(1) as u128) as u64, Relaxed);
     }
 
     pub(super) fn count_launch(&self, grid: &Grid, time: Duration) {
@@ -110,10 +126,12 @@ impl Kernel {
         self.source.get_or_init(|| trace().inspect_err(explain).ok()).as_ref()
     }
 
-    /// Compiles the gangs for a launch, and gives the form that it can then have.
-    pub(super) fn compile_now(&self, launch: &Launch, arguments: &[u64]) -> Result<Form, Error> {
-        let Some(source) = self.trace() else { return Ok(Form::Rustc) };
-        let (variant, _) = source.prepare(launch, arguments);
+    /// Traces the kernel, compiles the gangs for a launch's variant, and gives the form that it can then have.
+    pub(super) fn compile_now(
+        &self,
+        variant: impl FnOnce() -> Option<Variant>,
+    ) -> Result<Form, Error> {
+        let Some((source, variant)) = self.trace().zip(variant()) else { return Ok(Form::Rustc) };
         match self.choice(variant).compile(source, variant) {
             Ok(gang) => Ok(if gang.is_some() { Form::Gangs } else { Form::Rustc }),
             Err(error) => {
@@ -122,11 +140,17 @@ impl Kernel {
         }
     }
 
-    /// Has another thread compile the gangs for a launch, and then open their trial.
-    pub(super) fn compile_later(&'static self, launch: Launch, arguments: Vec<u64>) {
+    /// Has another thread compile the gangs for a launch, and then open their trial. `variant` is that
+    /// of the launch, if the kernel has been traced.
+    pub(super) fn compile_later(
+        &'static self,
+        launch: Launch,
+        arguments: Vec<u64>,
+        variant: Option<Variant>,
+    ) {
         background::spawn(move || {
             if let Some(source) = self.trace() {
-                let (variant, _) = source.prepare(&launch, &arguments);
+                let variant = variant.unwrap_or_else(|| source.prepare(&launch, &arguments).0);
                 self.choice(variant).prepare(source, variant, &DiskCache::of_user());
             }
         });

@@ -13,9 +13,9 @@ use std::ops::Range;
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
-use vicugna_gang::{Failure, Launch};
+use vicugna_gang::{Failure, Launch, Variant};
 use vicugna_runtime::backend::Program;
-use vicugna_runtime::{Accelerator, Error, Fault, Form, Space};
+use vicugna_runtime::{Error, Fault, Form, Space};
 use vicugna_workdiv::Grid;
 
 use crate::{HostLaunch, HostProgram, fault};
@@ -32,14 +32,7 @@ pub struct Native;
 impl HostProgram for Native {
     type Prepared = &'static Kernel;
 
-    fn describe(accelerator: Accelerator) -> Accelerator {
-        // The main thread may open the device and leave all launches to other threads.
-        background::watch_for_exit();
-        accelerator
-    }
-
     fn prepare(name: &'static str, program: Program) -> Result<&'static Kernel, Error> {
-        background::watch_for_exit();
         Ok(Kernel::of(name, program))
     }
 
@@ -56,21 +49,19 @@ impl HostProgram for Native {
         // A debug build keeps to the function that a debugger can step through.
         let form = launch.form.or(cfg!(debug_assertions).then_some(Form::Rustc));
         let form = match form {
-            Some(Form::Gangs) => {
-                Some(kernel.compile_now(&run.describe(), launch.arguments.words())?)
-            }
+            Some(Form::Gangs) => Some(kernel.compile_now(|| run.variant())?),
             other => other,
         };
         let count = launch.block_count();
         let is_short = kernel.is_short(launch.grid);
-        let all_in =
-            |form| launch.executor.execute(count, is_short, &|blocks| run.blocks(form, blocks));
         let start = Instant::now();
         match form {
-            Some(form) => all_in(form)?,
+            Some(form) => {
+                launch.executor.execute(count, is_short, &|blocks| run.blocks(form, blocks))?
+            }
             None if is_short => {
-                let threads = launch.executor.threads().min(count);
-                _ = run.sample(count, threads, all_in)?;
+                let threads = kernel.threads_for(launch.grid, launch.executor.threads().min(count));
+                _ = run.sample(count, threads, |form| run.short(form, threads))?;
             }
             None => launch.executor.execute(count, false, &|blocks| run.in_samples(blocks))?,
         }
@@ -92,6 +83,7 @@ struct Run<'a> {
 }
 
 struct Gangs {
+    variant: Variant,
     choice: &'static Choice,
     words: Vec<u64>,
 }
@@ -117,13 +109,38 @@ impl Run<'_> {
         Some(self.gangs.get_or_init(|| {
             let (variant, words) =
                 source.as_ref()?.prepare(&self.describe(), self.launch.arguments.words());
-            Some(Gangs { choice: self.kernel.choice(variant), words })
+            Some(Gangs { variant, choice: self.kernel.choice(variant), words })
         }))
+    }
+
+    fn variant(&self) -> Option<Variant> {
+        self.gangs()?.as_ref().map(|gangs| gangs.variant)
     }
 
     /// The form that has won, unless the contest is still open.
     fn winner(&self) -> Option<Form> {
         self.gangs()?.as_ref().map_or(Some(Form::Rustc), |gangs| gangs.choice.winner())
+    }
+
+    /// Runs all blocks of a short launch, on the caller alone if `threads` is 1, and notes the pace of the first.
+    fn short(&self, form: Form, threads: usize) -> Result<(), Error> {
+        let count = self.launch.block_count();
+        if self.launch.executor.threads() == 1 {
+            return self.blocks(form, 0..count);
+        }
+        let run = |blocks: Range<usize>| {
+            let start = (blocks.start == 0).then(Instant::now);
+            let elements = self.elements_in(blocks.len());
+            self.blocks(form, blocks)?;
+            start.inspect(|start| self.kernel.note_pace(start.elapsed(), elements));
+            Ok(())
+        };
+        if threads == 1 { run(0..count) } else { self.launch.executor.execute(count, true, &run) }
+    }
+
+    fn elements_in(&self, blocks: usize) -> usize {
+        let grid = self.launch.grid;
+        blocks * grid.threads.0.iter().product::<usize>() * grid.elements
     }
 
     /// Runs blocks a few at a time, until a form has won.
@@ -155,15 +172,11 @@ impl Run<'_> {
         let start = Instant::now();
         run(turn.unwrap_or(Form::Rustc))?;
         let time = start.elapsed() * threads as u32;
-        let grid = self.launch.grid;
         match choice.zip(turn) {
-            Some((choice, form)) => choice.report(
-                form,
-                time,
-                count * grid.threads.0.iter().product::<usize>() * grid.elements,
-            ),
+            Some((choice, form)) => choice.report(form, time, self.elements_in(count)),
             None if choice.map_or(&self.kernel.wait, |choice| &choice.wait).is_over_after(time) => {
-                self.kernel.compile_later(self.describe(), self.launch.arguments.words().to_vec());
+                let arguments = self.launch.arguments.words().to_vec();
+                self.kernel.compile_later(self.describe(), arguments, self.variant());
             }
             None => {}
         }

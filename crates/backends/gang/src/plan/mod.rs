@@ -4,9 +4,10 @@
 mod counters;
 mod elements;
 mod liveness;
+mod prefetch;
 mod shapes;
 
-use vicugna_ir::pass::{self, Assumptions, Failures, Narrowing};
+use vicugna_ir::pass::{self, Assumptions, Failures, Narrowing, Unrolls};
 use vicugna_ir::{Expr, Module, Scalar, Stmt, has};
 use vicugna_simd::Level;
 
@@ -65,9 +66,21 @@ impl Plan {
             Self { module, variant, lanes, width, loops }.optimised(&assumptions)
         };
 
+        let shaped = source.shape.applied(variant.shape, &source.module);
+        let specialize = |assumptions: &Assumptions| {
+            let mut module = pass::specialize(&shaped, assumptions);
+            pass::fold_known(&mut module, assumptions);
+            pass::promote(&mut module);
+            if variant.has_far_rounds {
+                prefetch::prefetch_later_rounds(&mut module);
+            }
+            pass::tidy(&mut module, assumptions);
+            module
+        };
+
         if source.ignores_grid {
             let merged = Assumptions { threads: [1; 3], has_runs: true, ..as_launched };
-            let module = pass::specialize(&source.module, &merged);
+            let module = specialize(&merged);
             let neighbours_are_apart =
                 variant.is_covering || !has_runs && thread_count >= usual_width;
             let loops = ElementLoops::find(&module, variant, neighbours_are_apart);
@@ -76,7 +89,7 @@ impl Plan {
                 return Ok(plan(module, merged, lanes, usual_width, loops));
             }
         }
-        let module = pass::specialize(&source.module, &as_launched);
+        let module = specialize(&as_launched);
         if thread_count == 1 {
             let loops = ElementLoops::find(&module, variant, false);
             let width = if loops.by_index.is_empty() { 1 } else { usual_width };
@@ -95,7 +108,7 @@ impl Plan {
     fn optimised(mut self, assumptions: &Assumptions) -> Self {
         let Self { module, loops, width, .. } = &mut self;
         if *width == 1 {
-            pass::hoist_checks(module, Failures::AtOnce);
+            pass::hoist_checks(module, Failures::AtOnce, Unrolls::Counted);
         }
         pass::lower_elements(module, assumptions.has_runs, &|index| {
             !loops.by_index.contains_key(&index)

@@ -67,9 +67,16 @@ impl Writer<'_> {
         // An update of a private histogram is so short that a loop around it would halve its speed.
         let [partly, done] = self.text.labels();
         self.unless_full(&mask, &partly);
+        // Reading a lane from memory is faster than taking it out of a register, which LLVM would do instead
+        // if the read were not volatile.
+        let spilled: Vec<_> = inputs.iter().map(|input| self.spill(input)).collect();
         for lane in 0..self.plan.width {
-            let lane = Register::integer(Scalar::U64, lane);
-            let own = inputs.iter().map(|input| self.text.extract(input, &lane)).collect();
+            let read = |(input, pointer): (&Register, &String)| {
+                let ty = input.ty.scalar.into();
+                let place = self.text.offset_by(pointer, lane * input.ty.scalar.bytes());
+                self.text.emit(ty, format_args!("load volatile {ty}, ptr {place}"))
+            };
+            let own = inputs.iter().zip(&spilled).map(read).collect();
             update_lane(self, own);
         }
         self.text.jump(&done);

@@ -72,7 +72,8 @@ impl Writer<'_> {
             Stmt::Break(label) => self.leave(*label),
             Stmt::Fence(Fence::Device) => self.text.line("fence seq_cst"),
             // The gangs of a block share one thread of the CPU.
-            Stmt::Fence(Fence::Block) | Stmt::Prefetch(_) => {}
+            Stmt::Fence(Fence::Block) => {}
+            Stmt::Prefetch(address) => self.prefetch(address),
             Stmt::Fail(site, words) => self.fail(*site, words),
             Stmt::Print(..) => unreachable!("a kernel that prints has no gangs"),
         }

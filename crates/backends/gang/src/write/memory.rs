@@ -10,6 +10,7 @@ use crate::plan::Shape;
 
 /// Up to this distance between the lanes' elements, whole vectors and shuffles beat a gather.
 const MAX_SPACING: usize = 8;
+const LINE_BYTES: i64 = 64;
 
 impl Writer<'_> {
     /// The pointer to which the base of an address is added.
@@ -102,6 +103,23 @@ impl Writer<'_> {
         result.set(&mut self.text, &gathered);
         self.text.start(&done);
         result.get(&mut self.text)
+    }
+
+    /// Fetches the lines of the cache from the first lane's address to the last's, if those are near each other.
+    pub(super) fn prefetch(&mut self, address: &Address) {
+        let origin = self.origin(address);
+        let bytes = self.value(address.base);
+        let Some(stride @ 0..=LINE_BYTES) = bytes.stride() else { return };
+        let first = self.text.offset(&origin, &bytes.register);
+        let span = (stride as usize * self.plan.width).max(1);
+        for offset in (0..span).step_by(LINE_BYTES as usize) {
+            let pointer = self.text.offset_by(&first, offset);
+            // For reading, into the second level of the cache, as data.
+            let arguments = [("ptr", &*pointer), ("i32", "0"), ("i32", "2"), ("i32", "1")];
+            let arguments = arguments.map(|(ty, value)| (ty.to_owned(), value));
+            let call = self.text.call("void", "llvm.prefetch.p0", &arguments);
+            self.text.line(call);
+        }
     }
 
     pub(super) fn write(&mut self, address: &Address, value: Operand) {

@@ -174,6 +174,13 @@ impl Writer<'_> {
         self.text.intrinsic("cttz", &[bits, &Register::constant(true.into())])
     }
 
+    /// A pointer to a copy of a vector on the stack.
+    pub(super) fn spill(&mut self, vector: &Register) -> String {
+        let pointer = self.text.local(vector.ty);
+        self.text.store(vector, &pointer);
+        pointer
+    }
+
     /// Calls `compute` once for each lane of a mask that has some, in order, with that lane of each input.
     /// The other lanes of the result are those of `result`.
     pub(super) fn lane_by_lane(
@@ -183,13 +190,8 @@ impl Writer<'_> {
         result: &Register,
         compute: impl FnOnce(&mut Self, Vec<Register>) -> Register,
     ) -> Register {
-        let mut spill = |vector: &Register| {
-            let pointer = self.text.local(vector.ty);
-            self.text.store(vector, &pointer);
-            pointer
-        };
-        let spilled: Vec<_> = inputs.iter().map(&mut spill).collect();
-        let results = spill(result);
+        let spilled: Vec<_> = inputs.iter().map(|input| self.spill(input)).collect();
+        let results = self.spill(result);
         let left = Cell::local(&mut self.text, Scalar::U64.into());
         let bits = self.text.bits(mask);
         left.set(&mut self.text, &bits);

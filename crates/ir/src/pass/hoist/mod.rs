@@ -11,7 +11,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use super::SMALL;
 use super::builder::Builder;
-use crate::{BinaryOp, Expr, Label, Module, Operand, Scalar, Stmt, ValueId, VariableId, has, walk};
+use crate::{
+    BinaryOp, Expr, Label, Module, Operand, Scalar, Stmt, ValueId, VariableId, has, size, walk,
+};
 use lines::{Line, Lines};
 
 /// A longer loop is not copied. Its checks are a small part of it.
@@ -19,6 +21,7 @@ const MAX_STATEMENTS: usize = 600;
 /// The rounds in one of an unrolled loop, a power of two, and the most statements that each may have.
 const COPIES: i128 = 4;
 const MAX_UNROLLED: usize = 64;
+const MAX_SHORT_ROUNDS: i128 = 32;
 
 /// What becomes of the checks that depend on data, in a loop that only reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,14 +32,23 @@ pub enum Failures {
     MayWait,
 }
 
+/// Which loops the compiler that follows unrolls by itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unrolls {
+    /// Those with one exit and a constant step.
+    Counted,
+    /// Only those with a small constant count.
+    Short,
+}
+
 /// Gives each innermost counted loop a copy without checks.
-pub fn hoist_checks(module: &mut Module, failures: Failures) {
+pub fn hoist_checks(module: &mut Module, failures: Failures, unrolls: Unrolls) {
     Builder::rewrite(module, |builder, body| {
         builder.map(body, &mut |builder, stmt| {
             if let Stmt::Loop(body) = &stmt
                 && can_be_copied(body)
             {
-                write_fast_copy(builder, body, failures);
+                write_fast_copy(builder, body, failures, unrolls);
             }
             builder.out.push(stmt);
         })
@@ -55,7 +67,12 @@ fn can_be_copied(body: &[Stmt]) -> bool {
 }
 
 /// Appends the fast copy, if that gains anything. If not, it appends only values that nothing uses.
-fn write_fast_copy(builder: &mut Builder<'_>, body: &[Stmt], failures: Failures) -> Option<()> {
+fn write_fast_copy(
+    builder: &mut Builder<'_>,
+    body: &[Stmt],
+    failures: Failures,
+    unrolls: Unrolls,
+) -> Option<()> {
     let mut lines = Lines::find(builder, body);
     let mut copy = body.to_vec();
     let mut bounds = Vec::new();
@@ -75,8 +92,9 @@ fn write_fast_copy(builder: &mut Builder<'_>, body: &[Stmt], failures: Failures)
     let failures_wait =
         failures == Failures::MayWait && can_start_again(builder.module, &lines, &copy);
     // A compiler cannot count the rounds of a loop whose step is not a constant.
-    let is_counted =
-        exits == 1 && lines.counters.iter().any(|counter| counter.1.slope.known().is_some());
+    let is_counted = exits == 1
+        && lines.counters.iter().any(|counter| counter.1.slope.known().is_some())
+        && (unrolls == Unrolls::Counted || size(&copy) > MAX_UNROLLED || is_short(body));
     if provisos.is_empty() && is_counted && !failures_wait {
         return None;
     }
@@ -138,10 +156,12 @@ fn write_round(
     builder.out.append(&mut copy);
 }
 
-fn size(body: &[Stmt]) -> usize {
-    let mut count = 0;
-    walk(body, &mut |_| count += 1);
-    count
+/// Whether a loop goes on only while something is below a small constant.
+fn is_short(body: &[Stmt]) -> bool {
+    body.windows(2).any(|pair| {
+        matches!(pair[0], Stmt::Let(_, Expr::Binary(BinaryOp::Lt, _, Operand::Constant(bound)))
+            if bound.as_integer() <= MAX_SHORT_ROUNDS && as_exit(&pair[1]).is_some())
+    })
 }
 
 fn remove(body: &mut Vec<Stmt>, is_removed: &impl Fn(&Stmt) -> bool) {

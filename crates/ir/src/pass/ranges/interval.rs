@@ -100,6 +100,29 @@ impl Interval {
             _ => return None,
         })
     }
+
+    /// The part of `a` for which `a op b` can lie in this interval, if `b` is one number and nothing wraps.
+    pub fn source(self, op: BinaryOp, ty: Scalar, a: Self, b: Self) -> Option<Self> {
+        let all_fit = [self, a, b, Self::binary(op, ty, a, b)?].iter().all(|each| each.fits(ty));
+        if !all_fit || b.width() > 0 {
+            return None;
+        }
+        let number = b.least;
+        let (least, most) = match op {
+            BinaryOp::Add => (self.least - number, self.most - number),
+            BinaryOp::Sub => (self.least + number, self.most + number),
+            _ if number <= 0 || a.least < 0 || self.least < 0 => return None,
+            BinaryOp::Div => {
+                (self.least.checked_mul(number)?, (self.most + 1).checked_mul(number)? - 1)
+            }
+            // Only the first and the last stretch between multiples can be cut off.
+            BinaryOp::Rem => {
+                (a.least / number * number + self.least, a.most / number * number + self.most)
+            }
+            _ => return None,
+        };
+        Some(Self::new(least.max(a.least), most.min(a.most)))
+    }
 }
 
 #[cfg(test)]
@@ -132,6 +155,8 @@ mod tests {
             let Some(result) = result else { continue };
             let distance = (result.as_integer() - interval.least).rem_euclid(256);
             assert!(distance <= interval.width(), "{x} {op:?} {y} in {a:?} and {b:?} of {ty:?}");
+            let source = Interval::point(result.as_integer()).source(op, ty, a, b).unwrap_or(a);
+            assert!(Interval::point(x).is_within(source), "{x} {op:?} {y} came from {source:?}");
         }
     }
 }

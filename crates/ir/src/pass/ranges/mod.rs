@@ -14,6 +14,8 @@ use crate::{BinaryOp, Expr, Module, Operand, Scalar, Stmt, UnaryOp, ValueId, Var
 const MAX_PASSES: usize = 12;
 /// A condition is followed through this many `&`, `|` and `!`.
 const MAX_CONDITION_DEPTH: usize = 14;
+/// What a test shows about a value is passed on to this many that it was computed from.
+const MAX_SOURCE_DEPTH: usize = 6;
 
 /// What is known where a value is defined.
 #[derive(Clone, Copy)]
@@ -135,6 +137,9 @@ impl<'a> Search<'a> {
 
     fn of_expr(&self, expr: &Expr, ty: Scalar) -> Option<Interval> {
         match *expr {
+            Expr::Param(id) if let Some(known) = self.module.known_param(id) => {
+                Some(Interval::point(known.value.as_integer()))
+            }
             Expr::Param(id) => {
                 let is_small = id.0 < 64 && self.assumptions.sizes.large_params >> id.0 & 1 == 0;
                 let is_reciprocal = self.module.reciprocals.iter().any(|pair| pair.1 == id);
@@ -189,8 +194,12 @@ impl<'a> Search<'a> {
             let small = i128::from(SMALL);
             let mut floors = [0, -1, -small, i32::MIN.into()].into_iter();
             let mut ceilings = [small, i32::MAX.into(), u32::MAX.into()].into_iter();
-            let least = floors.find(|floor| *floor <= after.least);
-            let most = ceilings.find(|ceiling| *ceiling >= after.most);
+            let has_fallen = after.least < before.least;
+            let has_risen = after.most > before.most;
+            let floor = floors.find(|floor| *floor <= after.least);
+            let ceiling = ceilings.find(|ceiling| *ceiling >= after.most);
+            let least = if has_fallen { floor } else { Some(after.least) };
+            let most = if has_risen { ceiling } else { Some(after.most) };
             after = least
                 .zip(most)
                 .map_or(Interval::whole(ty), |(least, most)| Interval::new(least, most));
@@ -218,6 +227,7 @@ impl<'a> Search<'a> {
                     (BinaryOp::Le, true) | (BinaryOp::Gt, false) => self.assume_below(a, b, 0),
                     (BinaryOp::Gt, true) | (BinaryOp::Le, false) => self.assume_below(b, a, 1),
                     (BinaryOp::Ge, true) | (BinaryOp::Lt, false) => self.assume_below(b, a, 0),
+                    (BinaryOp::Ne, true) | (BinaryOp::Eq, false) => self.assume_unequal(a, b),
                     _ => {}
                 }
             }
@@ -236,12 +246,35 @@ impl<'a> Search<'a> {
         }
     }
 
-    fn bound(&mut self, operand: Operand, interval: Interval) {
-        if let Operand::Value(id) = operand
-            && (0..self.current[id.0].width()).contains(&interval.width())
-        {
+    /// Learns that `a` differs from `b`, which helps if `b` is one of its ends.
+    fn assume_unequal(&mut self, a: Operand, b: Operand) {
+        let ty = self.module.type_of(a);
+        let Interval { least, most } = self.of(a).unwrapped(ty);
+        if self.of(b) == Interval::point(least) {
+            self.bound(a, Interval::new(least + 1, most));
+        } else if self.of(b) == Interval::point(most) {
+            self.bound(a, Interval::new(least, most - 1));
+        }
+    }
+
+    /// Learns that a value lies in an interval, and what follows for the value that it was computed from.
+    /// So a test of a row or a column bounds the flat index too.
+    fn bound(&mut self, mut operand: Operand, mut interval: Interval) {
+        for _ in 0..MAX_SOURCE_DEPTH {
+            let Operand::Value(id) = operand else { return };
+            if !(0..self.current[id.0].width()).contains(&interval.width()) {
+                return;
+            }
             let before = std::mem::replace(&mut self.current[id.0], interval);
             self.learnt.push(Lesson::Bounded(id, before));
+
+            let Expr::Binary(op, source, other) = *self.definitions[&id] else { return };
+            let ty = self.module.type_of(source);
+            let Some(narrower) = interval.source(op, ty, self.of(source), self.of(other)) else {
+                return;
+            };
+            operand = source;
+            interval = narrower;
         }
     }
 }
