@@ -14,9 +14,38 @@ use crate::{Acc, BATCH, LaneIndex, Number, Record};
 
 #[device]
 impl<T, L: ElementLayout> View<'_, T, L, Read> {
-    /// An element, or `None` if the index is out of bounds.
+    /// An element, or `None` if the index is out of bounds. A plain view also takes a range, and
+    /// then gives a slice.
     #[track_caller]
-    pub fn get<I: ViewIndex<Self>>(&self, index: I) -> Option<I::Item> {
+    pub fn get<I>(&self, index: I) -> Option<<Self as Lookup<I>>::Found>
+    where
+        Self: Lookup<I>,
+    {
+        self.look_up(index)
+    }
+}
+
+/// A view whose `get` takes an `I`.
+#[device]
+#[diagnostic::on_unimplemented(
+    message = "`{I}` is not an index of `{Self}`",
+    note = "an index is a `usize`, or a token from `acc.elements(len)`; convert a number with `as usize`"
+)]
+pub trait Lookup<I> {
+    /// An element or a slice.
+    type Found;
+
+    #[doc(hidden)]
+    #[track_caller]
+    fn look_up(&self, index: I) -> Option<Self::Found>;
+}
+
+#[device]
+impl<'a, T, L: ElementLayout, I: ViewIndex<Self>> Lookup<I> for View<'a, T, L, Read> {
+    type Found = I::Item;
+
+    #[track_caller]
+    fn look_up(&self, index: I) -> Option<I::Item> {
         if index.is_within(self) { Some(self[index]) } else { None }
     }
 }

@@ -9,6 +9,7 @@ use std::slice;
 use vicugna_ir::trace::{Layout, Traced, Tracer, Value};
 use vicugna_macros::device;
 
+use super::elements::Lookup;
 use super::{View, memory};
 use crate::Element;
 use crate::element::validity::assert_valid_slice;
@@ -94,6 +95,16 @@ macro_rules! ranges {
             #[track_caller]
             fn index(&self, range: $range) -> &[T] {
                 &self.as_slice()[range]
+            }
+        }
+
+        #[device]
+        impl<'a, T: Element> Lookup<$range> for View<'a, T> {
+            type Found = &'a [T];
+
+            #[track_caller]
+            fn look_up(&self, range: $range) -> Option<&'a [T]> {
+                self.as_slice().get(range)
             }
         }
     )*};
