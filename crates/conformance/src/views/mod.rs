@@ -11,6 +11,7 @@ mod mixing;
 mod narrow;
 mod runs;
 mod soa;
+mod tokens;
 
 cases! {
     soa::{soa_rows, soa_length_on_device},
@@ -23,6 +24,8 @@ cases! {
     iterators::{view_iterators},
     mixing::{lanes_with_scalars, integer_lanes, lane_indices, token_arithmetic},
     mixing::{token_in_message},
+    tokens::{tokens_as_numbers, tokens_in_contexts, tokens_in_conditions, values_beside_tokens},
+    tokens::{tokens_cost_nothing, ranges_of_views},
     runs::{exits_across_runs},
     narrow::{narrow_neighbours, chunks_beside_elements, unaligned_copies},
 }

@@ -3,6 +3,7 @@
 //! Index `i` belongs to thread `(i / run) % threads`, whichever loop reaches it and however long
 //! that loop is. No two threads hold tokens for one index, which is what makes `ViewMut` sound.
 
+pub mod conversion;
 mod groups;
 mod number;
 mod points;

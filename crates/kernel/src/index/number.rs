@@ -2,7 +2,11 @@
 
 use std::cmp::Ordering;
 use std::fmt;
-use std::ops::{Add, AddAssign, BitAnd, Div, Index, IndexMut, Mul, Rem, Shl, Shr, Sub};
+use std::num::TryFromIntError;
+use std::ops::{
+    Add, AddAssign, BitAnd, BitAndAssign, BitOr, BitOrAssign, BitXor, BitXorAssign, Div, DivAssign,
+    Index, IndexMut, Mul, MulAssign, Rem, RemAssign, Shl, Shr, Sub, SubAssign,
+};
 
 use vicugna_macros::device;
 
@@ -43,31 +47,63 @@ macro_rules! arithmetic {
 }
 
 arithmetic!(Add::add = +, Sub::sub = -, Mul::mul = *, Div::div = /, Rem::rem = %);
-arithmetic!(BitAnd::bitand = &, Shl::shl = <<, Shr::shr = >>);
+arithmetic!(BitAnd::bitand = &, BitOr::bitor = |, BitXor::bitxor = ^, Shl::shl = <<, Shr::shr = >>);
 
-#[device]
-impl<'a> AddAssign<ElementIndex<'a>> for usize {
-    #[track_caller]
-    fn add_assign(&mut self, other: ElementIndex<'a>) {
-        *self += other.index;
-    }
+macro_rules! assignments {
+    ($($trait:ident::$method:ident = $op:tt),*) => {$(
+        #[device]
+        impl<'a> $trait<ElementIndex<'a>> for usize {
+            #[track_caller]
+            fn $method(&mut self, other: ElementIndex<'a>) {
+                *self $op other.index;
+            }
+        }
+    )*};
 }
 
-/// The methods of `usize` with which a stencil finds its neighbours.
+assignments!(AddAssign::add_assign = +=, SubAssign::sub_assign = -=, MulAssign::mul_assign = *=);
+assignments!(DivAssign::div_assign = /=, RemAssign::rem_assign = %=);
+assignments!(BitAndAssign::bitand_assign = &=, BitOrAssign::bitor_assign = |=);
+assignments!(BitXorAssign::bitxor_assign = ^=);
+
+/// The methods of `usize` with which a kernel finds other elements.
 macro_rules! methods {
-    ($($method:ident -> $output:ty),*) => {
+    ($($method:ident($($name:ident: $ty:ty),*) -> $output:ty;)*) => {
         #[device]
         impl ElementIndex<'_> {$(
             #[doc = concat!("As `usize::", stringify!($method), "`.")]
-            pub fn $method(self, other: usize) -> $output {
-                self.index.$method(other)
+            #[track_caller]
+            pub fn $method(self $(, $name: $ty)*) -> $output {
+                self.index.$method($($name),*)
             }
         )*}
     };
 }
 
-methods!(checked_sub -> Option<usize>, saturating_sub -> usize, wrapping_sub -> usize);
-methods!(abs_diff -> usize, min -> usize, max -> usize, is_multiple_of -> bool);
+methods! {
+    abs_diff(other: usize) -> usize;
+    checked_add(other: usize) -> Option<usize>;
+    checked_add_signed(offset: isize) -> Option<usize>;
+    checked_sub(other: usize) -> Option<usize>;
+    clamp(least: usize, most: usize) -> usize;
+    count_ones() -> u32;
+    div_ceil(divisor: usize) -> usize;
+    is_multiple_of(divisor: usize) -> bool;
+    is_power_of_two() -> bool;
+    leading_zeros() -> u32;
+    max(other: usize) -> usize;
+    min(other: usize) -> usize;
+    pow(exponent: u32) -> usize;
+    reverse_bits() -> usize;
+    saturating_add(other: usize) -> usize;
+    saturating_add_signed(offset: isize) -> usize;
+    saturating_sub(other: usize) -> usize;
+    trailing_zeros() -> u32;
+    wrapping_add(other: usize) -> usize;
+    wrapping_add_signed(offset: isize) -> usize;
+    wrapping_mul(other: usize) -> usize;
+    wrapping_sub(other: usize) -> usize;
+}
 
 #[device]
 impl PartialEq<usize> for ElementIndex<'_> {
@@ -91,7 +127,7 @@ impl<'a> PartialEq<ElementIndex<'a>> for ElementIndex<'_> {
 }
 
 /// Orders a token and what stands on its right. With `usize` on the left, a second `impl` would stop
-/// rustc from inferring the right side of `n < x` in all code.
+/// rustc from inferring the right side of `n < x` in all code, so the macros convert the token.
 macro_rules! ordering {
     ([$($params:tt)*] |$other:ident: $ty:ty| $number:expr) => {
         #[device]
@@ -140,6 +176,21 @@ impl<'a> From<ElementIndex<'a>> for usize {
         token.index
     }
 }
+
+macro_rules! checked_conversions {
+    ($($ty:ty),*) => {$(
+        #[device]
+        impl<'a> TryFrom<ElementIndex<'a>> for $ty {
+            type Error = TryFromIntError;
+
+            fn try_from(token: ElementIndex<'a>) -> Result<$ty, TryFromIntError> {
+                <$ty>::try_from(token.index)
+            }
+        }
+    )*};
+}
+
+checked_conversions!(u8, u16, u32, u64, i32, i64, isize);
 
 /// Indexes by a token. std passes the `impl` for slices on to arrays, so these need only its twin.
 macro_rules! indexing {

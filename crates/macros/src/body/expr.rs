@@ -8,6 +8,7 @@ use syn::{BinOp, Expr, ExprBinary, ExprStruct, ExprUnary, Ident, RangeLimits, Un
 use super::probes::GROUP_SIZE;
 use super::{Lowered, Lowering, at, field_name, split};
 use crate::operators;
+use crate::tokens::Use;
 
 /// What is done with a place. It chooses between `Index` and `IndexMut`, and how a closure captures.
 #[derive(Clone)]
@@ -119,6 +120,7 @@ impl Lowering {
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
                 return self.expr(expr, access);
             }
+            _ if let Some((usage, operand)) = Use::marked(expr) => self.conversion(usage, operand),
             Expr::Cast(cast) if is_literal(&cast.expr) => self.constant(expr),
             _ if is_literal(expr) => self.constant(expr),
             // `const { None }` needs no constants of the type that it could hold.
@@ -216,6 +218,18 @@ impl Lowering {
         let Lowered { witness, tree } = self.expr(expr, access);
         let witness = quote_spanned!(expr.span()=> (*__rt::place(#probe, &#witness).0));
         (probe, Lowered { witness, tree })
+    }
+
+    /// A place that may be a token, where it would have to be a number.
+    fn conversion(&mut self, usage: Use, operand: &Expr) -> Lowered {
+        let access = if usage == Use::Place { Access::Read } else { Access::Value };
+        let (probe, Lowered { witness, tree }) = self.probed_place(operand, &access);
+        let way = self.probe(operand.span());
+        let hook = self.hook(quote!(push(__rt::conversion::hook(#way, #probe))));
+        Lowered {
+            witness: usage.conversion(&quote!(__rt), &witness, |it| quote!(__rt::pass(#way, #it))),
+            tree: quote!(__E::Call(#hook, &[#tree])),
+        }
     }
 
     fn index(&mut self, expr: &syn::ExprIndex, access: &Access) -> Lowered {
