@@ -37,6 +37,7 @@ mod runs;
 mod signature;
 mod soa;
 mod std_traits;
+mod tokens;
 
 use proc_macro::TokenStream;
 use quote::ToTokens;

@@ -14,7 +14,7 @@ use syn::{
 use crate::generics::{arguments, markers, mentions, mirrored, without_lifetimes};
 use crate::opaque::Opaque;
 use crate::std_traits::Nested;
-use crate::{Options, body, kept, math, runs};
+use crate::{Options, body, kept, math, runs, tokens};
 
 /// The name of a method's signature. rustc prints it when a method has none.
 pub fn signature_name(method: &Ident) -> Ident {
@@ -148,6 +148,9 @@ impl<'a> DeviceFn<'a> {
         match (block, self.builtin.is_some() || self.traced_as.is_some()) {
             (Some(block), true) => kept::keep_without_twin(self.options, attrs, block),
             (Some(block), false) => {
+                if sig.constness.is_none() {
+                    tokens::for_cpus(self.options, &self.params, block);
+                }
                 kept::keep(self.options, attrs, block);
                 runs::nest(self.options, block);
             }

@@ -44,6 +44,7 @@ pub use crate::__without_host as with_host;
 pub use crate::acc::TracedThread;
 pub use crate::element::enums::Fieldless;
 pub use crate::element::validity::check_elements;
+pub use crate::index::conversion;
 pub use crate::index::runs::{LoopItems, OneRun};
 pub use crate::lanes::{ComplexCpuMath, CpuMath};
 pub use crate::launch::composite::{declare_field, declare_index, one_of};

@@ -62,6 +62,9 @@ pub fn lower(
     let counts_lanes = mentions(block.to_token_stream(), "LANES");
     let mut block = block.clone();
     crate::item::mark_inner_items(options, &mut block);
+    if !is_twin_only {
+        crate::tokens::for_twin(params, &mut block);
+    }
     let mut signature: TokenStream = params.iter().map(|(pat, ty)| quote!(#pat #ty)).collect();
     if let Output::Named(ty) = output {
         ty.to_tokens(&mut signature);

@@ -10,7 +10,7 @@ use syn::{
 
 use crate::generics::{arguments, markers, mentions, without_lifetimes};
 use crate::signature::{DeviceFn, generated};
-use crate::{Options, kept, progress, runs};
+use crate::{Options, kept, progress, runs, tokens};
 
 const SHAPE: &str = "a kernel starts as `fn name<A: Acc>(acc: &A, …)`";
 
@@ -124,6 +124,7 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
             }
         };
     };
+    tokens::for_cpus(options, &[], &mut item.block);
     kept::keep(options, &mut item.attrs, &mut item.block);
     if !options.hides_progress {
         progress::for_cpus(options, &mut item);
