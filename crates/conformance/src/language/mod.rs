@@ -4,6 +4,7 @@ mod arithmetic;
 mod branches;
 mod captures;
 mod choices;
+mod comparisons;
 mod control;
 mod data;
 mod enums;
@@ -28,6 +29,7 @@ cases! {
     functions::{by_value_argument, references, methods_and_traits, operators, closures, macro_hygiene},
     enums::{enums_with_fields, results, option_methods, derived_comparisons, rich_patterns},
     names::{renamed_variants, methods_named_as_math},
+    comparisons::{comparison_methods},
     guards::{guards_of_inner_alternatives},
     slices::{slice_ranges, slice_patterns, slice_changes, slice_chunks, slice_searches, slice_sorts, views_as_slices, slice_failures},
     iterators::{adaptors, reversed_adaptors, consumers, partly_consumed, ranges_at_their_limits, own_iterators, functions_as_values, barriers_in_chains},

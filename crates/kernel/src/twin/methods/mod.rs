@@ -19,7 +19,9 @@ pub(crate) mod wrappers;
 /// What every witness imports.
 pub mod in_scope {
     pub use super::bytes::ByteMethods as _;
-    pub use super::compare::{OrdMethods as _, OrderingMethods as _, PartialOrdMethods as _};
+    pub use super::compare::{
+        OrdMethods as _, OrderingMethods as _, PartialEqMethods as _, PartialOrdMethods as _,
+    };
     pub use super::convert::{
         AsMutMethods as _, AsRefMethods as _, CloneMethods as _, DefaultMethods as _,
         FromMethods as _, IntoMethods as _, TryFromMethods as _, TryIntoMethods as _,
