@@ -10,7 +10,7 @@ use vicugna_ir::{Collective, Fence, Position};
 use vicugna_macros::device;
 use vicugna_simd::{Floats, Integers, Isa, MaskRegister};
 
-use crate::lanes::ScalarOnTheLeft;
+use crate::lanes::{IntegerOnTheLeft, ScalarOnTheLeft};
 use crate::launch::block::Member;
 use crate::sealed::Sealed;
 use crate::view::shared;
@@ -54,6 +54,7 @@ pub trait Acc:
     + Sized
     + ScalarOnTheLeft<f32, <Self as Acc>::F32>
     + ScalarOnTheLeft<f64, <Self as Acc>::F64>
+    + IntegerOnTheLeft<<Self as Acc>::U32>
     + 'static
 {
     /// The number of lanes: up to 32 on a CPU, and 1 on a GPU.

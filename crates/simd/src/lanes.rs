@@ -156,6 +156,28 @@ operators! { Floats<FloatRegister>:
     Div::div, DivAssign::div_assign = div;
 }
 
+/// No instruction set has a remainder, so it is taken lane by lane.
+impl<R: FloatRegister> ops::Rem for Floats<R> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn rem(self, other: Self) -> Self {
+        let mut values = self.to_array();
+        let divisors = other.to_array();
+        for lane in 0..Self::LANES {
+            values[lane] = values[lane] % divisors[lane];
+        }
+        Self::load(&values)
+    }
+}
+
+impl<R: FloatRegister> ops::RemAssign for Floats<R> {
+    #[inline(always)]
+    fn rem_assign(&mut self, other: Self) {
+        *self = *self % other;
+    }
+}
+
 impl<R: FloatRegister> ops::Neg for Floats<R> {
     type Output = Self;
 

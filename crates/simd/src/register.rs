@@ -75,7 +75,9 @@ pub trait FloatRegister: Register<Scalar: Precision> {
 }
 
 /// `f32` or `f64`.
-pub trait Precision: Coefficients + Copy + Into<f64> + 'static {
+pub trait Precision:
+    Coefficients + Copy + Into<f64> + std::ops::Rem<Output = Self> + 'static
+{
     /// `value as Self`.
     fn of(value: f64) -> Self;
 }

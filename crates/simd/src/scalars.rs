@@ -28,13 +28,14 @@ macro_rules! on_the_right {
 }
 
 macro_rules! on_the_left {
-    ($scalar:ty: $trait:ident::$method:ident) => {
-        impl<R: FloatRegister<Scalar = $scalar>> ops::$trait<Floats<R>> for $scalar {
-            type Output = Floats<R>;
+    ($scalar:ty, $lanes:ident<$register:ident>: $trait:ident::$method:ident) => {
+        impl<R: $register<Scalar = $scalar>> ops::$trait<$lanes<R>> for $scalar {
+            type Output = $lanes<R>;
 
             #[inline(always)]
-            fn $method(self, other: Floats<R>) -> Floats<R> {
-                <Floats<R> as ops::$trait>::$method(Floats::splat(self), other)
+            #[track_caller]
+            fn $method(self, other: $lanes<R>) -> $lanes<R> {
+                <$lanes<R> as ops::$trait>::$method($lanes::splat(self), other)
             }
         }
     };
@@ -43,8 +44,8 @@ macro_rules! on_the_left {
 macro_rules! floats {
     ($($trait:ident::$method:ident, $assign:ident::$assign_method:ident;)*) => {$(
         on_the_right!([S: Precision, R: FloatRegister<Scalar = S>] Floats<R>, S: $trait::$method, $assign::$assign_method);
-        on_the_left!(f32: $trait::$method);
-        on_the_left!(f64: $trait::$method);
+        on_the_left!(f32, Floats<FloatRegister>: $trait::$method);
+        on_the_left!(f64, Floats<FloatRegister>: $trait::$method);
     )*};
 }
 
@@ -53,11 +54,13 @@ floats! {
     Sub::sub, SubAssign::sub_assign;
     Mul::mul, MulAssign::mul_assign;
     Div::div, DivAssign::div_assign;
+    Rem::rem, RemAssign::rem_assign;
 }
 
 macro_rules! integers {
     ($($trait:ident::$method:ident, $assign:ident::$assign_method:ident;)*) => {$(
         on_the_right!([R: Register<Scalar = u32>] Integers<R>, u32: $trait::$method, $assign::$assign_method);
+        on_the_left!(u32, Integers<Register>: $trait::$method);
     )*};
 }
 

@@ -76,6 +76,80 @@ pub fn integer_lanes<B: Backend>(queue: &Queue<B>) -> Outcome {
     holds(fault.location.as_ref().is_some_and(|(file, _)| file == file!()), fault)
 }
 
+#[device]
+fn from_the_left<U: IntegerLanes>(n: U, k: u32) -> U {
+    (1000 - n) + 3 * n + (k + n) + 500 / (n + 1) + k % (n + 1) + (1 << (n & 7)) + (k >> (n % 3))
+}
+
+#[device]
+fn wrapped<T: Real>(mut x: T, period: T::Scalar) -> T {
+    x %= period;
+    x.clamp(T::of(1.0), period) + period % (x + T::of(1.0))
+}
+
+#[kernel]
+fn mix_more<A: Acc>(acc: &A, k: u32, most: f32, mut n: ViewMut<u32>, mut x: ViewMut<f32>) {
+    for lanes in acc.lanes(n.len()) {
+        let index = lanes.indices();
+        n.store(
+            lanes,
+            from_the_left(index, k) + ((0xf0 & index) ^ (k | index)) + (5 ^ (2 * index)),
+        );
+        let y = A::F32::from_u32(index);
+        let exact = (y % 4.0).clamp(0.5, most) + 100.0 % (y + 1.0) + wrapped(y, 5.0);
+        let rounded = (y + 1.0).log(10.0) + y.hypot(3.0) + y.atan2(2.0);
+        x.store(lanes, exact.copysign(-1.0) + rounded);
+    }
+}
+
+pub fn scalars_on_either_side<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let division = WorkDiv::covering(LEN as usize);
+    let mut n = Buffer::zeroed(queue.device(), LEN as usize)?;
+    let mut x = Buffer::zeroed(queue.device(), LEN as usize)?;
+    queue.enqueue(division, mix_more::task(45, 2.5, &mut n, &mut x))?;
+    let integers = |n: u32| from_the_left(n, 45) + ((0xf0 & n) ^ (45 | n)) + (5 ^ (2 * n));
+    same(queue.download(&n)?, (0..LEN).map(integers))?;
+    for (found, y) in queue.download(&x)?.into_iter().zip((0..LEN).map(|i| i as f32)) {
+        let wrapped = (y % 5.0).clamp(1.0, 5.0) + 5.0 % (y % 5.0 + 1.0);
+        let exact = (y % 4.0).clamp(0.5, 2.5) + 100.0 % (y + 1.0) + wrapped;
+        let expected = (y + 1.0).log(10.0) + y.hypot(3.0) + y.atan2(2.0) - exact;
+        holds((found - expected).abs() < 1e-3, (y, found, expected))?;
+    }
+
+    let launched = queue.enqueue(division, mix_more::task(45, 0.25, &mut n, &mut x));
+    let fault = fault(queue, launched)?;
+    same([fault.message.as_str()], ["min > max, or either was NaN. min = 0.5, max = 0.25"])?;
+    holds(fault.location.as_ref().is_some_and(|(file, _)| file == file!()), fault)
+}
+
+/// The bounds that let a `u32` stand left of lanes must not decide the type of a literal.
+#[kernel]
+fn infer_literals<A: Acc>(_acc: &A, bits: u32, signed: i32, out: AtomicView<i64>) {
+    let byte: u8 = 1 << signed;
+    let wide: u64 = 1 << (bits + 9);
+    let index = 1;
+    let step = 2;
+    let shifted = (bits >> index) as i64 + (signed << step) as i64;
+    let values = [
+        (1 << bits) as i64,
+        (-8 >> bits) as i64,
+        (2 - 3) as i64,
+        (1 << 31) as i64,
+        (6 & 3 ^ 1 | -8) as i64 + (-7 / 2 * 3 % 5) as i64,
+        i64::from(byte) + wide as i64,
+        shifted + [10, 20, 30][index] + [100, 200, 300][step],
+    ];
+    for (place, value) in values.into_iter().enumerate() {
+        out.set(place, value);
+    }
+}
+
+pub fn literals_beside_lanes<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let mut out = Buffer::zeroed(queue.device(), 7)?;
+    queue.enqueue(WorkDiv::new(1, 1, 1), infer_literals::task(31, 3, &mut out))?;
+    same(queue.download(&out)?, [-1 << 31, -1, -1, -1 << 31, -9, 8 + (1 << 40), 347])
+}
+
 #[kernel]
 fn gather_own<A: Acc>(acc: &A, from: View<f32>, mut to: ViewMut<f32>) {
     for lanes in acc.lanes(to.len()) {

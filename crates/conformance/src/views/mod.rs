@@ -23,7 +23,7 @@ cases! {
     collections::{lane_tails, aosoa_rows, jagged_rows, jagged_lanes_written, lanes_gather, lanes_search},
     iterators::{view_iterators},
     mixing::{lanes_with_scalars, integer_lanes, lane_indices, token_arithmetic},
-    mixing::{token_in_message},
+    mixing::{token_in_message, scalars_on_either_side, literals_beside_lanes},
     tokens::{tokens_as_numbers, tokens_in_contexts, tokens_in_conditions, values_beside_tokens},
     tokens::{tokens_cost_nothing, ranges_of_views},
     runs::{exits_across_runs},

@@ -8,9 +8,9 @@ use std::ops::{
 use vicugna_macros::device;
 use vicugna_simd::{IntegerMask, Integers, Register};
 
-use super::Lanes;
+use super::{IntegerOnTheLeft, Lanes};
 
-/// `u32`, or lanes of it. Each operator takes other lanes or a `u32` on its right.
+/// `u32`, or lanes of it. Each operator takes other lanes, or a `u32` on either side.
 ///
 /// A divisor of zero is a failure in any lane, even in an idle one.
 ///
@@ -25,6 +25,7 @@ use super::Lanes;
 #[device(unsafe sealed)]
 pub trait IntegerLanes:
     Lanes<Scalar = u32>
+    + IntegerOnTheLeft<Self>
     + Not<Output = Self>
     + Div<Output = Self>
     + Div<u32, Output = Self>

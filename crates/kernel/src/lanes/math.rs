@@ -10,25 +10,24 @@ use vicugna_simd::{Floats, Math};
 use super::{Accepts, RealRegister};
 
 macro_rules! cpu_math {
-    ($($alias:ident = $function:ident($($other:ident)?);)*) => {
+    ($($alias:ident = $function:ident($($other:ident: $operand:ident)?);)*) => {
         pub trait CpuMath: Copy {
-            $(fn $alias(self $(, $other: Self)?) -> Self;)*
+            $(fn $alias$(<$operand>)?(self $(, $other: $operand)?) -> Self $(where Self: Accepts<$operand>)?;)*
 
             fn sin_cos_on_cpus(self) -> (Self, Self);
-            fn log_on_cpus(self, base: Self) -> Self;
-            fn powf_on_cpus<E>(self, exponent: E) -> Self where Self: Accepts<E>;
+            fn log_on_cpus<B>(self, base: B) -> Self where Self: Accepts<B>;
         }
 
-        cpu_math!(@impl [] f32, Math; $($alias = $function($($other)?);)*);
-        cpu_math!(@impl [] f64, Math; $($alias = $function($($other)?);)*);
-        cpu_math!(@impl [R: RealRegister] Floats<R>, Self; $($alias = $function($($other)?);)*);
+        cpu_math!(@impl [] f32, Math; $($alias = $function($($other: $operand)?);)*);
+        cpu_math!(@impl [] f64, Math; $($alias = $function($($other: $operand)?);)*);
+        cpu_math!(@impl [R: RealRegister] Floats<R>, Self; $($alias = $function($($other: $operand)?);)*);
     };
-    (@impl [$($params:tt)*] $ty:ty, $owner:ident; $($alias:ident = $function:ident($($other:ident)?);)*) => {
+    (@impl [$($params:tt)*] $ty:ty, $owner:ident; $($alias:ident = $function:ident($($other:ident: $operand:ident)?);)*) => {
         impl<$($params)*> CpuMath for $ty {
             $(
                 #[inline(always)]
-                fn $alias(self $(, $other: Self)?) -> Self {
-                    $owner::$function(self $(, $other)?)
+                fn $alias$(<$operand>)?(self $(, $other: $operand)?) -> Self $(where Self: Accepts<$operand>)? {
+                    $owner::$function(self $(, <Self as Accepts<$operand>>::__as_lanes($other))?)
                 }
             )*
 
@@ -38,13 +37,8 @@ macro_rules! cpu_math {
             }
 
             #[inline(always)]
-            fn log_on_cpus(self, base: Self) -> Self {
-                $owner::ln(self) / $owner::ln(base)
-            }
-
-            #[inline(always)]
-            fn powf_on_cpus<E>(self, exponent: E) -> Self where Self: Accepts<E> {
-                $owner::powf(self, <Self as Accepts<E>>::__as_lanes(exponent))
+            fn log_on_cpus<B>(self, base: B) -> Self where Self: Accepts<B> {
+                $owner::ln(self) / $owner::ln(<Self as Accepts<B>>::__as_lanes(base))
             }
         }
     };
@@ -56,7 +50,7 @@ cpu_math! {
     asin_on_cpus = asin();
     asinh_on_cpus = asinh();
     atan_on_cpus = atan();
-    atan2_on_cpus = atan2(x);
+    atan2_on_cpus = atan2(x: X);
     atanh_on_cpus = atanh();
     cbrt_on_cpus = cbrt();
     cos_on_cpus = cos();
@@ -64,11 +58,12 @@ cpu_math! {
     exp_on_cpus = exp();
     exp2_on_cpus = exp2();
     exp_m1_on_cpus = exp_m1();
-    hypot_on_cpus = hypot(other);
+    hypot_on_cpus = hypot(other: Other);
     ln_on_cpus = ln();
     ln_1p_on_cpus = ln_1p();
     log10_on_cpus = log10();
     log2_on_cpus = log2();
+    powf_on_cpus = powf(exponent: Exponent);
     sin_on_cpus = sin();
     sinh_on_cpus = sinh();
     tan_on_cpus = tan();

@@ -1,6 +1,6 @@
 //! The bounds that let generic code mix lanes with scalars. Users never name them.
 
-use std::ops::{Add, Div, Mul, Sub};
+use std::ops::{Add, BitAnd, BitOr, BitXor, Div, Mul, Rem, Shl, Shr, Sub};
 
 use vicugna_simd::{FloatRegister, Floats, IntegerMask, Integers, Register};
 
@@ -38,14 +38,22 @@ accepts! {
     [S: Number, R: FloatRegister<Scalar = S>] Floats<R>, |scalar: S| Self::splat(scalar);
 }
 
-/// The four basic operators, with an `R` on the right and as the result.
+/// The five operators of arithmetic, with an `R` on the right and as the result.
 pub trait Arithmetic<R>:
-    Add<R, Output = R> + Sub<R, Output = R> + Mul<R, Output = R> + Div<R, Output = R>
+    Add<R, Output = R>
+    + Sub<R, Output = R>
+    + Mul<R, Output = R>
+    + Div<R, Output = R>
+    + Rem<R, Output = R>
 {
 }
 
 impl<L, R> Arithmetic<R> for L where
-    L: Add<R, Output = R> + Sub<R, Output = R> + Mul<R, Output = R> + Div<R, Output = R>
+    L: Add<R, Output = R>
+        + Sub<R, Output = R>
+        + Mul<R, Output = R>
+        + Div<R, Output = R>
+        + Rem<R, Output = R>
 {
 }
 
@@ -70,6 +78,40 @@ pub trait ScalarOnTheLeft<S, L>:
 }
 
 impl<T, S: Arithmetic<L> + Arithmetic<S>, L> ScalarOnTheLeft<S, L> for T {}
+
+/// Arithmetic and the bit operations, with an `R` on the right and as the result.
+pub trait Bitwise<R>:
+    Arithmetic<R> + BitAnd<R, Output = R> + BitOr<R, Output = R> + BitXor<R, Output = R>
+{
+}
+
+impl<L, R> Bitwise<R> for L where
+    L: Arithmetic<R> + BitAnd<R, Output = R> + BitOr<R, Output = R> + BitXor<R, Output = R>
+{
+}
+
+/// Both shifts by an `R`, with an `O` as the result.
+pub trait Shifts<R, O>: Shl<R, Output = O> + Shr<R, Output = O> {}
+
+impl<L: Shl<R, Output = O> + Shr<R, Output = O>, R, O> Shifts<R, O> for L {}
+
+/// As [`ScalarOnTheLeft`], for a `u32` to the left of the lanes `L`.
+///
+/// Each bound that integers alone can meet has its like for `i32`, on each side that a shift leaves
+/// free. With two to choose from, rustc infers no literal's type from them.
+pub trait IntegerOnTheLeft<L>:
+    Names<u32, __Named = u32>
+    + Names<u32, __Named: Bitwise<L> + Shifts<L, L>>
+    + Names<u32, __Named: Bitwise<u32> + Shifts<u32, u32> + Shifts<i32, u32>>
+    + Names<i32, __Named = i32>
+    + Names<i32, __Named: Bitwise<i32> + Shifts<u32, i32> + Shifts<i32, i32>>
+{
+}
+
+impl<T, L> IntegerOnTheLeft<L> for T where
+    u32: Bitwise<L> + Shifts<L, L> + Bitwise<u32> + Shifts<u32, u32> + Shifts<i32, u32>
+{
+}
 
 /// A register of `f32` or `f64`, whose lanes are [`Real`](super::Real).
 pub trait RealRegister:

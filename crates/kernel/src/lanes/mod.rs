@@ -15,7 +15,7 @@ use vicugna_simd::{FloatRegister, Floats, IntegerMask, Integers, Register};
 pub use integer::IntegerLanes;
 pub use mask::{Mask, Select};
 pub use math::{ComplexCpuMath, CpuMath};
-pub(crate) use mixing::{Accepts, RealRegister, ScalarOnTheLeft};
+pub(crate) use mixing::{Accepts, IntegerOnTheLeft, RealRegister, ScalarOnTheLeft};
 pub(crate) use real::with_formulas;
 pub use real::{Float, Real};
 

@@ -1,14 +1,15 @@
 //! Floating-point numbers in lanes.
 
 use std::fmt::{Debug, Display, LowerExp};
-use std::ops::{Div, DivAssign, Neg};
+use std::ops::{Div, DivAssign, Neg, Rem, RemAssign};
 
 use vicugna_ir::MathFn;
 use vicugna_macros::device;
 use vicugna_simd::{Floats, IntegerMask, Integers};
 
 use super::{
-    Accepts, CpuMath, IntegerLanes, Lanes, RealRegister, ScalarOnTheLeft, inherent, inherent_mixed,
+    Accepts, CpuMath, IntegerLanes, Lanes, Mask, RealRegister, ScalarOnTheLeft, inherent,
+    inherent_mixed,
 };
 use crate::__private::Printable;
 use crate::__private::builtin::cast;
@@ -20,7 +21,6 @@ macro_rules! with_functions {
     ($then:ident) => {
         $then! {
             abs() -> Self;
-            copysign(sign: Self) -> Self;
             floor() -> Self;
             ceil() -> Self;
             round_ties_even() -> Self;
@@ -47,8 +47,6 @@ macro_rules! with_functions {
             sinh() -> Self;
             cosh() -> Self;
             tanh() -> Self;
-            hypot(other: Self) -> Self;
-            atan2(x: Self) -> Self;
             is_sign_negative() -> Self::Mask;
         }
     };
@@ -62,6 +60,9 @@ macro_rules! with_mixed_functions {
             max(other: Other) -> Self;
             mul_add(factor: Factor, term: Term) -> Self;
             powf(exponent: Exponent) -> Self;
+            copysign(sign: Sign) -> Self;
+            hypot(other: Other) -> Self;
+            atan2(x: X) -> Self;
         }
     };
 }
@@ -75,7 +76,6 @@ macro_rules! with_formulas {
             fn is_infinite(x) -> Self::Mask { x.abs().equals(Self::of(f64::INFINITY)) }
             fn is_nan(x) -> Self::Mask { !x.equals(x) }
             fn is_sign_positive(x) -> Self::Mask { !x.is_sign_negative() }
-            fn log(x, base: Self) -> Self { x.ln() / base.ln() }
             fn to_degrees(x) -> Self { x * Self::of(180.0 / std::f64::consts::PI) }
             fn to_radians(x) -> Self { x * (Self::of(std::f64::consts::PI) / Self::of(180.0)) }
             fn powi(x, exponent: i32) -> Self {
@@ -106,6 +106,29 @@ macro_rules! provide {
             $body
         }
     )*};
+}
+
+/// Further functions whose operands may be scalars. `FloatMethods` has their twins, so `#[device]` must
+/// not see them.
+macro_rules! declare_further {
+    () => {
+        /// As [`f32::log`], lane by lane. It takes scalars too.
+        #[inline(always)]
+        fn log<Base>(self, base: Base) -> Self
+        where
+            Self: Accepts<Base>,
+        {
+            self.ln() / <Self as Accepts<Base>>::__as_lanes(base).ln()
+        }
+
+        /// As [`f32::clamp`], lane by lane. It takes scalars too.
+        ///
+        /// Bounds that are out of order or NaN are a failure in any lane, even in an idle one.
+        #[track_caller]
+        fn clamp<Least, Most>(self, least: Least, most: Most) -> Self
+        where
+            Self: Accepts<Least> + Accepts<Most>;
+    };
 }
 
 macro_rules! declare {
@@ -156,6 +179,10 @@ pub trait Real:
     + DivAssign
     + Div<Self::Scalar, Output = Self>
     + DivAssign<Self::Scalar>
+    + Rem<Output = Self>
+    + RemAssign
+    + Rem<Self::Scalar, Output = Self>
+    + RemAssign<Self::Scalar>
     + ScalarOnTheLeft<<Self as Lanes>::Scalar, Self>
     + ScalarOnTheLeft<f32, f32>
     + ScalarOnTheLeft<f64, f64>
@@ -194,6 +221,7 @@ pub trait Real:
     fn rsqrt(self) -> Self;
 
     with_formulas!(provide);
+    declare_further!();
 }
 
 /// `f32` or `f64`: the precision in which a buffer stores what a kernel loads as lanes.
@@ -210,6 +238,13 @@ pub trait Float:
 {
     /// `A::F32` or `A::F64`.
     type Lanes<A: Acc>: Real<Scalar = Self, Mask = A::Mask, U32 = A::U32>;
+}
+
+/// Fails as `f32::clamp` does, but at the caller's line.
+#[inline(always)]
+#[track_caller]
+fn check_bounds<F: Float>(least: F, most: F) {
+    assert!(least <= most, "min > max, or either was NaN. min = {least:?}, max = {most:?}");
 }
 
 macro_rules! float {
@@ -234,6 +269,17 @@ macro_rules! float {
             #[inline(always)]
             fn from_u32(integer: u32) -> $ty {
                 integer as $ty
+            }
+
+            #[inline(always)]
+            fn clamp<Least, Most>(self, least: Least, most: Most) -> $ty
+            where
+                Self: Accepts<Least> + Accepts<Most>,
+            {
+                let least = <Self as Accepts<Least>>::__as_lanes(least);
+                let most = <Self as Accepts<Most>>::__as_lanes(most);
+                check_bounds(least, most);
+                Self::clamp(self, least, most)
             }
 
             // std's inverse hyperbolic functions lose many digits near the ends of their domains.
@@ -285,6 +331,22 @@ impl<R: RealRegister> Real for Floats<R> {
     #[inline(always)]
     fn of(value: f64) -> Self {
         Self::of(value)
+    }
+
+    #[inline(always)]
+    fn clamp<Least, Most>(self, least: Least, most: Most) -> Self
+    where
+        Self: Accepts<Least> + Accepts<Most>,
+    {
+        let least = <Self as Accepts<Least>>::__as_lanes(least);
+        let most = <Self as Accepts<Most>>::__as_lanes(most);
+        let is_in_order = least.at_most(most);
+        if !is_in_order.all() {
+            let lane = is_in_order.bits().trailing_ones() as usize;
+            check_bounds(least.lane(lane), most.lane(lane));
+        }
+        let capped = most.less_than(self).select(most, self);
+        self.less_than(least).select(least, capped)
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@ use vicugna_macros::device;
 use vicugna_simd::Floats;
 
 use super::integer::{Integer, IntegerMethods};
-use crate::__private::builtin::{binary, cast, convert};
+use crate::__private::builtin::{binary, cast, convert, identity};
 use crate::lanes::{Accepts, RealRegister, with_formulas};
 use crate::{Float, Lanes, Mask, Number, Real};
 
@@ -41,9 +41,6 @@ macro_rules! with_twins {
             asinh() = Asinh;
             acosh() = Acosh;
             atanh() = Atanh;
-            copysign(other) = Copysign;
-            hypot(other) = Hypot;
-            atan2(other) = Atan2;
         }
     };
 }
@@ -51,14 +48,17 @@ macro_rules! with_twins {
 macro_rules! float_methods {
     (
         [$(fn $formula:ident($x:ident $(, $argument:ident: $ty:ty)*) -> $out:ty $body:block)*]
-        $($method:ident($($name:ident),*) = $function:ident;)*
+        $($method:ident() = $function:ident;)*
     ) => {
         /// The methods that floats share with [`Real`].
         #[device(unsafe twins_only)]
         pub trait FloatMethods: Lanes {
+            /// `Self::Scalar`, known to be a float.
+            type __Lane: Float;
+
             $(
                 #[builtin(unsafe { |t, a| t.math(MathFn::$function, a) })]
-                fn $method(self $(, $name: Self)*) -> Self;
+                fn $method(self) -> Self;
             )*
 
             $(
@@ -79,6 +79,34 @@ macro_rules! float_methods {
 
             #[builtin(unsafe { |t, a| t.math(MathFn::MulAdd, a) })]
             fn mul_add<F, T>(self, factor: F, term: T) -> Self where Self: Accepts<F> + Accepts<T>;
+
+            #[builtin(unsafe { |t, a| t.math(MathFn::Copysign, a) })]
+            fn copysign<R>(self, sign: R) -> Self where Self: Accepts<R>;
+
+            #[builtin(unsafe { |t, a| t.math(MathFn::Hypot, a) })]
+            fn hypot<R>(self, other: R) -> Self where Self: Accepts<R>;
+
+            #[builtin(unsafe { |t, a| t.math(MathFn::Atan2, a) })]
+            fn atan2<R>(self, x: R) -> Self where Self: Accepts<R>;
+
+            fn log<B>(self, base: B) -> Self where Self: Real + Accepts<B> {
+                self.ln() / recast::<B, Self>(base).ln()
+            }
+
+            #[track_caller]
+            fn clamp<L, M>(self, least: L, most: M) -> Self where Self: Accepts<L> + Accepts<M> {
+                let value: Self::__Lane = recast(self);
+                let least: Self::__Lane = recast(least);
+                let most: Self::__Lane = recast(most);
+                assert!(least <= most, "min > max, or either was NaN. min = {least:?}, max = {most:?}");
+                recast::<Self::__Lane, Self>(if value < least {
+                    least
+                } else if value > most {
+                    most
+                } else {
+                    value
+                })
+            }
 
             fn sin_cos(self) -> (Self, Self) {
                 (self.sin(), self.cos())
@@ -101,14 +129,26 @@ macro_rules! float_methods {
 
 with_formulas!(with_twins);
 
-impl FloatMethods for f32 {}
-impl FloatMethods for f64 {}
+/// A scalar or lanes as the other. The tracer holds both as one number.
+#[device(unsafe twins_only)]
+#[builtin(unsafe { identity })]
+fn recast<From, To>(number: From) -> To {}
 
-impl<R: RealRegister> FloatMethods for Floats<R> {}
+impl FloatMethods for f32 {
+    type __Lane = f32;
+}
+
+impl FloatMethods for f64 {
+    type __Lane = f64;
+}
+
+impl<R: RealRegister> FloatMethods for Floats<R> {
+    type __Lane = R::Scalar;
+}
 
 /// The methods that lanes lack.
 #[device(unsafe twins_only)]
-pub trait ScalarFloatMethods: Float + std::ops::Rem<Output = Self> {
+pub trait ScalarFloatMethods: Float {
     type Bits: IntegerMethods;
     /// The bits of the least positive number that is normal.
     const LEAST_NORMAL_BITS: Self::Bits;
@@ -148,18 +188,6 @@ pub trait ScalarFloatMethods: Float + std::ops::Rem<Output = Self> {
             (self + other) * half
         } else {
             self * half + other * half
-        }
-    }
-
-    #[track_caller]
-    fn clamp(self, least: Self, most: Self) -> Self {
-        assert!(least <= most, "min > max, or either was NaN. min = {least:?}, max = {most:?}");
-        if self < least {
-            least
-        } else if self > most {
-            most
-        } else {
-            self
         }
     }
 
