@@ -1,6 +1,6 @@
 //! What the host passes for parameters that are made of other parameters.
 
-use vicugna_kernel::launch::Param;
+use vicugna_kernel::launch::{Each, Param};
 use vicugna_runtime::{Backend, Task};
 
 use crate::Argument;
@@ -22,7 +22,7 @@ impl<S: Argument + Param> Argument for Option<S> {
     }
 }
 
-impl<S: Argument, const N: usize> Argument for [S; N] {
+impl<S: Argument, const N: usize> Argument for Each<S, N> {
     type Host<'a, B: Backend> = [S::Host<'a, B>; N];
 
     fn pass<'a: 'task, 'task, B: Backend>(items: Self::Host<'a, B>, task: &mut Task<'task, B>) {

@@ -1,6 +1,7 @@
 //! Parameters that are made of other parameters. `#[device]` writes the like for structs and enums.
 
 use std::any::TypeId;
+use std::marker::PhantomData;
 
 use vicugna_ir::trace::{Tracer, Value};
 use vicugna_ir::{BinaryOp, Constant, Scalar};
@@ -62,13 +63,18 @@ unsafe impl<P: Param> Param for Option<P> {
     }
 }
 
+/// Names `[P; N]` for any parameter `P`. The macros write it for an array that may hold structs of
+/// views, or enums with fields.
+#[derive(Debug)]
+pub struct Each<P, const N: usize>(PhantomData<P>);
+
 /// An array of elements is an element, so only arrays of what is no element can be listed here.
 macro_rules! arrays {
-    ($([$($params:tt)*] $item:ty;)*) => {$(
+    ($([$($params:tt)*] $array:ty, $item:ty;)*) => {$(
         // SAFETY: each method takes the words of one item after another.
-        unsafe impl<$($params)*, const N: usize> Param for [$item; N] where $item: Param {
+        unsafe impl<$($params)*, const N: usize> Param for $array where $item: Param {
             type For<'a> = [<$item as Param>::For<'a>; N];
-            type Static = [<$item as Param>::Static; N];
+            type Static = Each<<$item as Param>::Static, N>;
 
             #[inline(always)]
             unsafe fn from_words<'a>(mut next: impl FnMut() -> u64) -> Self::For<'a> {
@@ -89,8 +95,9 @@ macro_rules! arrays {
 }
 
 arrays! {
-    ['v, T, L: Layout<T>, A: Access] View<'v, T, L, A>;
-    [P] Option<P>;
+    ['v, T, L: Layout<T>, A: Access] [View<'v, T, L, A>; N], View<'v, T, L, A>;
+    [P] [Option<P>; N], Option<P>;
+    [P] Each<P, N>, P;
 }
 
 /// Declares the parameters of a field, and gives its name and value.

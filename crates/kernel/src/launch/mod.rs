@@ -14,7 +14,7 @@ use vicugna_ir::ValidModule;
 use vicugna_ir::trace::{Entry, Function, Overflow, Survey, TraceError, Tracer, Value};
 
 pub use arguments::{Arguments, ByValue, Copied, Param, RawArguments};
-pub use composite::Both;
+pub use composite::{Both, Each};
 pub use native::{Blocks, NativeKernel};
 pub use progress::Progress;
 pub use stack::{local_array, trim_stacks};
