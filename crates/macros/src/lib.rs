@@ -20,6 +20,7 @@
 //! code that compiles only if rustc resolves each name as the macro has.
 #![forbid(unsafe_code)]
 
+mod arrays;
 mod body;
 mod closure;
 mod element;

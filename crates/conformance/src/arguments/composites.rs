@@ -226,6 +226,58 @@ pub fn structs_of_views<B: Backend>(queue: &Queue<B>) -> Outcome {
     same(queue.download(&count)?, [4])
 }
 
+#[device]
+struct Stack<'a, const N: usize> {
+    layers: [Tiles<'a>; N],
+    scales: [Scale; 2],
+}
+
+#[kernel]
+fn look_up_all<A: Acc, const N: usize>(
+    acc: &A,
+    stack: Stack<N>,
+    spares: Option<[Tiles; 1]>,
+    metrics: [Metric<i32>; 2],
+    grid: [[View<u32>; 2]; 1],
+    scales: [Scale; 2],
+    mut outputs: [Outputs<u32>; N],
+) {
+    for i in acc.elements(outputs[0].0.len()) {
+        for (k, (layer, out)) in stack.layers.iter().zip(&mut outputs).enumerate() {
+            let spare = spares.map_or(0, |[tiles]| tiles.first_in(i));
+            out.0[i] = stack.scales[k].factor * layer.first_in(i) + spare + grid[0][k][i];
+            out.1.fetch_add(0, measured(Some(metrics[k]), 4) as u32 * scales[k].factor);
+        }
+    }
+}
+
+pub fn arrays_of_structs_of_views<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let offsets = [queue.upload(&[2, 0])?, queue.upload(&[1, 1])?];
+    let content = queue.upload(&[5, 6, 7])?;
+    let tiles = |k: usize| Arguments::<Tiles, _> { offsets: &offsets[k], content: &content };
+    let scales = [10, 100].map(|factor| Scale { factor, is_used: true });
+    let metrics = [Metric::Euclid, Metric::Weighted(3, [10, 2])];
+    for (has_spares, spare) in [(false, 0), (true, 6)] {
+        let mut found = [queue.upload(&[0, 0])?, queue.upload(&[0, 0])?];
+        let mut sums = [queue.upload(&[0])?, queue.upload(&[0])?];
+        let [first_found, second_found] = &mut found;
+        let [first_sum, second_sum] = &mut sums;
+        let outputs = [
+            Arguments::<Outputs<u32>, _> { 0: first_found, 1: first_sum },
+            Arguments::<Outputs<u32>, _> { 0: second_found, 1: second_sum },
+        ];
+        let stack = Arguments::<Stack<2>, _> { layers: [tiles(0), tiles(1)], scales };
+        let spares = has_spares.then(|| [tiles(1)]);
+        let grid = [[&content, &offsets[0]]];
+        let task = look_up_all::task(stack, spares, metrics, grid, scales, outputs);
+        queue.enqueue(WorkDiv::covering(2), task)?;
+        same(queue.download(&found[0])?, [75 + spare, 56 + spare])?;
+        same(queue.download(&found[1])?, [602 + spare, 600 + spare])?;
+        same([queue.download(&sums[0])?[0], queue.download(&sums[1])?[0]], [80, 4000])?;
+    }
+    Ok(())
+}
+
 /// Types that no kernel can take. They must compile all the same.
 #[expect(private_interfaces, reason = "a private field must not be an error")]
 mod no_parameters {

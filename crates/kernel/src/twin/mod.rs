@@ -49,7 +49,7 @@ pub use crate::index::runs::{LoopItems, OneRun};
 pub use crate::lanes::{ComplexCpuMath, CpuMath};
 pub use crate::launch::composite::{declare_field, declare_index, one_of};
 pub use crate::launch::progress::{HeldElements, KernelLines, LoopItem, ProgressGuard};
-pub use crate::launch::{Arguments, Both, ByValue, Kernel, Param, local_array};
+pub use crate::launch::{Arguments, Both, ByValue, Each, Kernel, Param, local_array};
 pub use crate::soa::{Column, ColumnElement, CopyFamily, Family, Soa, SoaField};
 pub use crate::view::access::Access;
 pub use crate::view::cursor::Cursor;

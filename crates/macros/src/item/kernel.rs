@@ -8,6 +8,7 @@ use syn::{
     Error, GenericParam, Generics, Ident, ItemFn, Lifetime, Pat, ReturnType, Type, parse_quote,
 };
 
+use crate::arrays::as_parameter;
 use crate::generics::{arguments, markers, mentions, without_lifetimes};
 use crate::signature::{DeviceFn, generated};
 use crate::{Options, kept, progress, runs, tokens};
@@ -46,13 +47,14 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
     // With one lifetime for all, an argument that is kept for a later launch would keep the others borrowed.
     let mut borrows = Vec::new();
     for ((ty, name), label) in types.iter().zip(&names).zip(labels) {
-        let kind = quote!(<<#ty as #rt::Param>::Static as #rt::Argument>);
+        let param = as_parameter(options, ty, &instance);
+        let kind = quote!(<<#param as #rt::Param>::Static as #rt::Argument>);
         let call = |function: TokenStream, arguments: TokenStream| {
             let function = at(ty, function);
             quote_spanned!(ty.span()=> #function(#arguments))
         };
-        takes.push(call(quote!(<#ty as #rt::Param>::take), quote!(&mut arguments)));
-        declarations.push(call(quote!(<#ty as #rt::Param>::declare), quote!(tracer, #label)));
+        takes.push(call(quote!(<#param as #rt::Param>::take), quote!(&mut arguments)));
+        declarations.push(call(quote!(<#param as #rt::Param>::declare), quote!(tracer, #label)));
         let mut value = name.clone();
         value.set_span(name.span().located_at(ty.span()));
         passes.push(call(quote!(#kind::pass), quote!(#value, &mut __task)));

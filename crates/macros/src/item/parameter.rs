@@ -9,6 +9,7 @@ use syn::ext::IdentExt;
 use syn::{Fields, Generics, ItemEnum, ItemStruct, Lifetime, WherePredicate, parse_quote};
 
 use crate::Options;
+use crate::arrays::as_parameter;
 use crate::body::field_name;
 use crate::generics::{arguments, mentions};
 use crate::signature::generated;
@@ -23,16 +24,18 @@ pub fn structure(options: &Options, item: &ItemStruct) -> Option<TokenStream> {
     let members: Vec<_> = item.fields.members().collect();
     let labels: Vec<_> = members.iter().map(field_name).collect();
     let types_with = |new: TokenStream| -> Vec<_> {
-        let types = item.fields.iter().map(|field| field.ty.to_token_stream());
-        types.map(|ty| replace_lifetime(ty, lifetime, &new)).collect()
+        let types =
+            item.fields.iter().map(|field| as_parameter(options, &field.ty, &item.generics));
+        types.map(|ty| replace_lifetime(ty.to_token_stream(), lifetime, &new)).collect()
     };
     let any = types_with(quote!('__any));
     let of_thread = types_with(quote!('__thread));
     let types = types_with(quote!('static));
 
     let mut generics = static_generics(&item.generics);
-    generics.make_where_clause().predicates.extend(any.iter().map(|ty| -> WherePredicate {
-        parse_quote!(for<'__any> #ty: ::core::marker::Sized + #rt::Param<For<'__any> = #ty, Static: #rt::Argument>)
+    generics.make_where_clause().predicates.extend(any.iter().zip(&item.fields).map(|(ty, field)| -> WherePredicate {
+        let own = replace_lifetime(field.ty.to_token_stream(), lifetime, &quote!('__any));
+        parse_quote!(for<'__any> #ty: ::core::marker::Sized + #rt::Param<For<'__any> = #own, Static: #rt::Argument>)
     }));
     let (params, bounds) = (&generics.params, &generics.where_clause);
 
