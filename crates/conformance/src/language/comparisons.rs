@@ -27,14 +27,16 @@ mod code {
         }
     }
 
-    /// Its own method hides that of the trait.
+    /// An iterator has another `eq`.
     #[derive(PartialEq)]
-    struct Odd(u32);
+    struct Countdown(u32);
 
-    impl Odd {
-        #[allow(clippy::should_implement_trait)]
-        fn eq(&self, other: &Self) -> bool {
-            self.0 < other.0
+    impl Iterator for Countdown {
+        type Item = u32;
+
+        fn next(&mut self) -> Option<u32> {
+            self.0 = self.0.checked_sub(1)?;
+            Some(self.0)
         }
     }
 
@@ -53,11 +55,11 @@ mod code {
         add(all(&x[..2], &x[2..]));
         add([
             ratio.eq(&ratio),
-            Pair(a, 1).eq(&Pair(b, 1)),
-            Loose(x[2]).eq(&Loose(x[3])),
-            Loose(x[2]).ne(&Loose(x[3])),
-            Odd(a).eq(&Odd(b)),
-            Odd(a).ne(&Odd(b)),
+            Pair(a, 1).le(&Pair(b, 1)),
+            PartialEq::eq(&Loose(x[2]), &Loose(x[3])),
+            PartialEq::ne(&Loose(x[2]), &Loose(x[3])),
+            Countdown(a).eq((0..b).rev()),
+            Countdown(a) == Countdown(b),
         ]);
         add([
             Some(a).eq(&Some(b)),

@@ -26,6 +26,35 @@ pub unsafe trait PartialEqMethods<R: ?Sized = Self>: StdPartialEq<R> {
     }
 }
 
+/// `eq` and `ne` as methods, for the types to which no user can add methods of those names.
+///
+/// Whether another type hides them cannot be checked, as `Type::eq` is ambiguous for an iterator.
+#[device(unsafe twins_only)]
+pub trait EqualityMethods<R: ?Sized>: PartialEq<R> {
+    fn eq(&self, other: &R) -> bool {
+        *self == *other
+    }
+
+    fn ne(&self, other: &R) -> bool {
+        *self != *other
+    }
+}
+
+macro_rules! with_equality_methods {
+    ($([$($params:tt)*] $ty:ty),*) => {$(
+        impl<R: ?Sized, $($params)*> EqualityMethods<R> for $ty where Self: PartialEqMethods<R> {}
+    )*};
+    ($($ty:ty),*) => { with_equality_methods!($([] $ty),*); };
+}
+
+with_equality_methods!(u8, u16, u32, u64, usize, i8, i16, i32, i64, isize, f32, f64);
+with_equality_methods!(bool, char, str, Ordering, half::f16, half::bf16);
+with_equality_methods!([T: ?Sized] &T, [T: ?Sized] &mut T, [T] [T], [T, const N: usize] [T; N]);
+with_equality_methods!([T] Option<T>, [T, E] Result<T, E>, [T] num_complex::Complex<T>);
+with_equality_methods!([T] Reverse<T>, [T] std::num::Wrapping<T>);
+with_equality_methods!([A](A,), [A, B](A, B), [A, B, C](A, B, C), [A, B, C, D](A, B, C, D));
+with_equality_methods!([A, B, C, D, E](A, B, C, D, E), [A, B, C, D, E, F](A, B, C, D, E, F));
+
 /// # Safety
 /// The twins do what the methods of `PartialOrd` do.
 #[device(unsafe twins_only)]

@@ -20,7 +20,7 @@ pub(crate) mod wrappers;
 pub mod in_scope {
     pub use super::bytes::ByteMethods as _;
     pub use super::compare::{
-        OrdMethods as _, OrderingMethods as _, PartialEqMethods as _, PartialOrdMethods as _,
+        EqualityMethods as _, OrdMethods as _, OrderingMethods as _, PartialOrdMethods as _,
     };
     pub use super::convert::{
         AsMutMethods as _, AsRefMethods as _, CloneMethods as _, DefaultMethods as _,
