@@ -25,7 +25,7 @@ cases! {
     mixing::{lanes_with_scalars, integer_lanes, lane_indices, token_arithmetic},
     mixing::{token_in_message, scalars_on_either_side, literals_beside_lanes},
     tokens::{tokens_as_numbers, tokens_in_contexts, tokens_in_conditions, values_beside_tokens},
-    tokens::{tokens_cost_nothing, ranges_of_views},
+    tokens::{tokens_beside_numbers, tokens_cost_nothing, ranges_of_views},
     runs::{exits_across_runs},
     narrow::{narrow_neighbours, chunks_beside_elements, unaligned_copies},
 }

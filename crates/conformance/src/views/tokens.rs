@@ -95,6 +95,60 @@ on_both!(in_contexts, contexts, |i, x| -> [usize; 7] {
     ]
 });
 
+on_both!(beside_numbers, beside, |i, x| -> [usize; 8] {
+    let mut best = i;
+    for (j, value) in x.iter().enumerate() {
+        if *value > x[best] + 4 {
+            best = j;
+        }
+    }
+    let mut start = i;
+    while start > 0 && x[start - 1] < x[start] {
+        start -= 1;
+    }
+    let last = x.len() - 1;
+    let mut bits: u32 = 1 << i;
+    bits <<= i;
+    [
+        best,
+        start,
+        if x[i] > 3 { i } else { last },
+        [i, last, 2].iter().map(|&j| x[j]).sum(),
+        std::cmp::min(i, 3) + std::cmp::max(2, i),
+        bits as usize + (-64i8 >> i) as u8 as usize,
+        x.iter().enumerate().filter(|&(j, &value)| (value, j) < (x[i], i)).count(),
+        usize::from((i, 1) == (3, x[i])),
+    ]
+});
+
+#[kernel]
+fn pick_tokens<A: Acc>(acc: &A, x: View<usize>, mut out: ViewMut<usize>) {
+    let grid = x.with_extent([3, 3]);
+    for i in acc.elements(3) {
+        // All of these stay tokens, and so can write.
+        let copy = unchanged(i);
+        let mut chosen = i;
+        if x[i] > 2 {
+            chosen = [copy, i][1];
+        }
+        let either = if x[i] > 3 { copy } else { chosen };
+        if let Some(own) = out.get_mut(either) {
+            *own = grid[[i, i]] + 10 * grid[[i, 2]];
+        }
+    }
+}
+
+pub fn tokens_beside_numbers<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let x = queue.upload(&VALUES)?;
+    let mut out = Buffer::zeroed(queue.device(), LEN)?;
+    queue.enqueue(WorkDiv::covering(LEN), beside_numbers::task(&x, &mut out))?;
+    same(queue.download(&out)?, (0..LEN).map(|i| beside(i, &VALUES)))?;
+
+    let mut out = Buffer::zeroed(queue.device(), 2)?;
+    queue.enqueue(WorkDiv::covering(3), pick_tokens::task(&x, &mut out))?;
+    same(queue.download(&out)?, [43, 95])
+}
+
 /// One use needs the token, and the others its number.
 #[device]
 fn number_after_writing(out: &mut ViewMut<usize>, i: ElementIndex) -> usize {

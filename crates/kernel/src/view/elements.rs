@@ -25,6 +25,15 @@ impl<T, L: ElementLayout> View<'_, T, L, Read> {
     }
 }
 
+#[device]
+impl<T, L: ElementLayout> View<'_, T, L, Own> {
+    /// The thread's own element, or `None` if its token is out of bounds.
+    #[track_caller]
+    pub fn get_mut<I: ViewIndex<Self>>(&mut self, index: I) -> Option<&mut I::Item> {
+        if index.is_within(self) { Some(&mut self[index]) } else { None }
+    }
+}
+
 /// A view whose `get` takes an `I`.
 #[device]
 #[diagnostic::on_unimplemented(

@@ -57,16 +57,50 @@ impl Guess {
     }
 }
 
+/// A variable that is in scope.
+pub struct Variable {
+    name: Ident,
+    guess: Guess,
+    /// Whether a number has been assigned to it.
+    pub takes_numbers: bool,
+}
+
 /// The variables in scope, the innermost last.
 #[derive(Default)]
-pub struct Variables(pub Vec<(Ident, Guess)>);
+pub struct Variables(pub Vec<Variable>);
 
 impl Variables {
+    /// The index of the variable that `expr` names.
+    pub fn find(&self, expr: &Expr) -> Option<usize> {
+        let Expr::Path(path) = expr else { return None };
+        self.0.iter().rposition(|variable| path.path.is_ident(&variable.name))
+    }
+
+    fn declare(&mut self, name: &Ident, guess: Guess) {
+        self.0.push(Variable { name: name.clone(), guess, takes_numbers: false });
+    }
+
+    /// Whether `expr` is very unlikely to be a token. A function or a field may well give one.
+    pub fn is_number(&self, expr: &Expr) -> bool {
+        match expr {
+            Expr::Lit(_) | Expr::Binary(_) | Expr::Cast(_) => true,
+            Expr::Path(_) | Expr::Index(_) => self.guess(expr) == Guess::Other,
+            Expr::Paren(inner) => self.is_number(&inner.expr),
+            Expr::MethodCall(call) => {
+                call.method == "len" || self.guess(&call.receiver) == Guess::Token
+            }
+            _ => false,
+        }
+    }
+
     pub fn guess(&self, expr: &Expr) -> Guess {
         match expr {
-            Expr::Path(path) => {
-                let known = self.0.iter().rfind(|known| path.path.is_ident(&known.0));
-                known.map_or(Guess::Other, |known| known.1)
+            Expr::Path(_) => self.find(expr).map_or(Guess::Other, |index| self.0[index].guess),
+            Expr::Call(syn::ExprCall { args: parts, .. })
+            | Expr::Array(syn::ExprArray { elems: parts, .. })
+            | Expr::Tuple(syn::ExprTuple { elems: parts, .. }) => {
+                let mut guesses = parts.iter().map(|part| self.guess(part).part());
+                guesses.find(|guess| *guess != Guess::Other).unwrap_or(Guess::Other)
             }
             Expr::Paren(syn::ExprParen { expr, .. }) | Expr::Group(syn::ExprGroup { expr, .. }) => {
                 self.guess(expr)
@@ -74,6 +108,7 @@ impl Variables {
             Expr::Unary(syn::ExprUnary { op: UnOp::Deref(_), expr, .. })
             | Expr::Reference(syn::ExprReference { expr, .. })
             | Expr::Field(syn::ExprField { base: expr, .. })
+            | Expr::Index(syn::ExprIndex { expr, .. })
             | Expr::Try(syn::ExprTry { expr, .. }) => self.guess(expr).part(),
             Expr::MethodCall(call) => match (call.method.to_string().as_str(), call.args.len()) {
                 ("elements", 1) => Guess::Tokens,
@@ -94,7 +129,7 @@ impl Variables {
     pub fn bind(&mut self, pat: &Pat, guess: Guess) {
         match pat {
             Pat::Ident(syn::PatIdent { ident, by_ref: None, subpat: None, .. }) => {
-                self.0.push((ident.clone(), guess));
+                self.declare(ident, guess);
             }
             Pat::Type(typed) => self.bind(&typed.pat, Guess::of_type(&typed.ty)),
             Pat::Guard(guarded) => self.bind(&guarded.pat, guess),
@@ -112,7 +147,7 @@ struct Parts<'a>(&'a mut Variables, Guess);
 
 impl VisitMut for Parts<'_> {
     fn visit_pat_ident_mut(&mut self, pat: &mut syn::PatIdent) {
-        self.0.0.push((pat.ident.clone(), self.1));
+        self.0.declare(&pat.ident, self.1);
         visit_mut::visit_pat_ident_mut(self, pat);
     }
 }

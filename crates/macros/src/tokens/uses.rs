@@ -11,23 +11,24 @@ use super::Use;
 use super::guess::{Guess, Variables};
 use crate::body::macros::bare_message;
 use crate::body::path::last_name;
+use crate::operators;
 
 /// The macros whose arguments are expressions.
 const MACROS: &str = "assert assert_eq assert_ne debug_assert debug_assert_eq debug_assert_ne \
                       panic print println todo unimplemented unreachable";
 
-/// Replaces the operand of each such use in a function's body with what `convert` makes of it.
-pub fn rewrite(params: &[(Pat, Type)], block: &mut Block, convert: &dyn Fn(Use, &Expr) -> Expr) {
+/// Replaces the operand of each such use in a function's body with what `conversion` makes of it.
+pub fn rewrite(params: &[(Pat, Type)], block: &mut Block, conversion: &dyn Fn(Use, &Expr) -> Expr) {
     let mut variables = Variables::default();
     for (pat, ty) in params {
         variables.bind(pat, Guess::of_type(ty));
     }
-    Uses { variables, convert, count: 0 }.visit_block_mut(block);
+    Uses { variables, conversion, count: 0 }.visit_block_mut(block);
 }
 
 struct Uses<'a> {
     variables: Variables,
-    convert: &'a dyn Fn(Use, &Expr) -> Expr,
+    conversion: &'a dyn Fn(Use, &Expr) -> Expr,
     /// The number of conversions so far.
     count: usize,
 }
@@ -44,9 +45,8 @@ fn is_plain_place(expr: &Expr) -> bool {
     }
 }
 
-/// Whether `expr` is an integer literal or arithmetic, and so no token.
-fn is_number(expr: &Expr) -> bool {
-    matches!(expr, Expr::Binary(_) | Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(_), .. }))
+fn is_compound(op: BinOp) -> bool {
+    !matches!(op, BinOp::And(_) | BinOp::Or(_)) && operators::binary(op).1
 }
 
 fn matches_numbers(pat: &Pat) -> bool {
@@ -89,6 +89,11 @@ impl Uses<'_> {
         self.variables.guess(expr) == Guess::Token
     }
 
+    fn convert(&mut self, usage: Use, expr: &mut Expr) {
+        *expr = (self.conversion)(usage, expr);
+        self.count += 1;
+    }
+
     /// Visits `expr`, or converts it if it may be a token.
     fn operand(&mut self, usage: Use, expr: &mut Expr) {
         let may_be_token = match self.variables.guess(expr) {
@@ -98,8 +103,7 @@ impl Uses<'_> {
             _ => false,
         };
         if may_be_token && is_plain_place(expr) {
-            *expr = (self.convert)(usage, expr);
-            self.count += 1;
+            self.convert(usage, expr);
         } else {
             self.visit_expr_mut(expr);
         }
@@ -143,14 +147,75 @@ impl Uses<'_> {
         }
     }
 
-    /// In `if i > 0 { i - 1 } else { i }`, rustc expects nothing of the second branch.
-    fn beside_numbers(&mut self, choice: &mut Expr) {
-        let mut all = Vec::new();
-        alternatives(choice, &mut all);
-        if all.iter().any(|expr| is_number(expr)) {
-            all.retain(|expr| self.is_token(expr));
-            all.into_iter().for_each(|expr| self.operand(Use::Number, expr));
+    /// Converts those of `exprs` that look like tokens, and visits none.
+    fn as_numbers<'a>(&mut self, exprs: impl IntoIterator<Item = &'a mut Expr>) {
+        for expr in exprs {
+            if self.is_token(expr) && is_plain_place(expr) {
+                self.convert(Use::Number, expr);
+            }
         }
+    }
+
+    /// Converts tokens among expressions that need a common type, if another is a number.
+    fn beside_numbers(&mut self, all: Vec<&mut Expr>) {
+        if all.iter().any(|expr| self.variables.is_number(expr)) {
+            self.as_numbers(all);
+        }
+    }
+
+    /// Converts the parts of `expr` that must be numbers, although rustc expects no type of them.
+    fn unexpected_numbers(&mut self, expr: &mut Expr) {
+        match expr {
+            Expr::If(_) | Expr::Match(_) => {
+                let mut all = Vec::new();
+                alternatives(expr, &mut all);
+                self.beside_numbers(all);
+            }
+            Expr::Array(array) => self.beside_numbers(array.elems.iter_mut().collect()),
+            Expr::Index(index) => {
+                if let Expr::Array(position) = &mut *index.index {
+                    self.as_numbers(&mut position.elems);
+                }
+            }
+            Expr::Call(call)
+                if let Expr::Path(function) = &*call.func
+                    && ["min", "max"].contains(&last_name(&function.path).as_str()) =>
+            {
+                self.as_numbers(&mut call.args);
+            }
+            Expr::Binary(binary) => match (&mut *binary.left, binary.op, &mut *binary.right) {
+                (Expr::Tuple(left), _, Expr::Tuple(right)) => {
+                    self.as_numbers(left.elems.iter_mut().chain(&mut right.elems));
+                }
+                (
+                    _,
+                    BinOp::Shl(_) | BinOp::Shr(_) | BinOp::ShlAssign(_) | BinOp::ShrAssign(_),
+                    bits,
+                ) => {
+                    self.as_numbers([bits]);
+                }
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+
+    /// Notes the variable to which `expr` assigns a number, if it does.
+    fn note_assignment(&mut self, expr: &Expr) {
+        let place = match expr {
+            Expr::Assign(assign) if self.variables.is_number(&assign.right) => &assign.left,
+            Expr::Binary(binary) if is_compound(binary.op) => &binary.left,
+            _ => return,
+        };
+        if let Some(index) = self.variables.find(place) {
+            self.variables.0[index].takes_numbers = true;
+        }
+    }
+
+    /// Whether `stmt` is such as `let mut j = i;`, which copies a token.
+    fn copies_token(&self, stmt: &Stmt) -> bool {
+        matches!(stmt, Stmt::Local(syn::Local { pat: Pat::Ident(_), init: Some(init), .. })
+            if self.is_token(&init.expr) && is_plain_place(&init.expr))
     }
 
     /// The value that `patterns` are matched with.
@@ -204,9 +269,8 @@ impl Uses<'_> {
 
 impl VisitMut for Uses<'_> {
     fn visit_expr_mut(&mut self, expr: &mut Expr) {
-        if let Expr::If(_) | Expr::Match(_) = expr {
-            self.beside_numbers(expr);
-        }
+        self.note_assignment(expr);
+        self.unexpected_numbers(expr);
         match expr {
             Expr::Const(_) => {}
             // It has been converted.
@@ -286,10 +350,21 @@ impl VisitMut for Uses<'_> {
 
     fn visit_block_mut(&mut self, block: &mut Block) {
         self.scoped(|uses| {
+            // Each statement that copies a token, and the index of its variable.
+            let mut copies = Vec::new();
             for stmt in &mut block.stmts {
+                let variable = uses.copies_token(stmt).then_some(uses.variables.0.len());
                 match stmt {
                     Stmt::Expr(expr, None) => uses.operand(Use::InContext, expr),
-                    stmt => uses.visit_stmt_mut(stmt),
+                    _ => uses.visit_stmt_mut(stmt),
+                }
+                copies.extend(variable.map(|variable| (stmt, variable)));
+            }
+            for (stmt, variable) in copies {
+                if let Stmt::Local(syn::Local { init: Some(init), .. }) = stmt
+                    && uses.variables.0[variable].takes_numbers
+                {
+                    uses.convert(Use::Number, &mut init.expr);
                 }
             }
         });
