@@ -212,6 +212,23 @@ macro_rules! __no_own_methods {
             }
         };
     };
+    // The path `Type::eq` may be ambiguous, but only an iterator's method takes `self` by value.
+    (@equality $key:literal, $ty:ty, $any:ty, [$($params:tt)*] [$($bounds:tt)*]) => {
+        #[allow(warnings, unused, nonstandard_style, clippy::all, clippy::pedantic)]
+        const _: () = {
+            use $crate::__private::{Off, State, Switch, Unhidden, any};
+
+            trait RenameTheTypesOwnMethod: Sized {
+                fn eq(self) -> Unhidden { Unhidden }
+                fn ne(self) -> Unhidden { Unhidden }
+            }
+            impl<T> RenameTheTypesOwnMethod for T {}
+
+            fn check<$($params)*>(_: &$ty) where $($bounds)* for<'__any> Switch<$key>: State<Is = Off> {
+                let [Unhidden, Unhidden] = [any::<$ty>().eq(), any::<$ty>().ne()];
+            }
+        };
+    };
     (@check $ty:ty, $any:ty, $method:ident) => {
         $crate::__private::same_method(PhantomData::<$ty>, <$any>::$method)
     };

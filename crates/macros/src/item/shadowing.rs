@@ -128,6 +128,10 @@ pub fn check_std_impl(options: &Options, item: &mut ItemImpl, path: &Path) -> To
         let signatures = methods.iter().map(signature_name);
         let arguments = switch(options, item, path);
         checks.extend(quote!(#rt::no_own_methods! { [#(#methods or #signatures),*] #arguments }));
+        let is_sized = !mentions(arguments.clone(), "Sized");
+        if name == "Iterator" && matches!(ty, Type::Path(_)) && is_sized {
+            checks.extend(quote!(#rt::no_own_methods! { @equality #arguments }));
+        }
     }
     checks
 }
