@@ -34,7 +34,7 @@ fn kernel(index: usize, seeds: &[u64], size: u64) -> String {
     for (which, &seed) in seeds.iter().enumerate() {
         let source = program::generate(seed, size as i32);
         items += &source;
-        arms += &format!("{which} => program_{seed}(input),\n");
+        arms += &format!("{which} => program_{seed}(input, views),\n");
         programs +=
             &format!("Program {{ seed: {seed}, native: program_{seed}, source: {source:?} }},\n");
     }
@@ -43,7 +43,7 @@ fn kernel(index: usize, seeds: &[u64], size: u64) -> String {
 use super::*;
 {items}
 #[kernel]
-fn run<A: Acc>(acc: &A, which: usize, x: View<Input>, mut y: ViewMut<Output>) {{
+fn run<A: Acc>(acc: &A, which: usize, views: Views, x: View<Input>, mut y: ViewMut<Output>) {{
 for i in acc.elements(y.len()) {{
 let input = x[i];
 y[i] = match which {{
@@ -54,7 +54,7 @@ y[i] = match which {{
 pub const KERNEL: Kernel = Kernel {{
 programs: &[{programs}],
 trace: run::trace,
-launch: |which, x, y| run::task(which, x, y),
+launch: |which, buffers, x, y| run::task(which, buffers.as_argument(), x, y),
 }};
 }}
 "

@@ -67,7 +67,7 @@ pub fn generate(seed: u64, size: i32) -> String {
     }
     let (notes, items) = (generator.notes(1), generator.items);
     format!(
-        "{items}#[device]\nfn program_{seed}(x: Input) -> Output {{\nlet mut h = x[3];\n{body}\
+        "{items}#[device]\nfn program_{seed}(x: Input, views: Views) -> Output {{\nlet mut h = x[3];\n{body}\
          let before = h;\n{notes}[before, h]\n}}\n"
     )
 }
@@ -159,7 +159,7 @@ impl Generator {
         self.scope = outer;
         let name = format!("helper_{}_{}", self.seed, self.helpers.len());
         self.items += &format!(
-            "#[device]\nfn {name}(x: Input, r: &mut {borrowed}, h: &mut u64) -> {returns} {body}\n"
+            "#[device]\nfn {name}(x: Input, views: Views, r: &mut {borrowed}, h: &mut u64) -> {returns} {body}\n"
         );
         let helper = Helper { name, borrowed: borrowed.clone(), returns };
         self.helpers.push(helper.clone());

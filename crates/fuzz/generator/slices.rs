@@ -1,4 +1,4 @@
-//! Slices of local arrays. Each is called `s`, and what is learnt of it goes into `seen`.
+//! Slices of local arrays, views and tables. Each is called `s`, and what is learnt of it goes into `seen`.
 
 use crate::program::Generator;
 use crate::types::{Ty, U64};
@@ -27,6 +27,46 @@ impl Generator {
             steps
         });
         format!("{binding}let {} = {{ let mut seen = 0u64;\n{steps}seen }};\n", self.bind(&U64))
+    }
+
+    /// Statements that read views and constant tables through slices, and bind what they learn.
+    pub fn stored_slices(&mut self) -> String {
+        let (element, view, table) = self.random.pick(&[
+            (Ty::Int("i8"), "views.bytes", "SHORT"),
+            (Ty::Pair, "views.pairs", "PAIRS"),
+            (Ty::Array(Box::new(Ty::Float("f32")), 3), "views.rows", "GRID"),
+            (U64, "views.words", "LONG"),
+        ]);
+        let steps = self.frozen(|g| {
+            let local = g.expr(&Ty::Array(Box::new(element.clone()), 3), 1);
+            let mut steps = format!("let local = {local};\nlet mut s: &[{element}] = &local;\n");
+            for _ in 0..=g.random.below(2) {
+                let source = g.random.pick(&[view, view, table]);
+                steps += &g.slice_of(&element, source);
+                for _ in 0..=g.random.below(2) {
+                    steps += &g.slice_read(&element);
+                }
+            }
+            steps
+        });
+        let name = self.bind(&U64);
+        format!("let {name} = {{ let mut seen = 0u64;\n{steps}note_all(&mut seen, s); seen }};\n")
+    }
+
+    /// A statement that gives `s` a part of `source`, or chooses at run time between that and `s`.
+    fn slice_of(&mut self, element: &Ty, source: &str) -> String {
+        let range = self.range();
+        let part = match self.random.below(4) {
+            0 => format!("{source}.get(range).unwrap_or(&[])"),
+            1 => "s".into(),
+            _ => format!("&{source}[range]"),
+        };
+        let part = format!("{{ let s: &[{element}] = &{source};\n{range}{part} }}");
+        match self.random.below(4) {
+            0 => format!("if x[{}] % 2 == 0 {{ s = {part}; }}\n", self.random.below(4)),
+            1 => format!("s = longer({part}, s);\n"),
+            _ => format!("s = {part};\n"),
+        }
     }
 
     /// A position from 0 to the length of `s`, which now and then lies beyond that.

@@ -42,6 +42,7 @@ impl Generator {
                 format!("let {} = {value};\n", self.bind(&ty))
             }
             28..=31 => self.iteration(),
+            32..=35 if self.random.one_in(2) => self.stored_slices(),
             32..=35 => self.slices(depth),
             36..=38 => self.reference_choice(depth),
             _ => self.mutation(depth),
@@ -159,7 +160,7 @@ impl Generator {
         let known = self.helpers.iter().find(|helper| helper.borrowed == ty).cloned();
         let helper = known.unwrap_or_else(|| self.helper(&ty, depth));
         let name = self.bind(&helper.returns);
-        format!("let {name} = {}(x, &mut {place}, &mut {hash});\n", helper.name)
+        format!("let {name} = {}(x, views, &mut {place}, &mut {hash});\n", helper.name)
     }
 
     /// A closure that is called twice. One that moves keeps its own copies meanwhile.

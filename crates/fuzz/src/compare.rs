@@ -5,6 +5,7 @@ use vicugna::prelude::*;
 use vicugna::{Buffer, Device, Error, Queue};
 
 use crate::native::{self, Outcome, is_overflow};
+use crate::support::Buffers;
 use crate::{Input, Launch, Output, Program, Traced};
 
 #[derive(Default)]
@@ -18,13 +19,16 @@ struct Tally {
 
 struct Comparison {
     queue: Queue<Traced>,
+    buffers: Buffers,
     launch: Launch,
     tally: Tally,
 }
 
 /// Compares every program of a kernel, and prints a line of counts.
 pub fn compare(device: &Device<Traced>, programs: &[Program], launch: Launch) -> Result<()> {
-    let mut comparison = Comparison { queue: Queue::new(device)?, launch, tally: Tally::default() };
+    let queue = Queue::new(device)?;
+    let buffers = Buffers::upload(&queue)?;
+    let mut comparison = Comparison { queue, buffers, launch, tally: Tally::default() };
     for (which, program) in programs.iter().enumerate() {
         comparison.program(which, program)?;
     }
@@ -89,8 +93,8 @@ impl Comparison {
         }
         let queue = &self.queue;
         let (x, mut y) = (queue.upload(inputs)?, Buffer::zeroed(queue.device(), inputs.len())?);
-        let launched =
-            queue.enqueue(WorkDiv::covering(inputs.len()), (self.launch)(which, &x, &mut y));
+        let task = (self.launch)(which, &self.buffers, &x, &mut y);
+        let launched = queue.enqueue(WorkDiv::covering(inputs.len()), task);
         match launched.and_then(|()| queue.wait()) {
             Ok(()) => Ok(Ok(queue.download(&y)?)),
             Err(Error::Kernel(fault)) => Ok(Err(fault.message)),

@@ -16,6 +16,7 @@ mod native;
 pub mod support;
 
 pub use compare::compare;
+use support::{Buffers, Views};
 use vicugna::{AnyBackend, Buffer, Error, Task, ValidModule};
 
 /// Any backend that traces kernels.
@@ -31,7 +32,7 @@ pub struct Program {
     /// What it was generated from.
     pub seed: u64,
     /// The function as rustc compiled it.
-    pub native: fn(Input) -> Output,
+    pub native: fn(Input, Views<'_>) -> Output,
     /// Its text, with that of its helpers.
     pub source: &'static str,
 }
@@ -39,6 +40,7 @@ pub struct Program {
 /// Prepares a kernel to run the program with this index on each input.
 pub type Launch = for<'a> fn(
     usize,
+    &'a Buffers,
     &'a Buffer<Input, Traced>,
     &'a mut Buffer<Output, Traced>,
 ) -> Task<'a, Traced>;

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::panic;
 use std::sync::Once;
 
+use crate::support::Views;
 use crate::{Input, Output, Program};
 
 #[expect(dead_code, reason = "the generator uses the rest")]
@@ -41,7 +42,7 @@ pub fn run(program: &Program, input: Input) -> Outcome {
         }));
     });
     IS_EXPECTED.set(true);
-    let outcome = panic::catch_unwind(|| (program.native)(input));
+    let outcome = panic::catch_unwind(|| (program.native)(input, Views::on_host()));
     IS_EXPECTED.set(false);
     outcome.map_err(|payload| match payload.downcast::<String>() {
         Ok(message) => *message,

@@ -3,6 +3,7 @@
 
 mod enums;
 mod sequences;
+mod views;
 
 pub use std::cmp::Ordering;
 use std::ops::Add;
@@ -10,6 +11,7 @@ use std::ops::Add;
 pub use enums::*;
 pub use sequences::*;
 use vicugna::prelude::*;
+pub use views::*;
 
 pub const SHORT: [i8; 5] = [3, -128, 127, 0, -1];
 pub const GRID: [[f32; 3]; 2] = [[0.5, -7.25, 300.0], [1e10, -0.0, 65535.5]];
@@ -47,7 +49,7 @@ impl Colour {
 }
 
 #[device]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Element)]
 pub struct Pair {
     pub a: i16,
     pub b: u32,
