@@ -28,7 +28,8 @@ type Issuer<'a> = PhantomData<&'a *const ()>;
 /// An index that this thread owns.
 ///
 /// It mixes with `usize` in arithmetic and comparisons, and indexes arrays. A result such as `i + 1`
-/// is a plain `usize`, which can read a `View` but not write a `ViewMut`.
+/// is a plain `usize`, which can read a `View` but not write a `ViewMut`. In device code, a variable
+/// that holds a token can also be cast, bound a range, and stand where a `usize` is expected.
 #[device]
 #[derive(Clone, Copy)]
 pub struct ElementIndex<'a> {

@@ -72,6 +72,7 @@ pub struct Each<P, const N: usize>(PhantomData<P>);
 macro_rules! arrays {
     ($([$($params:tt)*] $array:ty, $item:ty;)*) => {$(
         // SAFETY: each method takes the words of one item after another.
+        #[diagnostic::do_not_recommend]
         unsafe impl<$($params)*, const N: usize> Param for $array where $item: Param {
             type For<'a> = [<$item as Param>::For<'a>; N];
             type Static = Each<<$item as Param>::Static, N>;
