@@ -25,7 +25,7 @@ macro_rules! on_both {
 on_both!(as_numbers, numbers, |i, x| -> [usize; 14] {
     let mut before = 0;
     for j in 0..i {
-        before += x[j];
+        before += j * j + 1;
     }
     let mut j = 0;
     while j < i && x[j] != 5 {
