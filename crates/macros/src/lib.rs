@@ -20,6 +20,7 @@
 //! code that compiles only if rustc resolves each name as the macro has.
 #![forbid(unsafe_code)]
 
+mod arrays;
 mod body;
 mod closure;
 mod element;
@@ -37,6 +38,7 @@ mod runs;
 mod signature;
 mod soa;
 mod std_traits;
+mod tokens;
 
 use proc_macro::TokenStream;
 use quote::ToTokens;

@@ -11,6 +11,7 @@ mod mixing;
 mod narrow;
 mod runs;
 mod soa;
+mod tokens;
 
 cases! {
     soa::{soa_rows, soa_length_on_device},
@@ -22,7 +23,9 @@ cases! {
     collections::{lane_tails, aosoa_rows, jagged_rows, jagged_lanes_written, lanes_gather, lanes_search},
     iterators::{view_iterators},
     mixing::{lanes_with_scalars, integer_lanes, lane_indices, token_arithmetic},
-    mixing::{token_in_message},
+    mixing::{token_in_message, scalars_on_either_side, literals_beside_lanes},
+    tokens::{tokens_as_numbers, tokens_in_contexts, tokens_in_conditions, values_beside_tokens},
+    tokens::{tokens_beside_numbers, tokens_cost_nothing, ranges_of_views},
     runs::{exits_across_runs},
     narrow::{narrow_neighbours, chunks_beside_elements, unaligned_copies},
 }
