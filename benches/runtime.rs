@@ -81,6 +81,7 @@ fn beside_the_driver(suite: &Suite, native: &Native, queue: &cuda_async::Queue) 
 
 /// A chain of small kernels, each into a new buffer.
 fn event<B: Backend>(queue: &Queue<B>) -> Result<()> {
+    let _gathering = queue.gather();
     let mut last = Buffer::zeroed_on(queue, 1000)?;
     for _ in 0..KERNELS_PER_EVENT {
         let mut next = Buffer::zeroed_on(queue, 1000)?;

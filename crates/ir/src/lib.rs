@@ -20,6 +20,7 @@ pub mod fold;
 mod message;
 mod module;
 mod ops;
+mod overwrite;
 pub mod pass;
 mod scalar;
 mod shape;
@@ -33,6 +34,7 @@ pub use message::{
 };
 pub use module::*;
 pub use ops::{AtomicOp, BinaryOp, Collective, Fence, MathFn, UnaryOp};
+pub use overwrite::Overwrite;
 pub use scalar::{Constant, Scalar};
 pub use shape::{KnownParam, Shape, ShapeId};
 pub use validate::{InvalidModule, ValidModule};

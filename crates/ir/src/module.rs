@@ -1,5 +1,7 @@
 //! The structure of a traced kernel.
 
+use std::collections::HashSet;
+
 use crate::{
     AtomicOp, BinaryOp, Collective, Constant, Fence, KnownParam, Location, MathFn, Scalar, Site,
     UnaryOp,
@@ -59,6 +61,14 @@ impl Module {
             Operand::Constant(constant) => constant.ty(),
             Operand::Value(id) => self.values[id.0].ty,
         }
+    }
+
+    /// The parameter that an operand is, if the body itself defines it as one.
+    pub fn param_of(&self, operand: Operand) -> Option<ParamId> {
+        self.body.iter().find_map(|stmt| match *stmt {
+            Stmt::Let(id, Expr::Param(param)) if Operand::Value(id) == operand => Some(param),
+            _ => None,
+        })
     }
 
     /// What is known of a parameter's value.
@@ -397,6 +407,18 @@ pub fn walk<'a>(body: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
 /// Whether `test` holds for some statement of `body`, at any depth.
 pub fn has(body: &[Stmt], test: &impl Fn(&Stmt) -> bool) -> bool {
     body.iter().any(|stmt| stmt.has(test))
+}
+
+/// Whether a thread that does not fail can leave `body` other than at its end.
+pub fn can_be_left(body: &[Stmt]) -> bool {
+    let mut labels = HashSet::new();
+    let mut can = false;
+    walk(body, &mut |stmt| match stmt {
+        Stmt::Block(label, _) => _ = labels.insert(*label),
+        Stmt::Break(label) => can |= !labels.contains(label),
+        _ => {}
+    });
+    can
 }
 
 /// The number of statements in `body`, at any depth.

@@ -90,7 +90,8 @@ where
             let product =
                 (self.produce)(Step { module: name.clone(), work: work.clone() }, inputs).await?;
             flight.store.products.push(vec![(place_of(&self.device), Arc::new(product))]);
-            Ok(work.end(name)?)
+            work.end(name);
+            Ok(())
         })
     }
 }

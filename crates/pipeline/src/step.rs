@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::{Arc, Mutex};
 
-use vicugna_runtime::{Backend, Device, Error, Event, Queue, lock};
+use vicugna_runtime::{Backend, Completion, Device, Error, Gathering, Queue, lock};
 
 use crate::{Boxed, Failure};
 
@@ -36,20 +36,19 @@ pub(crate) struct Work<B: Backend> {
     number: u64,
     pub queue: Queue<B>,
     /// Where the work of each module ends, until it is known to be done.
-    ends: Mutex<Vec<(Arc<str>, Event<B>)>>,
+    ends: Mutex<Vec<(Arc<str>, Completion<B>)>>,
+    _gathering: Gathering,
 }
 
 impl<B: Backend> Work<B> {
     pub fn new(number: u64, device: &Device<B>) -> Result<Self, Error> {
-        Ok(Self { number, queue: Queue::new(device)?, ends: Mutex::default() })
+        let queue = Queue::new(device)?;
+        Ok(Self { number, _gathering: queue.gather(), queue, ends: Mutex::default() })
     }
 
     /// Notes that all that `module` has to do is in the queue.
-    pub fn end(&self, module: &Arc<str>) -> Result<(), Error> {
-        let event = Event::new();
-        self.queue.record(&event)?;
-        lock(&self.ends).push((module.clone(), event));
-        Ok(())
+    pub fn end(&self, module: &Arc<str>) {
+        lock(&self.ends).push((module.clone(), self.queue.completion()));
     }
 }
 
@@ -72,9 +71,9 @@ impl<B: Backend> AnyWork for Work<B> {
             // These end at once, each with the failure up to its own point. Unlike blocking waits,
             // they report the work of all the threads that the event has been on.
             let mut earlier = Ok(());
-            for (module, end) in &ends {
+            for (module, end) in ends {
                 if earlier.is_ok() {
-                    earlier = end.completion().await.map_err(|error| failure(module, error));
+                    earlier = end.await.map_err(|error| failure(&module, error));
                 }
             }
             let rest = self.queue.completion().await;

@@ -109,6 +109,19 @@ pub trait Stream: Send {
     /// As for [`Self::copy`].
     unsafe fn zero(&mut self, to: u64, bytes: usize) -> Result<(), Error>;
 
+    /// [`Self::zero`] for new memory that the next piece of work uses. It may be left out if that is a
+    /// launch which writes it all, or fails.
+    ///
+    /// # Safety
+    /// As for [`Self::copy`].
+    unsafe fn zero_for_next(&mut self, to: u64, bytes: usize) -> Result<(), Error> {
+        // SAFETY: the two functions have one contract.
+        unsafe { self.zero(to, bytes) }
+    }
+
+    /// Lets it hold work back until a marker after that is waited for or released, or ends that.
+    fn gather(&mut self, _is_on: bool) {}
+
     /// Runs `job`, which puts work on the driver's stream that it is given. With no such stream it
     /// is given 0, and runs in the stream's order. Its error may be the fault of `ticket`.
     fn call(&mut self, ticket: u64, job: NativeJob) -> Result<(), Error>;
@@ -238,6 +251,9 @@ pub enum Timing {
 pub trait Marker: Any + Send + Sync {
     /// Blocks until it is reached. After an error, the work before it touches no memory.
     fn wait(&self) -> Result<(), Error>;
+
+    /// Starts any work before it that its stream holds back, as [`Self::wait`] does too.
+    fn release(&self) {}
 
     /// Whether [`Self::wait`] would return at once.
     fn is_reached(&self) -> bool;

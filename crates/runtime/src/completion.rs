@@ -29,8 +29,7 @@ pub struct Completion<B: Backend> {
 
 impl<B: Backend> Completion<B> {
     pub(crate) fn new(point: Option<Point>) -> Self {
-        // Marked now, so that it does not wait for later work. The poll reports an error.
-        let _ = point.as_ref().map(Point::is_done);
+        point.iter().for_each(Point::mark);
         Self { point, takes_failure: true, waker: None, backend: PhantomData }
     }
 

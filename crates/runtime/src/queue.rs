@@ -6,7 +6,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use vicugna_workdiv::WorkDiv;
 
-use crate::{Backend, Completion, Device, Error, Event, NativeCall, RawQueue, Task, panic_message};
+use crate::{
+    Backend, Completion, Device, Error, Event, Gathering, NativeCall, RawQueue, Task, panic_message,
+};
 
 /// Whether a queue's calls wait for their work.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,6 +53,13 @@ impl<B: Backend> Queue<B> {
     /// Launches a kernel. The first launch on a GPU compiles it.
     pub fn enqueue(&self, work_div: WorkDiv, task: Task<'_, B>) -> Result<(), Error> {
         self.raw.enqueue(work_div, task.raw)
+    }
+
+    /// Has a GPU's queue hold its work back until something waits for it or the result is dropped, and then
+    /// submit it as one. That makes many small kernels much cheaper, if the same ones come again. It changes
+    /// no result and no failure, and does nothing on a CPU.
+    pub fn gather(&self) -> Gathering {
+        Gathering::start(&self.raw)
     }
 
     /// Runs `task` on the queue's own thread, after the work so far and before any later work.

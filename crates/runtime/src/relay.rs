@@ -45,6 +45,13 @@ impl Signal {
             && matches!(self, Self::Promised { by, .. } if *by == RUNS_TASK_OF.get())
     }
 
+    /// Starts any work before it that is held back.
+    pub fn release(&self) {
+        if !self.is_behind_host_task() {
+            self.marker().iter().for_each(|marker| marker.release());
+        }
+    }
+
     pub fn is_reached(&self) -> bool {
         !self.is_behind_host_task() && self.marker().map_or(true, |marker| marker.is_reached())
     }
@@ -177,6 +184,10 @@ impl Relay {
             Ok(())
         })?;
         Ok(Signal::Promised { marker, by: Arc::as_ptr(&self.shared).addr() })
+    }
+
+    pub fn gather(&mut self, is_on: bool) {
+        lock(&self.shared.stream).gather(is_on);
     }
 
     pub fn take_fault(&mut self, ticket: u64) -> Option<Error> {

@@ -51,8 +51,8 @@ pub use vicugna_memory::*;
 pub use vicugna_pipeline as pipeline;
 pub use vicugna_runtime::{
     Accelerator, AnyBackend, AnyDevice, Backend, CacheStats, Completion, Device, DeviceInfo,
-    DeviceOptions, Error, Event, Fault, Feature, Form, NativeCall, Platform, Queue, QueueKind,
-    Space, Support, Task,
+    DeviceOptions, Error, Event, Fault, Feature, Form, Gathering, NativeCall, Platform, Queue,
+    QueueKind, Space, Support, Task,
 };
 pub use vicugna_simd::Level as Simd;
 pub use vicugna_workdiv::{Extent, Limits, WorkDiv, WorkDivError};

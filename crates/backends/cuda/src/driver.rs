@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use vicugna_codegen::cpp::{self, Dialect};
 use vicugna_codegen::{Variant, entry_name};
-use vicugna_gpu::{Driver, Handle, Properties, Run};
+use vicugna_gpu::{Driver, Graphs, Handle, Properties, Run};
 use vicugna_ir::ValidModule;
 use vicugna_runtime::backend::{Pitched, Timing};
 use vicugna_runtime::{Error, Feature, Space};
@@ -16,7 +16,7 @@ use vicugna_workdiv::{Extent, Limits};
 use crate::compiler::compile_cached;
 use crate::unavailable;
 
-fn check(call: &'static str, result: CUresult) -> Result<(), Error> {
+pub fn check(call: &'static str, result: CUresult) -> Result<(), Error> {
     result.result().map_err(|error| {
         let mut message = format!("{result:?}");
         if let Ok(text) = error.error_string() {
@@ -37,6 +37,7 @@ macro_rules! call {
         check(stringify!($function), unsafe { sys::$function($($argument),*) })
     };
 }
+pub(crate) use call;
 
 /// Starts the driver. No other call may come first: cudarc panics if the library is absent.
 pub fn device_count() -> Result<usize, Error> {
@@ -68,7 +69,7 @@ fn can_time_events() -> Result<bool, Error> {
 /// A device's primary context, which vendor libraries share. It is never released.
 pub struct Context {
     device: sys::CUdevice,
-    handle: Handle,
+    pub handle: Handle,
 }
 
 impl Context {
@@ -80,6 +81,26 @@ impl Context {
         let mut value = 0;
         call!(cuDeviceGetAttribute(&mut value, attribute, self.device))?;
         Ok(value as usize)
+    }
+
+    /// Compiles and loads a kernel for the rest of the process.
+    pub fn load_function(&self, source: &str, entry: &str) -> Result<Handle, Error> {
+        let major = self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+        let minor = self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
+        let image = compile_cached(source, entry, (10 * major + minor) as i32)?;
+        let mut module = ptr::null_mut();
+        call!(self.cuModuleLoadData(&mut module, image.as_ptr().cast())).map_err(|error| {
+            Error::Compile {
+                kernel: entry.to_owned(),
+                log: format!(
+                    "{error}; NVRTC must not be of a later CUDA release than the driver supports"
+                ),
+            }
+        })?;
+        let name = CString::new(entry).unwrap_or_default();
+        let mut function = ptr::null_mut();
+        call!(cuModuleGetFunction(&mut function, module, name.as_ptr()))?;
+        Ok(Handle::of(function))
     }
 
     fn extent(&self, [z, y, x]: [Attribute; 3]) -> Result<Extent, Error> {
@@ -261,22 +282,9 @@ unsafe impl Driver for Context {
 
     fn build(&self, kernel: &ValidModule, variant: Variant) -> Result<(Handle, usize), Error> {
         use sys::CUfunction_attribute_enum::*;
-        let (source, entry) =
-            (cpp::write_located(kernel, variant, Dialect::Cuda), entry_name(kernel));
-        let major = self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
-        let minor = self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
-        let image = compile_cached(&source, &entry, (10 * major + minor) as i32)?;
-        let (mut module, mut function, mut fixed) = (ptr::null_mut(), ptr::null_mut(), 0);
-        call!(self.cuModuleLoadData(&mut module, image.as_ptr().cast())).map_err(|error| {
-            Error::Compile {
-                kernel: entry.clone(),
-                log: format!(
-                    "{error}; NVRTC must not be of a later CUDA release than the driver supports"
-                ),
-            }
-        })?;
-        let name = CString::new(entry).unwrap_or_default();
-        call!(cuModuleGetFunction(&mut function, module, name.as_ptr()))?;
+        let source = cpp::write_located(kernel, variant, Dialect::Cuda);
+        let function = self.load_function(&source, &entry_name(kernel))?.raw();
+        let mut fixed = 0;
         call!(cuFuncGetAttribute(&mut fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function))?;
         let total =
             self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
@@ -290,22 +298,26 @@ unsafe impl Driver for Context {
     }
 
     unsafe fn launch(&self, stream: Handle, function: &Handle, run: &Run) -> Result<(), Error> {
-        let (function, shared, extra) =
-            (function.raw(), run.grid.shared_bytes as u32, ptr::null_mut());
-        run.in_c(|[bx, by, bz], [tx, ty, tz], params| {
+        run.in_c(function, |node| {
+            let [bx, by, bz] = node.blocks;
+            let [tx, ty, tz] = node.threads;
             call!(self.cuLaunchKernel(
-                function,
+                function.raw(),
                 bx,
                 by,
                 bz,
                 tx,
                 ty,
                 tz,
-                shared,
+                node.shared_bytes,
                 stream.raw(),
-                params,
-                extra
+                node.parameters,
+                ptr::null_mut()
             ))
         })
+    }
+
+    fn graphs(&self) -> Option<&dyn Graphs<Handle, Handle>> {
+        Some(self)
     }
 }

@@ -2,6 +2,7 @@
 
 mod compiler;
 mod driver;
+mod graphs;
 
 use std::sync::Arc;
 

@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher, Plan};
 use vicugna_runtime::{Accelerator, DeviceInfo, Error, QueueKind, Space, lock};
@@ -40,6 +40,7 @@ pub struct Gpu<D: Driver> {
     /// Without timing, and with.
     pub idle_events: [Mutex<Vec<D::Event>>; 2],
     kernels: Once<TypeId, Traced<D>>,
+    transfer_kernel: OnceLock<Option<D::Function>>,
 }
 
 impl<D: Driver> Gpu<D> {
@@ -68,7 +69,17 @@ impl<D: Driver> Gpu<D> {
             max_threads_along_axis: properties.max_threads_along_axis,
             idle_events: Default::default(),
             kernels: Once::default(),
+            transfer_kernel: OnceLock::new(),
         })
+    }
+
+    /// The kernel that does the copies and fills in a graph. Without it there are no graphs.
+    pub fn transfer_kernel(&self) -> Option<&D::Function> {
+        let load = || {
+            let (entry, source) = vicugna_codegen::cpp::transfer_kernel();
+            self.driver.graphs()?.load(&source, entry).ok()
+        };
+        self.transfer_kernel.get_or_init(load).as_ref()
     }
 
     /// The IR of a launch's kernel, which is traced once.

@@ -1,6 +1,5 @@
 //! The calls that differ between vendors.
 
-use std::ffi::c_void;
 use std::ptr;
 
 use vicugna_codegen::Variant;
@@ -8,6 +7,8 @@ use vicugna_ir::ValidModule;
 use vicugna_runtime::backend::{Pitched, Timing};
 use vicugna_runtime::{Error, Feature, Space};
 use vicugna_workdiv::{Grid, Limits};
+
+use crate::{Graphs, Node};
 
 /// A C driver's name for a stream, an event or a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -68,16 +69,18 @@ pub struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Calls `launch` with the blocks and the threads as `[x, y, z]`, and the list of pointers to
-    /// the parameters of a kernel in C++.
-    pub fn in_c<R>(&self, launch: impl FnOnce([u32; 3], [u32; 3], *mut *mut c_void) -> R) -> R {
+    /// The parameters of a kernel in C++.
+    pub(crate) fn words(&self) -> Vec<u64> {
         let Self { grid, arguments, ticket, claim, failure, printed, .. } = *self;
         let rest =
             [grid.elements as u64, grid.shared_bytes as u64, ticket, claim, failure, printed];
-        let pointer = |word: &u64| ptr::from_ref(word).cast_mut().cast();
-        let mut params: Vec<*mut c_void> = arguments.iter().chain(&rest).map(pointer).collect();
-        let reversed = |[z, y, x]: [usize; 3]| [x, y, z].map(|count| count as u32);
-        launch(reversed(grid.blocks.0), reversed(grid.threads.0), params.as_mut_ptr())
+        [arguments, &rest].concat()
+    }
+
+    /// Calls `launch` with this run of a kernel in C++.
+    pub fn in_c<F, R>(&self, function: &F, launch: impl FnOnce(&Node<'_, F>) -> R) -> R {
+        let words = self.words();
+        Node::with(function, &self.grid, &words, words.len(), launch)
     }
 }
 
@@ -154,4 +157,9 @@ pub unsafe trait Driver: Sized + Send + Sync + 'static {
         function: &Self::Function,
         run: &Run,
     ) -> Result<(), Error>;
+
+    /// Its calls for graphs. Without them, gathered work is submitted in a row.
+    fn graphs(&self) -> Option<&dyn Graphs<Self::Stream, Self::Function>> {
+        None
+    }
 }

@@ -2,13 +2,15 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
+use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use vicugna_codegen::Variant;
 use vicugna_ir::pass::{Tileable, Tiles, is_element_loop};
 use vicugna_ir::trace::Overflow;
 use vicugna_ir::{
-    AtomicOp, Collective, Expr, LaunchConstants, Shape, ShapeId, Site, Stmt, ValidModule, has, size,
+    AtomicOp, Collective, Expr, LaunchConstants, Overwrite, Shape, ShapeId, Site, Stmt,
+    ValidModule, has, size,
 };
 use vicugna_kernel::launch::TracedKernel;
 use vicugna_runtime::{Error, lock};
@@ -41,6 +43,8 @@ pub struct Compiled<D: Driver> {
     pub prints: bool,
     pub limits: Limits,
     pub sites: Vec<Site>,
+    /// Whether the driver has accepted a launch of it.
+    pub has_run: AtomicBool,
 }
 
 /// A kernel that has been traced.
@@ -57,6 +61,7 @@ pub struct Traced<D: Driver> {
     pub statements: usize,
     pub shape: Shape,
     tileable: Option<Tileable>,
+    overwritten: Vec<Overwrite>,
     variants: Once<(Variant, ShapeId), Compiled<D>>,
 }
 
@@ -85,10 +90,19 @@ impl<D: Driver> Traced<D> {
                 && module.body.iter().any(|stmt| is_barrier(stmt) || updates_beside_elements(stmt)),
             shape: Shape::of(&module),
             tileable: Tileable::of(&module),
+            overwritten: Overwrite::all(&module),
             statements: size(&module.body),
             module,
             constants,
             variants: Once::default(),
+        })
+    }
+
+    /// Whether a launch with these complete words writes so many bytes from an address on, and reads none of them.
+    pub fn overwrites(&self, words: &[u64], address: u64, bytes: usize) -> bool {
+        self.overwritten.iter().any(|Overwrite { buffer, len, stride }| {
+            words[buffer.0] == address
+                && words[len.0].saturating_mul(*stride as u64) >= bytes as u64
         })
     }
 
@@ -115,6 +129,7 @@ impl<D: Driver> Traced<D> {
                 prints: has(&self.module.body, &|stmt| matches!(stmt, Stmt::Print(..))),
                 limits: Limits { shared_bytes, ..limits },
                 sites: self.module.sites.clone(),
+                has_run: AtomicBool::new(false),
             })
         })
     }

@@ -3,6 +3,8 @@
 mod device;
 mod driver;
 mod event;
+mod gather;
+mod graph_calls;
 mod kernel;
 mod memory;
 mod plan;
@@ -11,3 +13,4 @@ mod stream;
 
 pub use device::Devices;
 pub use driver::{Driver, Handle, Properties, Run};
+pub use graph_calls::{Graphs, Node};

@@ -2,7 +2,8 @@
 //!
 //! Each launch gets its own, in mapped host memory, so that reading it costs no copy.
 
-use std::collections::VecDeque;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, VecDeque};
 use std::io::Write;
 use std::ptr::with_exposed_provenance_mut as pointer;
 use std::sync::Arc;
@@ -25,8 +26,9 @@ const RECORD_SPACING: usize = size_of::<Record>().next_multiple_of(256);
 pub struct Reports<D: Driver> {
     gpu: Arc<Gpu<D>>,
     slabs: Vec<Memory<D>>,
-    /// The addresses of the records that are not in use.
-    free: Vec<u64>,
+    /// The addresses of the records that are not in use. With the lowest taken first, work that is repeated gets
+    /// the same ones, and its graph needs no update.
+    free: BinaryHeap<Reverse<u64>>,
     lent: VecDeque<Loan<D>>,
 }
 
@@ -40,7 +42,7 @@ struct Loan<D: Driver> {
 
 impl<D: Driver> Reports<D> {
     pub fn new(gpu: Arc<Gpu<D>>) -> Self {
-        Self { gpu, slabs: Vec::new(), free: Vec::new(), lent: VecDeque::new() }
+        Self { gpu, slabs: Vec::new(), free: BinaryHeap::new(), lent: VecDeque::new() }
     }
 
     /// The addresses of an empty record for a launch's failure, and of its log if it prints.
@@ -49,12 +51,14 @@ impl<D: Driver> Reports<D> {
         let log =
             kernel.prints.then(|| Memory::new(self.gpu.clone(), Space::Host, bytes)).transpose()?;
         let record = match self.free.pop() {
-            Some(record) => record,
+            Some(Reverse(record)) => record,
             None => {
                 let bytes = RECORDS_PER_SLAB * RECORD_SPACING;
                 let slab = Memory::new(self.gpu.clone(), Space::Host, bytes)?;
                 let first = slab.address();
-                self.free.extend((first..first + bytes as u64).step_by(RECORD_SPACING).skip(1));
+                self.free.extend(
+                    (first..first + bytes as u64).step_by(RECORD_SPACING).skip(1).map(Reverse),
+                );
                 self.slabs.push(slab);
                 first
             }
@@ -92,7 +96,7 @@ impl<D: Driver> Reports<D> {
             // A closed output is no fault of the kernel.
             let _ = std::io::stdout().write_all(lines.concat().as_bytes());
         }
-        self.free.push(failure);
+        self.free.push(Reverse(failure));
         read(failure).map(|(site, words)| Error::Kernel(Fault::sent(kernel.name, site, &words)))
     }
 }

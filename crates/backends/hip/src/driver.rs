@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 
 use vicugna_codegen::cpp::{self, Dialect};
 use vicugna_codegen::{Variant, entry_name};
-use vicugna_gpu::{Driver, Handle, Properties, Run};
+use vicugna_gpu::{Driver, Graphs, Handle, Properties, Run};
 use vicugna_ir::ValidModule;
 use vicugna_runtime::backend::{Pitched, Timing};
 use vicugna_runtime::{Error, Space};
@@ -16,7 +16,7 @@ use crate::compiler::compile_cached;
 use crate::sys::{self, Runtime, hipDeviceProp_tR0600, hipError_t};
 use crate::unavailable;
 
-fn check(calls: &Runtime, call: &'static str, result: hipError_t) -> Result<(), Error> {
+pub fn check(calls: &Runtime, call: &'static str, result: hipError_t) -> Result<(), Error> {
     if result == sys::hipSuccess {
         return Ok(());
     }
@@ -36,6 +36,7 @@ macro_rules! call {
         check($calls, stringify!($function), unsafe { ($calls.$function)($($argument),*) })
     };
 }
+pub(crate) use call;
 
 fn pointer(address: u64) -> *mut c_void {
     Handle(address as usize).raw()
@@ -59,13 +60,28 @@ pub fn device_count() -> Result<usize, Error> {
 }
 
 pub struct Context {
-    calls: &'static Runtime,
+    pub calls: &'static Runtime,
     device: c_int,
     properties: hipDeviceProp_tR0600,
 }
 
 impl Context {
-    fn make_current(&self) -> Result<(), Error> {
+    /// Compiles and loads a kernel for the rest of the process.
+    pub fn load_function(&self, source: &str, entry: &str) -> Result<Handle, Error> {
+        let mut release = 0;
+        call!(self.hipRuntimeGetVersion(&mut release))?;
+        // HIP keeps a pointer to the image for as long as the module is loaded.
+        let image =
+            compile_cached(source, entry, &text(&self.properties.gcnArchName), release)?.leak();
+        let name = CString::new(entry).unwrap_or_default();
+        let mut module = ptr::null_mut();
+        let mut function = ptr::null_mut();
+        call!(self.hipModuleLoadData(&mut module, image.as_ptr().cast()))?;
+        call!(self.hipModuleGetFunction(&mut function, module, name.as_ptr()))?;
+        Ok(Handle::of(function))
+    }
+
+    pub fn make_current(&self) -> Result<(), Error> {
         call!(self.calls => hipSetDevice(self.device))
     }
 }
@@ -223,16 +239,9 @@ unsafe impl Driver for Context {
 
     fn build(&self, kernel: &ValidModule, variant: Variant) -> Result<(Handle, usize), Error> {
         let dialect = Dialect::Hip { warp_size: self.properties.warpSize as usize };
-        let (source, entry, mut release) =
-            (cpp::write(kernel, variant, dialect), entry_name(kernel), 0);
-        call!(self.hipRuntimeGetVersion(&mut release))?;
-        // HIP keeps a pointer to the image for as long as the module is loaded.
-        let image =
-            compile_cached(&source, &entry, &text(&self.properties.gcnArchName), release)?.leak();
-        let name = CString::new(entry).unwrap_or_default();
-        let (mut module, mut function, mut fixed) = (ptr::null_mut(), ptr::null_mut(), 0);
-        call!(self.hipModuleLoadData(&mut module, image.as_ptr().cast()))?;
-        call!(self.hipModuleGetFunction(&mut function, module, name.as_ptr()))?;
+        let source = cpp::write(kernel, variant, dialect);
+        let function = self.load_function(&source, &entry_name(kernel))?.raw();
+        let mut fixed = 0;
         call!(self.hipFuncGetAttribute(
             &mut fixed,
             sys::HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES,
@@ -242,22 +251,26 @@ unsafe impl Driver for Context {
     }
 
     unsafe fn launch(&self, stream: Handle, function: &Handle, run: &Run) -> Result<(), Error> {
-        let (kernel, shared, none) =
-            (function.raw(), run.grid.shared_bytes as u32, ptr::null_mut());
-        run.in_c(|[bx, by, bz], [tx, ty, tz], params| {
+        run.in_c(function, |node| {
+            let [bx, by, bz] = node.blocks;
+            let [tx, ty, tz] = node.threads;
             call!(self.hipModuleLaunchKernel(
-                kernel,
+                function.raw(),
                 bx,
                 by,
                 bz,
                 tx,
                 ty,
                 tz,
-                shared,
+                node.shared_bytes,
                 stream.raw(),
-                params,
-                none
+                node.parameters,
+                ptr::null_mut()
             ))
         })
+    }
+
+    fn graphs(&self) -> Option<&dyn Graphs<Handle, Handle>> {
+        Some(self)
     }
 }

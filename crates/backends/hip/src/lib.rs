@@ -3,6 +3,7 @@
 
 mod compiler;
 mod driver;
+mod graphs;
 #[doc(hidden)]
 pub mod sys;
 

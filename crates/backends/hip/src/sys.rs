@@ -2,7 +2,7 @@
 //! `tests/headers.rs` holds every item against HIP's own headers.
 #![expect(non_camel_case_types, non_snake_case, non_upper_case_globals, reason = "HIP's names")]
 
-use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::ffi::{c_char, c_int, c_uint, c_ulonglong, c_void};
 use std::path::PathBuf;
 use std::sync::LazyLock;
 
@@ -19,6 +19,9 @@ pub type hipStream_t = *mut c_void;
 pub type hipEvent_t = *mut c_void;
 pub type hipModule_t = *mut c_void;
 pub type hipFunction_t = *mut c_void;
+pub type hipGraph_t = *mut c_void;
+pub type hipGraphNode_t = *mut c_void;
+pub type hipGraphExec_t = *mut c_void;
 pub type hiprtcProgram = *mut c_void;
 
 macro_rules! constants {
@@ -60,6 +63,16 @@ pub struct hipDeviceProp_tR0600 {
     _textures: [u8; 768],
     pub gcnArchName: [u8; 256],
     _rest: [u8; 56],
+}
+
+#[repr(C)]
+pub struct hipKernelNodeParams {
+    pub blockDim: [c_uint; 3],
+    pub extra: *mut *mut c_void,
+    pub func: *mut c_void,
+    pub gridDim: [c_uint; 3],
+    pub kernelParams: *mut *mut c_void,
+    pub sharedMemBytes: c_uint,
 }
 
 /// The first of ROCm's libraries of this name: in `ROCM_PATH`, on the loader's path, or in ROCm's
@@ -139,6 +152,17 @@ library!(Runtime in "amdhip64" {
         hipFunction_t, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, hipStream_t,
         *mut *mut c_void, *mut *mut c_void
     ) -> hipError_t;
+    fn hipGraphCreate(*mut hipGraph_t, c_uint) -> hipError_t;
+    fn hipGraphAddKernelNode(
+        *mut hipGraphNode_t, hipGraph_t, *const hipGraphNode_t, usize, *const hipKernelNodeParams
+    ) -> hipError_t;
+    fn hipGraphInstantiateWithFlags(*mut hipGraphExec_t, hipGraph_t, c_ulonglong) -> hipError_t;
+    fn hipGraphExecKernelNodeSetParams(
+        hipGraphExec_t, hipGraphNode_t, *const hipKernelNodeParams
+    ) -> hipError_t;
+    fn hipGraphLaunch(hipGraphExec_t, hipStream_t) -> hipError_t;
+    fn hipGraphExecDestroy(hipGraphExec_t) -> hipError_t;
+    fn hipGraphDestroy(hipGraph_t) -> hipError_t;
 });
 
 library!(Compiler in "hiprtc" {

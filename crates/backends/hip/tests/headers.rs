@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
-use vicugna_hip::sys::{CONSTANTS, Compiler, Runtime, hipDeviceProp_tR0600};
+use vicugna_hip::sys::{CONSTANTS, Compiler, Runtime, hipDeviceProp_tR0600, hipKernelNodeParams};
 use vicugna_testing::{Skip, missing_tool, test};
 
 /// Types are compared without `const`, which ROCm 7 adds in places.
@@ -16,7 +16,7 @@ const PRELUDE: &str = "
 #include <hip/hip_runtime_api.h>
 #include <hip/hiprtc.h>
 using c_char = char; using c_int = int; using c_uint = unsigned; using c_void = void;
-using f32 = float; using usize = size_t;
+using c_ulonglong = unsigned long long; using f32 = float; using usize = size_t;
 template <class T> struct Bare { using type = T; };
 template <class T> struct Bare<const T> : Bare<T> {};
 template <class T> struct Bare<T*> { using type = typename Bare<T>::type*; };
@@ -30,21 +30,28 @@ fn c_type(rust: &str) -> String {
     format!("{}{}", rust.rsplit(' ').next().unwrap_or(rust), "*".repeat(rust.matches('*').count()))
 }
 
-fn size_of_field<T>(_: fn(&hipDeviceProp_tR0600) -> &T) -> usize {
+fn size_of_field<S, T>(_: fn(&S) -> &T) -> usize {
     size_of::<T>()
 }
 
 fn claims() -> Vec<String> {
-    macro_rules! fields {
-        ($($field:ident),*) => {[$(format!(
-            "offsetof(hipDeviceProp_tR0600, {0}) == {1} && sizeof(hipDeviceProp_tR0600::{0}) == {2}",
-            stringify!($field), offset_of!(hipDeviceProp_tR0600, $field), size_of_field(|all| &all.$field),
-        )),*]};
+    macro_rules! layout {
+        ($name:ident: $($field:ident),*) => {[
+            format!("sizeof({}) == {}", stringify!($name), size_of::<$name>()),
+            $(format!(
+                "offsetof({0}, {1}) == {2} && sizeof({0}::{1}) == {3}",
+                stringify!($name), stringify!($field), offset_of!($name, $field),
+                size_of_field(|all: &$name| &all.$field),
+            )),*
+        ]};
     }
-    let mut claims =
-        vec![format!("sizeof(hipDeviceProp_tR0600) == {}", size_of::<hipDeviceProp_tR0600>())];
-    claims.extend(fields!(name, totalGlobalMem, sharedMemPerBlock, warpSize, maxThreadsPerBlock));
-    claims.extend(fields!(maxThreadsDim, maxGridSize, multiProcessorCount, gcnArchName));
+    let mut claims = Vec::from(layout!(hipDeviceProp_tR0600:
+        name, totalGlobalMem, sharedMemPerBlock, warpSize, maxThreadsPerBlock,
+        maxThreadsDim, maxGridSize, multiProcessorCount, gcnArchName
+    ));
+    claims.extend(layout!(hipKernelNodeParams:
+        blockDim, extra, func, gridDim, kernelParams, sharedMemBytes
+    ));
     claims.extend(CONSTANTS.iter().map(|(name, value)| format!("{name} == {value}")));
     claims.extend(Runtime::SIGNATURES.iter().chain(Compiler::SIGNATURES).map(
         |(name, result, arguments)| {

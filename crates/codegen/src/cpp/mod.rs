@@ -30,6 +30,17 @@ use crate::{LOG_RECORDS, RECORD_WORDS, Variant, entry_name, names};
 const FAST_MATH: &str = "// Compile with approximate math.";
 const NO_CONTRACTION: &str = "// Compile without fusing further products.";
 
+/// The copies and fills that one launch of [`transfer_kernel`] can do.
+pub const MOST_TRANSFERS: usize = 16;
+
+/// The name and the source of a kernel for CUDA and HIP that does several copies and fills. Its one parameter
+/// holds a target, a source and a number of bytes for each, and its grid has a row of blocks for each.
+pub fn transfer_kernel() -> (&'static str, String) {
+    let source =
+        include_str!("transfer.cuh").replace("MOST_TRANSFERS", &MOST_TRANSFERS.to_string());
+    ("vicugna_transfer", source)
+}
+
 /// The compiler that the source is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {

@@ -5,6 +5,7 @@ mod copies;
 mod events;
 mod failures;
 mod gate;
+mod gathering;
 mod launches;
 mod limits;
 mod parts;
@@ -29,6 +30,7 @@ cases! {
     sharing::{own_errors, error_of_helper, flood_behind_gate},
     events::{event_rerecord, event_binding, elapsed_time},
     limits::{index_past_u32, binding_limits, automatic_block_size, failed_compile},
+    gathering::{gathered_rounds, failure_in_replay, gathered_work_is_waited_for, fills_that_matter},
     stress::{random_work},
     queues::{exit_with_work},
 }

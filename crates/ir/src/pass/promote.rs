@@ -6,8 +6,8 @@ use std::collections::{HashMap, HashSet};
 
 use super::builder::Builder;
 use crate::{
-    Address, BinaryOp, Buffer, Expr, Module, Operand, ParamKind, Scalar, Stmt, VariableId, has,
-    walk,
+    Address, BinaryOp, Buffer, Expr, Module, Operand, ParamKind, Scalar, Stmt, VariableId,
+    can_be_left, has, walk,
 };
 
 /// A number in a buffer, `index * stride + offset` bytes from its start.
@@ -148,14 +148,5 @@ fn are_parts(a: Place, b: Place) -> bool {
 /// Whether a thread that does not fail comes to the end of `stmt`, with no loop over elements on the way.
 fn is_self_contained(stmt: &Stmt) -> bool {
     let alone = std::slice::from_ref(stmt);
-    let mut labels = HashSet::new();
-    walk(alone, &mut |stmt| {
-        if let Stmt::Block(label, _) = stmt {
-            labels.insert(*label);
-        }
-    });
-    !has(alone, &|stmt| match stmt {
-        Stmt::Break(label) => !labels.contains(label),
-        other => matches!(other, Stmt::Let(_, Expr::Element(_))),
-    })
+    !can_be_left(alone) && !has(alone, &|stmt| matches!(stmt, Stmt::Let(_, Expr::Element(_))))
 }

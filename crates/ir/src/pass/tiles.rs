@@ -51,7 +51,7 @@ impl Tileable {
         });
         let [body] = loops[..] else { return None };
         let Stmt::Let(index, Expr::Element(len)) = body[0] else { return None };
-        param_of(module, len)?;
+        module.param_of(len)?;
         let sees_grid =
             |stmt: &Stmt| matches!(stmt, Stmt::Let(_, Expr::Position(_) | Expr::Collective(..)));
         if has(&module.body, &sees_grid) || !module.shared.is_empty() {
@@ -104,13 +104,6 @@ fn is_heavy(stmt: &Stmt) -> bool {
     }
 }
 
-fn param_of(module: &Module, operand: Operand) -> Option<ParamId> {
-    module.body.iter().find_map(|stmt| match *stmt {
-        Stmt::Let(id, Expr::Param(param)) if Operand::Value(id) == operand => Some(param),
-        _ => None,
-    })
-}
-
 /// The first divisor of the loop's index.
 fn find_row(module: &Module, index: ValueId, body: &[Stmt]) -> Option<Row> {
     let mut indices = vec![Operand::Value(index)];
@@ -124,7 +117,7 @@ fn find_row(module: &Module, index: ValueId, body: &[Stmt]) -> Option<Row> {
     });
     match divisor?.known() {
         Some(row) => usize::try_from(row).ok().map(Row::Constant),
-        None => param_of(module, divisor?).map(Row::Param),
+        None => module.param_of(divisor?).map(Row::Param),
     }
 }
 

@@ -247,7 +247,9 @@ impl Region {
             };
             let (point, submitted) = timeline.push(zeroing, None, move |stream, _| {
                 // SAFETY: the work holds the region, and comes after all that has used its memory.
-                timed(watch.as_deref(), stream, |stream| unsafe { stream.zero(address, bytes) })
+                timed(watch.as_deref(), stream, |stream| unsafe {
+                    stream.zero_for_next(address, bytes)
+                })
             });
             users.writer = Some(point);
             users.readers.clear();

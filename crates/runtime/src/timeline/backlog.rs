@@ -57,8 +57,7 @@ impl Point {
                 state.backlog.new_bytes = 0;
                 due = state.last_over_byte_limit();
                 drop(state);
-                // A later wait for this work then need not wait for more. It also reports any error.
-                let _ = self.marker();
+                self.mark();
             }
         }
         if timeline.is_check_due.load(Ordering::Relaxed) {

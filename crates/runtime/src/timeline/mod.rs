@@ -46,6 +46,8 @@ struct State {
     markers: VecDeque<Mark>,
     failures: Failures,
     backlog: Backlog,
+    /// The number of live `Gathering`s.
+    gatherers: isize,
 }
 
 #[derive(Default)]
@@ -107,7 +109,14 @@ impl Point {
     }
 
     pub fn is_done(&self) -> Result<bool, Error> {
-        Ok(self.marker()?.is_none_or(|(_, marker)| marker.is_reached()))
+        let Some((_, marker)) = self.marker()? else { return Ok(true) };
+        marker.release();
+        Ok(marker.is_reached())
+    }
+
+    /// Records a marker now, so that a later wait need not wait for later work too. That wait reports any error.
+    pub fn mark(&self) {
+        let _ = self.marker();
     }
 
     /// Readies the queue for another owner, unless it has a failure that no wait has reported.
@@ -173,6 +182,7 @@ impl Timeline {
             markers,
             failures: Failures::new(kind == QueueKind::Blocking),
             backlog: Backlog::default(),
+            gatherers: 0,
         };
         Arc::new(Self {
             state: Mutex::new(state),
@@ -182,6 +192,17 @@ impl Timeline {
             row,
             process: Process::current(),
         })
+    }
+
+    /// Counts a `Gathering` in or out.
+    pub fn count_gatherer(&self, change: isize) {
+        if self.is_synchronous || self.process.is_ancestor() {
+            return;
+        }
+        let mut state = lock(&self.state);
+        state.gatherers += change;
+        let is_on = state.gatherers > 0;
+        state.relay.gather(is_on);
     }
 
     /// The end of everything submitted so far.

@@ -1,9 +1,8 @@
 //! Statements, and the masks that stand for branches on which lanes disagree.
 
-use std::collections::HashSet;
 use std::mem::offset_of;
 
-use vicugna_ir::{BinaryOp, Check, Expr, Fence, Label, Operand, Scalar, Stmt, walk};
+use vicugna_ir::{BinaryOp, Check, Expr, Fence, Label, Operand, Scalar, Stmt, can_be_left};
 
 use super::Writer;
 use super::collectives::has_barrier;
@@ -14,18 +13,6 @@ use crate::plan::{Shape, runs_first};
 
 /// The most statements of an arm that runs without a test for active lanes.
 const MAX_UNTESTED_ARM: usize = 8;
-
-/// Whether lanes can leave `stmt` by another way than its end.
-fn has_exit(stmt: &Stmt) -> bool {
-    let mut labels = HashSet::new();
-    let mut has_exit = false;
-    walk(std::slice::from_ref(stmt), &mut |stmt| match stmt {
-        Stmt::Block(label, _) => _ = labels.insert(*label),
-        Stmt::Break(label) => has_exit |= !labels.contains(label),
-        _ => {}
-    });
-    has_exit
-}
 
 impl Writer<'_> {
     pub(super) fn list(&mut self, body: &[Stmt]) {
@@ -99,7 +86,7 @@ impl Writer<'_> {
         let passes_barrier = self.suspends && has_barrier(std::slice::from_ref(stmt));
         let arrived = self.cell(ty, passes_barrier);
         arrived.set(&mut self.text, &Register::zero(ty));
-        let entered = (!has_exit(stmt)).then(|| {
+        let entered = (!can_be_left(std::slice::from_ref(stmt))).then(|| {
             let cell = self.cell(ty, passes_barrier);
             let mask = self.mask();
             cell.set(&mut self.text, &mask);

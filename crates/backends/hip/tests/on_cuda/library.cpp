@@ -130,6 +130,29 @@ hipError_t hipModuleLaunchKernel(hipFunction_t function, unsigned bx, unsigned b
   return hip(cuLaunchKernel(CUfunction(function), bx, by, bz, tx, ty, tz, shared, CUstream(stream), params, nullptr));
 }
 
+static CUDA_KERNEL_NODE_PARAMS for_cuda(const hipKernelNodeParams* node) {
+  return {CUfunction(node->func), node->gridDim.x,  node->gridDim.y,      node->gridDim.z,    node->blockDim.x,
+          node->blockDim.y,       node->blockDim.z, node->sharedMemBytes, node->kernelParams, node->extra};
+}
+hipError_t hipGraphCreate(hipGraph_t* graph, unsigned flags) { return hip(cuGraphCreate((CUgraph*)graph, flags)); }
+hipError_t hipGraphAddKernelNode(hipGraphNode_t* added, hipGraph_t graph, const hipGraphNode_t* earlier, size_t count,
+                                 const hipKernelNodeParams* node) {
+  const CUDA_KERNEL_NODE_PARAMS params = for_cuda(node);
+  return hip(cuGraphAddKernelNode((CUgraphNode*)added, CUgraph(graph), (const CUgraphNode*)earlier, count, &params));
+}
+hipError_t hipGraphInstantiateWithFlags(hipGraphExec_t* executable, hipGraph_t graph, unsigned long long flags) {
+  return hip(cuGraphInstantiateWithFlags((CUgraphExec*)executable, CUgraph(graph), flags));
+}
+hipError_t hipGraphExecKernelNodeSetParams(hipGraphExec_t executable, hipGraphNode_t which, const hipKernelNodeParams* node) {
+  const CUDA_KERNEL_NODE_PARAMS params = for_cuda(node);
+  return hip(cuGraphExecKernelNodeSetParams(CUgraphExec(executable), CUgraphNode(which), &params));
+}
+hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream) {
+  return hip(cuGraphLaunch(CUgraphExec(executable), CUstream(stream)));
+}
+hipError_t hipGraphExecDestroy(hipGraphExec_t executable) { return hip(cuGraphExecDestroy(CUgraphExec(executable))); }
+hipError_t hipGraphDestroy(hipGraph_t graph) { return hip(cuGraphDestroy(CUgraph(graph))); }
+
 // ROCm 7 adds a `const` to these lists.
 template <class R, class P, class N, class L> L list_of(R (*)(P, N, L));
 using List = decltype(list_of(hiprtcCompileProgram));
@@ -147,6 +170,7 @@ hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int count, List options
   for (const std::string& option : std::vector<std::string>(options, options + count)) {
     if (option.rfind("--offload-arch=", 0) == 0) target = "-arch" + option.substr(option.find('='));
     if (option == "-fgpu-approx-transcendentals") flags.push_back("--use_fast_math");
+    if (option == "-ffp-contract=off") flags.push_back("--fmad=false");
   }
   flags.push_back(target.c_str());
   return rtc(nvrtcCompileProgram(nvrtcProgram(program), flags.size(), flags.data()));
