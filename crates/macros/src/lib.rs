@@ -14,6 +14,11 @@
 //! Beside each function `f` stands a *signature*, which takes a probe for each argument. A witness calls
 //! that in place of `f`, and the type that it returns leads to the right instantiation of `f`'s twin.
 //!
+//! # One error for each mistake
+//!
+//! A twin starts with a plain *copy* of the function, which gives it a *gate*. While the function has
+//! an error of its own, the gate keeps rustc from reporting any in the twin. `copy` shows how.
+//!
 //! # One meaning
 //!
 //! The twin must mean what the kept function does. `body::agreement` and `item::shadowing` write
@@ -22,6 +27,7 @@
 
 mod body;
 mod closure;
+mod copy;
 mod element;
 mod fragments;
 mod generics;

@@ -11,6 +11,7 @@ use syn::{
     ReturnType, Signature, Token, Type, Visibility, parse_quote,
 };
 
+use crate::copy::{Kept, PlainCopy};
 use crate::generics::{arguments, markers, mentions, mirrored, without_lifetimes};
 use crate::opaque::Opaque;
 use crate::std_traits::Nested;
@@ -145,7 +146,7 @@ impl<'a> DeviceFn<'a> {
             *sig = self.sig.clone();
             attrs.push(parse_quote!(#[allow(clippy::implied_bounds_in_impls)]));
         }
-        match (block, self.builtin.is_some() || self.traced_as.is_some()) {
+        match (block, self.has_written_twin()) {
             (Some(block), true) => kept::keep_without_twin(self.options, attrs, block),
             (Some(block), false) => {
                 kept::keep(self.options, attrs, block);
@@ -161,8 +162,18 @@ impl<'a> DeviceFn<'a> {
         self.params.iter().any(|param| is_self(&param.1)) || is_self(&self.output())
     }
 
+    /// Whether `#[builtin(…)]` or `#[traced_as(…)]` gives it a twin.
+    pub fn has_written_twin(&self) -> bool {
+        self.builtin.is_some() || self.traced_as.is_some()
+    }
+
     pub fn has_opaque_result(&self) -> bool {
         self.opaque.is_some()
+    }
+
+    /// If the result has an `impl Trait`, an expression that gives a probe for it.
+    pub fn opaque_probe(&self) -> Option<TokenStream> {
+        self.opaque.as_ref().map(|opaque| opaque.probe(&self.generics))
     }
 
     fn add_param(&mut self, input: &FnArg) -> syn::Result<()> {
@@ -215,7 +226,7 @@ impl<'a> DeviceFn<'a> {
         format_ident!("{name}")
     }
 
-    fn output(&self) -> Type {
+    pub fn output(&self) -> Type {
         match &self.sig.output {
             ReturnType::Type(_, ty) => (**ty).clone(),
             ReturnType::Default => parse_quote!(()),
@@ -345,9 +356,15 @@ impl<'a> DeviceFn<'a> {
         })
     }
 
-    /// A block that builds the `Function`, or `None` if there is no definition.
-    pub fn twin(&self, block: Option<&Block>, self_type: &TokenStream) -> Option<TokenStream> {
-        let (rt, receiver) = (&self.options.rt, self.receiver());
+    /// A block that builds the `Function` from `block`, the body as it was written.
+    pub fn twin(&self, block: &Block, kept: &Kept<'_>, self_type: &TokenStream) -> TokenStream {
+        let rt = &self.options.rt;
+        let receiver = self.receiver();
+        let is_twin_only = self.options.twins_only || self.traced_as.is_some();
+        let copy = match is_twin_only || self.builtin.is_some() {
+            true => None,
+            false => PlainCopy::new(self.options, self, kept),
+        };
         let body = match &self.builtin {
             Some(builtin) => {
                 let block = &builtin.block;
@@ -355,20 +372,17 @@ impl<'a> DeviceFn<'a> {
             }
             None => body::lower(
                 self.options,
-                &self.params,
-                &match &self.opaque {
-                    Some(opaque) => body::Output::Opaque(opaque.probe(&self.generics)),
-                    None => body::Output::Named(Box::new(self.output())),
-                },
-                &self.generics,
-                self.traced_as.as_ref().map(|traced| &traced.block).or(block)?,
+                self,
+                self.traced_as.as_ref().map_or(block, |traced| &traced.block),
+                copy.as_ref().map(|copy| &copy.call),
                 // A failure in std is reported at the user's call.
                 self.track_caller || self.options.twins_only,
-                self.options.twins_only || self.traced_as.is_some(),
+                is_twin_only,
             ),
         };
         let unsafety =
             self.builtin.iter().chain(&self.traced_as).map(|block| vouched_for(block.unsafe_token));
-        Some(quote!({ #(#unsafety)* #rt::function::<#self_type>(#rt::Receiver::#receiver, #body) }))
+        let copy = copy.map(|copy| copy.items);
+        quote!({ #(#unsafety)* #copy #rt::function::<#self_type>(#rt::Receiver::#receiver, #body) })
     }
 }

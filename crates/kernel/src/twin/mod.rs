@@ -7,6 +7,7 @@ mod agreement;
 pub mod builtin;
 mod complex;
 pub mod functions;
+mod gate;
 mod half;
 mod hooks;
 mod lift;
@@ -25,6 +26,7 @@ pub use std::result::Result;
 pub use std::vec::Vec;
 
 pub use agreement::*;
+pub use gate::*;
 pub use hooks::*;
 pub use lift::*;
 pub use methods::in_scope;

@@ -68,11 +68,6 @@ pub fn option<T>(option: Option<T>) -> Option<T> {
     option
 }
 
-/// As [`see`], but an expected type reaches `value`.
-pub fn pass<T>(_: Probe<T>, value: T) -> T {
-    value
-}
-
 /// `[value; N]`, which Rust allows for a constant that is not `Copy`.
 pub fn repeated<T, const N: usize>(_: Probe<[T; N]>, _: T, _: [(); N]) -> [T; N] {
     never()
@@ -161,10 +156,6 @@ pub fn called<Owner: ?Sized, const KEY: u64, G, R, Indexing>(
     result: R,
 ) -> Called<R, Callee<Owner, KEY, G>, Indexing> {
     Called(result, PhantomData)
-}
-
-pub fn call<R, C, A>(_: Probe<Called<R, C, A>>, called: Called<R, C, A>) -> Called<R, C, A> {
-    called
 }
 
 pub fn method<R, C, A>(

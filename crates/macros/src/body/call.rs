@@ -7,7 +7,7 @@ use syn::{Expr, ExprCall, ExprClosure, ExprMethodCall, ExprPath, Ident, Pat};
 
 use super::expr::{Access, is_option, tuple_tree};
 use super::path::{Route, is_capitalised, last_name};
-use super::{Lowered, Lowering, at, split};
+use super::{Lowered, Lowering, at, gate, split};
 use crate::signature::signature_name;
 
 fn ungrouped(mut expr: &Expr) -> &Expr {
@@ -82,25 +82,27 @@ impl Lowering {
         let span = path.span();
         let takes_no_index =
             matches!(call.args.first(), Some(Expr::Closure(closure)) if closure.inputs.is_empty());
-        let Route { signature, holder, real } = self.route(path, call.args.len(), takes_no_index);
+        let gate = gate(span);
+        let Route { signature, free, real } = self.route(path, call.args.len(), takes_no_index);
         let probe = self.probe(span);
         let Arguments { probes, passing, trees } = self.arguments(&call.args);
-        let hook = match holder.zip(real) {
-            Some((holder, real)) => {
+        let hook = match free.zip(real) {
+            Some((free, real)) => {
                 // The twin is found by a type of the function's name. A local function can hide an
                 // imported one but not its type, so the function itself is called too.
-                let function = quote_spanned!(span=> __rt::see(#real, #path).0);
+                let function = free.value(quote!());
+                let function = quote_spanned!(span=> #gate.see(#real, #function).0);
                 let result = quote_spanned!(span=> #function(#(__rt::any_of(#probes)),*));
-                let agreement =
-                    quote_spanned!(span=> #holder::__agree(__rt::any_of(#probe).0, #result));
+                let agree = free.member(quote_spanned!(span=> __agree));
+                let agreement = quote_spanned!(span=> #agree(__rt::any_of(#probe).0, #result));
                 self.agreement.add(quote!(unsafe { #agreement };));
                 quote_spanned!(span=> free_callee(#probe, #real))
             }
             None => quote_spanned!(span=> callee(#probe, (#(#probes,)*))),
         };
         let hook = self.hook(hook);
-        let called =
-            quote_spanned!(span=> __rt::call(#probe, #signature(__rt::any(), #(#probes),*)));
+        let called = quote_spanned!(span=> #gate.signature(#signature)(__rt::any(), #(#probes),*));
+        let called = quote_spanned!(span=> #gate.call(#probe, #called));
         Lowered {
             witness: result_of(span, called, passing),
             tree: at(span, quote!(__E::Call(#hook, &[#(#trees),*]))),
@@ -139,7 +141,8 @@ impl Lowering {
         let hook = self.hook(quote_spanned!(span=> data(#probe, #name)));
         let hook = self.imported_variant(path, arity, &probe).unwrap_or(hook);
         // Unlike `see`, this lets an expected type reach the fields.
-        let witness = quote_spanned!(span=> __rt::pass(#probe, #value));
+        let gate = gate(span);
+        let witness = quote_spanned!(span=> #gate.pass(#probe, #value));
         (probe, Lowered { witness, tree: at(span, quote!(__E::Variant(#hook, &#fields))) })
     }
 

@@ -20,12 +20,13 @@ use std::fmt::Display;
 use proc_macro2::{Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::ext::IdentExt;
-use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Block, Error, Generics, Ident, Lifetime, Member, Pat, Type};
+use syn::{Block, Error, Ident, Lifetime, Member, Type};
 
 use crate::Options;
+use crate::copy::lacks_result;
 use crate::generics::{arguments, mentions, without_lifetimes};
+use crate::signature::DeviceFn;
 use agreement::Agreement;
 use capture::{Local, Locals, Place, Use, Watch};
 use path::{Callee, callee_name};
@@ -40,24 +41,28 @@ pub fn field_name(member: &Member) -> String {
 }
 
 /// The type of a function's result.
-pub enum Output {
+enum Output {
     Named(Box<Type>),
     /// It has an `impl Trait`. This expression gives a probe for it.
     Opaque(TokenStream),
 }
 
-/// An expression that builds the function's `Body`.
+/// An expression that builds the function's `Body`. `copy` is a call of its plain copy, if it has one.
 pub fn lower(
     options: &Options,
-    params: &[(Pat, Type)],
-    output: &Output,
-    generics: &Generics,
+    function: &DeviceFn,
     block: &Block,
+    copy: Option<&TokenStream>,
     track_caller: bool,
     is_twin_only: bool,
 ) -> TokenStream {
     let rt = &options.rt;
-    let generics = arguments(generics).into_iter().cloned().collect();
+    let params = &function.params;
+    let output = &match function.opaque_probe() {
+        Some(probe) => Output::Opaque(probe),
+        None => Output::Named(Box::new(function.output())),
+    };
+    let generics = arguments(&function.generics).into_iter().cloned().collect();
     let mut cx = Lowering { is_twin_only, generics, ..Lowering::default() };
     let counts_lanes = mentions(block.to_token_stream(), "LANES");
     let mut block = block.clone();
@@ -83,10 +88,13 @@ pub fn lower(
         return quote!({ #error });
     }
 
+    // The function itself reports a result that is missing.
+    let is_left_out = !is_twin_only && lacks_result(&block) && matches!(output, Output::Named(_));
+    let end = is_left_out.then(|| quote!(; __rt::never()));
     let body = quote!({
         __rt::never();
-        #(let #bindings: #types = __rt::any();)*
-        #witness
+        #(let #bindings: #types = __gate.any();)*
+        #witness #end
     });
     let witness = match output {
         Output::Named(ty) => {
@@ -103,10 +111,20 @@ pub fn lower(
     let agreement = (!is_twin_only).then(|| agreement.finish());
     let aliases: Vec<_> = (0..callees.len()).map(callee_name).collect();
     let fallbacks = callees.iter().map(|callee| &callee.fallback);
-    let imports = callees
-        .iter()
-        .zip(&aliases)
-        .map(|(Callee { path, .. }, alias)| quote_spanned!(path.span()=> use #path as #alias;));
+    let imports = callees.iter().enumerate().map(|(index, callee)| callee.import(index));
+    let unknown = (!callees.is_empty()).then(|| {
+        quote!(
+            use __rt::unknown_name as __function;
+        )
+    });
+    let gate = match copy {
+        Some(copy) => quote!(if true { __rt::Gate } else {
+            use __rt::{HasErrors as _, HasNoErrors as _};
+            __rt::never();
+            unsafe { #copy }.__gate().0
+        }),
+        None => quote!(__rt::Gate),
+    };
     let hooks = hooks.iter().map(hook_statement);
     quote!({
         use #rt::{self as __rt, in_scope::*, syntax::{Arm as __Arm, Expr as __E, Pat as __P}};
@@ -122,13 +140,15 @@ pub fn lower(
         #advice
         // An import hides one of these only if the function has a twin.
         #(type #aliases = #fallbacks;)*
+        #unknown
         {
             #(#imports)*
+            let __gate = #gate;
             #before
             #witness
             #after
             #agreement
-            let mut __hooks = __rt::Hooks::default();
+            let mut __hooks = __gate.hooks();
             #(#hooks)*
             __hooks.finish(&__SOURCE, __rt::type_of(&|| ()))
         }
@@ -141,6 +161,11 @@ fn hook_statement(hook: &TokenStream) -> TokenStream {
     let span = first.map_or(Span::call_site(), |token| token.span());
     let list = Ident::new("__hooks", Span::call_site().located_at(span));
     quote_spanned!(span=> #list.#hook;)
+}
+
+/// The twin's gate, as a variable at `span`.
+fn gate(span: Span) -> Ident {
+    Ident::new("__gate", Span::call_site().located_at(span))
 }
 
 /// One expression or pattern, twice.

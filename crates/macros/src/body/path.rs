@@ -10,7 +10,7 @@ use syn::{ExprPath, Ident, Path};
 
 use super::agreement::{same_item, without_arguments};
 use super::expr::is_option;
-use super::{Lowered, Lowering};
+use super::{Lowered, Lowering, gate};
 use crate::signature::signature_name;
 use crate::{Options, std_traits};
 
@@ -80,6 +80,57 @@ pub struct Callee {
     pub path: Path,
     /// The type that holds its signature if it has no twin of its own.
     pub fallback: TokenStream,
+    is_imported_at_mentions: bool,
+}
+
+impl Callee {
+    /// The import that hides the fallback if the function has a twin, unless each mention has its own.
+    pub fn import(&self, index: usize) -> Option<TokenStream> {
+        let path = &self.path;
+        let mut alias = callee_name(index);
+        alias.set_span(path.segments.last()?.ident.span());
+        (!self.is_imported_at_mentions).then(|| quote_spanned!(path.span()=> use #path as #alias;))
+    }
+}
+
+/// One mention of a free function.
+///
+/// A single name may be a misspelt variable or function, which the twin must not report again. An
+/// import fails only if its name is neither a type nor a value. So the one that looks for the type
+/// stands beside a value of that name, and the one that looks for the value beside a type.
+#[derive(Clone)]
+pub struct FreeFunction {
+    path: ExprPath,
+    /// The local name of the type that holds its signature.
+    holder: Ident,
+    /// The name to import here, if the path is only that.
+    name: Option<Ident>,
+}
+
+impl FreeFunction {
+    /// An item of the type that holds its signature.
+    pub fn member(&self, member: TokenStream) -> TokenStream {
+        let span = self.path.span();
+        let holder = &self.holder;
+        match &self.name {
+            Some(name) => quote_spanned! {span=>
+                ({ use __rt::unknown_name as #name; use #name as #holder; #holder::#member })
+            },
+            None => quote_spanned!(span=> #holder::#member),
+        }
+    }
+
+    /// The function itself, after `borrow`, which is `&` or nothing.
+    pub fn value(&self, borrow: TokenStream) -> TokenStream {
+        let path = &self.path;
+        let turbofish = path.path.segments.last().map(|last| &last.arguments);
+        match &self.name {
+            Some(name) => quote_spanned! {path.span()=>
+                ({ use __rt::Off as #name; use #name as __function; #borrow __function #turbofish })
+            },
+            None => quote!(#borrow #path),
+        }
+    }
 }
 
 /// The local name of the type that holds the signature of a free function.
@@ -104,8 +155,7 @@ pub fn advice(signatures: &BTreeSet<String>) -> TokenStream {
 pub struct Route {
     /// The function that takes a probe for each argument.
     pub signature: TokenStream,
-    /// For a free function, the type that holds its signature.
-    pub holder: Option<Ident>,
+    pub free: Option<FreeFunction>,
     /// A probe for the function itself, if that is free and CPUs call it.
     pub real: Option<Ident>,
 }
@@ -161,7 +211,8 @@ impl Lowering {
             return self.constant(path);
         }
         let probe = self.probe(span);
-        let typed = quote_spanned!(span=> __rt::see(#probe, #path).0);
+        let gate = gate(span);
+        let typed = quote_spanned!(span=> #gate.see(#probe, #path).0);
         let hook = self.hook(quote_spanned!(span=> push((&&#probe).__value(&(#path)))));
         Lowered { witness: typed, tree: quote!(__E::Constant(#hook)) }
     }
@@ -169,15 +220,20 @@ impl Lowering {
     /// A function as a value, or a constant of a module whose name has no capital.
     fn function_value(&mut self, path: &ExprPath) -> Lowered {
         let span = path.span();
-        let Route { signature, holder, real } = self.route(path, 0, false);
-        let kind = match holder {
-            Some(holder) => quote_spanned!(span=> #holder::__KIND),
+        let Route { signature, free, real } = self.route(path, 0, false);
+        let kind = match &free {
+            Some(free) => free.member(quote_spanned!(span=> __KIND)),
             None => quote!(__rt::IsFunction),
         };
+        let [value, borrowed] = [quote!(), quote_spanned!(span=> &)].map(|borrow| match &free {
+            Some(free) => free.value(borrow),
+            None => quote!(#borrow #path),
+        });
+        let gate = gate(span);
         let probe = self.probe(span);
         let real = real.unwrap_or_else(|| self.probe(span));
-        let hook = self.hook(quote_spanned!(span=> named(#probe, #real, &(#path))));
-        let function = quote_spanned!(span=> __rt::see(#real, #path).0);
+        let hook = self.hook(quote_spanned!(span=> named(#probe, #real, #borrowed)));
+        let function = quote_spanned!(span=> #gate.see(#real, #value).0);
         Lowered {
             witness: quote_spanned!(span=> __rt::named(#probe, #kind, #function, #signature).0),
             tree: super::at(span, quote!(__E::Constant(#hook))),
@@ -200,7 +256,7 @@ impl Lowering {
                 self.methods.insert(last.ident.to_string());
                 path.into_token_stream()
             });
-            return Route { signature, holder: None, real: None };
+            return Route { signature, free: None, real: None };
         }
         let span = function.span();
         let path = without_arguments(&function.path);
@@ -209,22 +265,28 @@ impl Lowering {
             Some((holder, _)) => holder.clone(),
             None => quote!(__rt::NoTwin<(), #arity>),
         };
+        let name = path.get_ident().filter(|_| !self.is_twin_only).cloned();
         let text = quote!(#path #fallback).to_string();
         let is_it =
-            |Callee { path, fallback }: &Callee| quote!(#path #fallback).to_string() == text;
+            |Callee { path, fallback, .. }: &Callee| quote!(#path #fallback).to_string() == text;
         let index = self.callees.iter().position(is_it).unwrap_or_else(|| {
-            self.callees.push(Callee { path: path.clone(), fallback });
+            let is_imported_at_mentions = name.is_some();
+            self.callees.push(Callee { path: path.clone(), fallback, is_imported_at_mentions });
             self.callees.len() - 1
         });
         let mut holder = callee_name(index);
         holder.set_span(holder.span().located_at(span));
+        let free = FreeFunction { path: function.clone(), holder, name };
         let real = (!self.is_twin_only).then(|| self.probe(span));
         if let Some(((_, std), real)) = std.zip(real.as_ref()) {
-            self.confirmations.push(quote_spanned!(span=> #holder::__confirm(#std, #real, #path);));
+            let confirm = free.member(quote_spanned!(span=> __confirm));
+            let bare = ExprPath { path, ..function.clone() };
+            let value = FreeFunction { path: bare, ..free.clone() }.value(quote!());
+            self.confirmations.push(quote_spanned!(span=> #confirm(#std, #real, #value);));
         }
         let turbofish = function.path.segments.last().map(|last| &last.arguments);
-        let signature = quote_spanned!(span=> #holder::signature #turbofish);
-        Route { signature, holder: Some(holder), real }
+        let signature = free.member(quote_spanned!(span=> signature #turbofish));
+        Route { signature, free: Some(free), real }
     }
 
     /// The signature of a function such as `Default::default`, whose trait holds no twin itself.

@@ -63,7 +63,9 @@ fn twin(options: &Options, data: &Data, name: &str) -> syn::Result<TokenStream> 
     let ty = data.ty();
     let (params, _, bounds) = generics.split_for_impl();
     let item = parse_quote!(unsafe impl #params #twin_trait for #ty #bounds { #methods });
-    let twin = traits::twins_of_methods(&Options { twins_only: true, ..options.clone() }, item)?;
+    let twins_only = Options { twins_only: true, ..options.clone() };
+    let parent = super::header(options, &item);
+    let twin = traits::twins_of_methods(&twins_only, item, &parent)?;
     let name = format_ident!("{name}");
     let check = shadowing::check_std_trait(options, &generics, &ty, &parse_quote!(#name));
     Ok(quote!(#twin #check))

@@ -5,9 +5,10 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
-use syn::{Block, Error, Expr, Generics, Ident, ImplItem, ItemFn, ItemImpl, Signature, Visibility};
+use syn::{Block, Error, Expr, Generics, ImplItem, ItemFn, ItemImpl, Signature, Visibility};
 
 use crate::Options;
+use crate::copy::{Kept, Parent};
 use crate::generics::{merged, mirrored};
 use crate::signature::{DeviceFn, Place, generated, signature_name};
 
@@ -20,14 +21,17 @@ pub fn free(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
         ));
     };
     let recursion = refuse_recursion(&item.sig, &item.block, false);
+    let written = item.block.clone();
+    function.keep(&mut item.attrs, &mut item.sig, Some(&mut item.block));
+    let kept =
+        Kept { attrs: &item.attrs, sig: &item.sig, block: &item.block, parent: Parent::None };
     let (vis, name, cfg, generated) = (&item.vis, &item.sig.ident, &function.cfg, generated());
     let owner = Owner { options, ty: name.to_token_stream(), generics: Generics::default() };
-    let twin = owner.method(&function, vis, name, true, &item.block);
+    let twin = owner.method(&function, vis, &written, &kept);
     let holder = quote!(#cfg #generated #vis enum #name {});
     if options.twins_only {
         return Ok(quote!(#holder #twin));
     }
-    function.keep(&mut item.attrs, &mut item.sig, Some(&mut item.block));
     Ok(quote!(#item #holder #twin #recursion))
 }
 
@@ -36,6 +40,7 @@ pub fn inherent(options: &Options, mut item: ItemImpl) -> syn::Result<TokenStrea
         return super::traits::extension(options, item);
     }
     let generics = mirrored(options, &item.generics);
+    let parent = super::header(options, &item);
     let owner = Owner { options, ty: item.self_ty.to_token_stream(), generics };
     let mut twins = TokenStream::new();
     for method in &mut item.items {
@@ -43,14 +48,14 @@ pub fn inherent(options: &Options, mut item: ItemImpl) -> syn::Result<TokenStrea
             && let Some(function) = DeviceFn::parse(options, &mut method.attrs, &method.sig)?
         {
             twins.extend(refuse_recursion(&method.sig, &method.block, true));
+            let written = method.block.clone();
+            function.keep(&mut method.attrs, &mut method.sig, Some(&mut method.block));
             twins.extend(owner.method(
                 &function,
                 &method.vis,
-                &method.sig.ident,
-                false,
-                &method.block,
+                &written,
+                &Kept::of(method, &parent),
             ));
-            function.keep(&mut method.attrs, &mut method.sig, Some(&mut method.block));
         }
     }
     Ok(quote!(#item #twins))
@@ -93,10 +98,11 @@ impl Owner<'_> {
         &self,
         function: &DeviceFn,
         vis: &Visibility,
-        name: &Ident,
-        is_free: bool,
         block: &Block,
+        kept: &Kept<'_>,
     ) -> TokenStream {
+        let name = &kept.sig.ident;
+        let is_free = matches!(kept.parent, Parent::None);
         let (rt, ty, cfg, generated) = (&self.options.rt, &self.ty, &function.cfg, generated());
         // A type's methods may be spread over several blocks, so only their names tell them apart.
         let key = if is_free {
@@ -119,7 +125,7 @@ impl Owner<'_> {
             ));
         }
         let twin_trait = function.twin_trait(key, &[]);
-        let twin = function.twin(Some(block), &quote!(Self));
+        let twin = function.twin(block, kept, &quote!(Self));
         // The twin of a function of std stands beside another function.
         let identity =
             (is_free && !self.options.twins_only).then(|| function.identity()).map(|identity| {

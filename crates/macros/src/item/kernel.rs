@@ -8,6 +8,7 @@ use syn::{
     Error, GenericParam, Generics, Ident, ItemFn, Lifetime, Pat, ReturnType, Type, parse_quote,
 };
 
+use crate::copy::{Kept, Parent};
 use crate::generics::{arguments, markers, mentions, without_lifetimes};
 use crate::signature::{DeviceFn, generated};
 use crate::{Options, kept, progress, runs};
@@ -28,6 +29,9 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
         let advice = "take a buffer as `View<T>` or `ViewMut<T>`, and anything else by value";
         return Err(Error::new_spanned(ty, format!("a kernel cannot take a reference; {advice}")));
     }
+    let noted =
+        if options.hides_progress { (*item.block).clone() } else { progress::for_twin(&item) };
+    keep(options, &mut item);
     let (rt, vis, name, cfg) = (&options.rt, &item.vis, &item.sig.ident, &function.cfg);
     let (generated, inline) = (generated(), kept::inline());
 
@@ -67,8 +71,9 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
     }
 
     let (twin_params, _, twin_bounds) = function.generics.split_for_impl();
-    let noted = (!options.hides_progress).then(|| progress::for_twin(&item));
-    let twin = function.twin(Some(noted.as_ref().unwrap_or(&item.block)), &quote!(()));
+    let kept =
+        Kept { attrs: &item.attrs, sig: &item.sig, block: &item.block, parent: Parent::None };
+    let twin = function.twin(&noted, &kept, &quote!(()));
     let (params, own, bounds) = instance.split_for_impl();
     let (generic_params, generic_arguments) = (&instance.params, arguments(&instance));
     let markers = markers(options, &instance);
@@ -124,14 +129,18 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
             }
         };
     };
-    kept::keep(options, &mut item.attrs, &mut item.block);
-    if !options.hides_progress {
-        progress::for_cpus(options, &mut item);
-    }
-    runs::nest(options, &mut item.block);
-    kept::rebind_mutable_parameters(&mut item);
     // Each buffer is a parameter.
     Ok(quote!(#[allow(clippy::too_many_arguments)] #item #host))
+}
+
+/// Prepares the kernel itself for CPUs.
+fn keep(options: &Options, item: &mut ItemFn) {
+    kept::keep(options, &mut item.attrs, &mut item.block);
+    if !options.hides_progress {
+        progress::for_cpus(options, item);
+    }
+    runs::nest(options, &mut item.block);
+    kept::rebind_mutable_parameters(item);
 }
 
 /// `tokens`, all placed at a parameter's type. rustc shows only one of the errors that are equal and

@@ -11,9 +11,10 @@ mod std_traits;
 mod traits;
 
 use proc_macro2::TokenStream;
-use syn::{Error, Item};
+use syn::{Error, ImplItem, Item, ItemImpl};
 
 use crate::Options;
+use crate::generics::mirrored;
 pub use data::refuse_impl;
 pub use module::mark_inner_items;
 
@@ -45,6 +46,14 @@ pub fn device(options: &Options, item: Item) -> syn::Result<TokenStream> {
             "`#[device]` goes on a function, an `impl` block, a trait, a type or a module",
         )),
     }
+}
+
+/// `item` without its functions, and with its bounds mirrored.
+fn header(options: &Options, item: &ItemImpl) -> ItemImpl {
+    let mut header = item.clone();
+    header.items.retain(|member| !matches!(member, ImplItem::Fn(_)));
+    header.generics = mirrored(options, &item.generics);
+    header
 }
 
 pub fn kernel(options: &Options, item: Item) -> syn::Result<TokenStream> {

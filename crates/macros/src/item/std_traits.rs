@@ -8,7 +8,8 @@ use syn::{Error, ImplItem, ItemImpl, Path, TypePath, parse_quote};
 use super::shadowing;
 use crate::Options;
 use crate::body::agreement::{same_item, without_arguments};
-use crate::generics::{mirrored, substitute};
+use crate::copy::Kept;
+use crate::generics::substitute;
 use crate::signature::{DeviceFn, generated};
 use crate::std_traits::twin_trait;
 
@@ -24,11 +25,12 @@ pub fn with_twin_trait(
         let unhidden = shadowing::check_std_impl(options, &mut item, path);
         quote!(#generated const _: () = #is_std; #unhidden)
     });
+    let parent = super::header(options, &item);
     let mut twin = item.clone();
     twin.trait_ = twin_trait(options, path).map(|path| (parse_quote!(#path), Default::default()));
     twin.unsafety = Some(Default::default());
     twin.items.retain(|member| matches!(member, ImplItem::Fn(_)));
-    let twin = super::traits::twins_of_methods(options, twin)?;
+    let twin = super::traits::twins_of_methods(options, twin, &parent)?;
     if options.twins_only {
         return Ok(twin);
     }
@@ -49,6 +51,7 @@ pub fn operator(
     path: &Path,
     op: &TokenStream,
 ) -> syn::Result<TokenStream> {
+    let parent = super::header(options, &item);
     let methods = item.items.iter_mut().filter_map(|member| match member {
         ImplItem::Fn(method) => Some(method),
         _ => None,
@@ -68,10 +71,9 @@ pub fn operator(
     method.attrs = qualified.attrs.clone();
     function.keep(&mut method.attrs, &mut method.sig, Some(&mut method.block));
 
+    let twin = function.twin(&qualified.block, &Kept::of(method, &parent), &quote!(Self));
     let (rt, ty, generated) = (&options.rt, &item.self_ty, generated());
-    let twin = function.twin(Some(&qualified.block), &quote!(Self));
-    let generics = mirrored(options, &item.generics);
-    let (params, _, bounds) = generics.split_for_impl();
+    let (params, _, bounds) = parent.generics.split_for_impl();
     let is_std = (!options.twins_only).then(|| same_item(rt, &without_arguments(path)));
     let kept = (!options.twins_only).then_some(&item);
     Ok(quote! {

@@ -7,6 +7,7 @@ use syn::{Block, Error, Ident, ImplItem, ItemImpl, ItemTrait, TraitItem, parse_q
 
 use super::{shadowing, std_traits};
 use crate::Options;
+use crate::copy::{Kept, Parent};
 use crate::generics::{arguments, markers, merged, mirrored, substitute};
 use crate::operators::mirrors;
 use crate::signature::{DeviceFn, Place, generated, signature_name};
@@ -32,16 +33,16 @@ fn twin_name(method: &Ident) -> Ident {
     format_ident!("__twin_of_{}", method.unraw())
 }
 
-/// The associated function that holds a trait method's twin.
+/// The associated function that holds a trait method's twin, or only declares it.
 fn twin_fn(
     options: &Options,
     function: &DeviceFn,
     name: &Ident,
-    block: Option<&Block>,
+    twin: Option<TokenStream>,
 ) -> TokenStream {
     let (rt, cfg, generated, name) = (&options.rt, &function.cfg, generated(), twin_name(name));
     let (params, _, bounds) = function.generics.split_for_impl();
-    let (inline, body) = match function.twin(block, &quote!(Self)) {
+    let (inline, body) = match twin {
         Some(twin) => (quote!(#[inline]), twin),
         None => (quote!(), quote!(;)),
     };
@@ -65,6 +66,7 @@ pub fn definition(options: &Options, mut item: ItemTrait) -> syn::Result<TokenSt
     let mut router_generics = item.generics.clone();
     router_generics.params.push(parse_quote!(__Self: ?Sized + #name #trait_arguments));
 
+    let parent = ItemTrait { items: Vec::new(), ..item.clone() };
     let (mut added, mut routes) = (Vec::new(), Vec::new());
     let mut methods = Vec::new();
     let is_users = !options.twins_only && !options.sealed;
@@ -82,6 +84,8 @@ pub fn definition(options: &Options, mut item: ItemTrait) -> syn::Result<TokenSt
             added.push(host_permit(&method.sig));
             continue;
         };
+        let written = method.default.clone();
+        function.keep(&mut method.attrs, &mut method.sig, method.default.as_mut());
         let (ident, cfg) = (&method.sig.ident, &function.cfg);
         let signature = signature_name(ident);
         let this_trait = quote!(<Self as #name #trait_arguments>);
@@ -91,7 +95,14 @@ pub fn definition(options: &Options, mut item: ItemTrait) -> syn::Result<TokenSt
         let signatures = function.signatures(&place).into_iter();
         added.extend(signatures.map(|signature| quote!(#cfg #generated #[inline] #signature)));
         added.extend(function.math_alias(&place, &syn::Visibility::Inherited));
-        added.push(twin_fn(options, &function, ident, method.default.as_ref()));
+        let empty: Block = parse_quote!({});
+        let twin = (written.is_some() || function.has_written_twin()).then(|| {
+            let block = method.default.as_ref().unwrap_or(&empty);
+            let parent = Parent::Trait(&parent);
+            let kept = Kept { attrs: &method.attrs, sig: &method.sig, block, parent };
+            function.twin(written.as_ref().unwrap_or(&empty), &kept, &quote!(Self))
+        });
+        added.push(twin_fn(options, &function, ident, twin));
         methods.push(ident.clone());
 
         let mut all = merged(&router_generics, &function.generics);
@@ -114,7 +125,6 @@ pub fn definition(options: &Options, mut item: ItemTrait) -> syn::Result<TokenSt
             }
         };
         routes.push(substitute(route, "Self", &quote!(__Self)));
-        function.keep(&mut method.attrs, &mut method.sig, method.default.as_mut());
     }
     let checks = is_users.then(|| {
         let proof = proof(options);
@@ -156,12 +166,13 @@ pub fn implementation(options: &Options, mut item: ItemImpl) -> syn::Result<Toke
             "a blanket `impl` could be hidden by any type's own methods; write a generic function";
         return Err(Error::new_spanned(&item.self_ty, message));
     }
+    let parent = super::header(options, &item);
     if !is_users {
-        return twins_of_methods(options, item);
+        return twins_of_methods(options, item, &parent);
     }
     let rt = &options.rt;
     let proof = proof(options);
-    let twins = twins(options, &mut item)?;
+    let twins = twins(options, &mut item, &parent)?;
     item.items.push(ImplItem::Verbatim(quote!(#twins #proof = unsafe { #rt::Marked::new() };)));
     let check = shadowing::check(options, &mut item, &path);
     Ok(quote!(#item #check))
@@ -190,13 +201,18 @@ pub fn extension(options: &Options, mut item: ItemImpl) -> syn::Result<TokenStre
     let declared = parse_quote!(pub trait #name #params #sized #bounds { #(#declarations)* });
     let declared = definition(options, declared)?;
     item.trait_ = Some((parse_quote!(#name #arguments), Default::default()));
-    let twins = twins_of_methods(options, item)?;
+    let parent = super::header(options, &item);
+    let twins = twins_of_methods(options, item, &parent)?;
     Ok(quote!(#declared #twins))
 }
 
-/// `item` with the twins of its methods in their place.
-pub fn twins_of_methods(options: &Options, mut item: ItemImpl) -> syn::Result<TokenStream> {
-    let twins = twins(options, &mut item)?;
+/// `item` with the twins of its methods in their place. `parent` is the `impl` in which CPUs have them.
+pub fn twins_of_methods(
+    options: &Options,
+    mut item: ItemImpl,
+    parent: &ItemImpl,
+) -> syn::Result<TokenStream> {
+    let twins = twins(options, &mut item, parent)?;
     item.items.retain(|member| !matches!(member, ImplItem::Fn(_)));
     item.items.push(ImplItem::Verbatim(twins));
     let generated = generated();
@@ -204,7 +220,7 @@ pub fn twins_of_methods(options: &Options, mut item: ItemImpl) -> syn::Result<To
 }
 
 /// Prepares the methods of `item` for CPUs, and returns their twins.
-fn twins(options: &Options, item: &mut ItemImpl) -> syn::Result<TokenStream> {
+fn twins(options: &Options, item: &mut ItemImpl, parent: &ItemImpl) -> syn::Result<TokenStream> {
     item.generics = mirrored(options, &item.generics);
     let mut twins = TokenStream::new();
     for member in &mut item.items {
@@ -213,8 +229,10 @@ fn twins(options: &Options, item: &mut ItemImpl) -> syn::Result<TokenStream> {
             twins.extend(host_permit(&method.sig));
             continue;
         };
-        twins.extend(twin_fn(options, &function, &method.sig.ident, Some(&method.block)));
+        let written = method.block.clone();
         function.keep(&mut method.attrs, &mut method.sig, Some(&mut method.block));
+        let twin = function.twin(&written, &Kept::of(method, parent), &quote!(Self));
+        twins.extend(twin_fn(options, &function, &method.sig.ident, Some(twin)));
     }
     Ok(twins)
 }
