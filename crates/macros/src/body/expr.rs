@@ -198,7 +198,8 @@ impl Lowering {
     pub(super) fn constant(&mut self, expr: &impl ToTokens) -> Lowered {
         let probe = self.probe(expr.span());
         let hook = self.hook(quote_spanned!(expr.span()=> lift(#probe, &(#expr))));
-        let witness = quote_spanned!(expr.span()=> __rt::see(#probe, #expr).0);
+        let gate = super::gate(expr.span());
+        let witness = quote_spanned!(expr.span()=> #gate.see(#probe, #expr).0);
         Lowered { witness, tree: quote!(__E::Constant(#hook)) }
     }
 
