@@ -128,14 +128,18 @@ pub fn lower(
     let hooks = hooks.iter().map(hook_statement);
     quote!({
         use #rt::{self as __rt, in_scope::*, syntax::{Arm as __Arm, Expr as __E, Pat as __P}};
-        static __SOURCE: __rt::syntax::Source = __rt::syntax::Source {
-            file: ::core::file!(),
-            track_caller: #track_caller,
-            counts_lanes: #counts_lanes,
-            slots: #slots,
-            params: &[#(#trees),*],
-            body: #tree,
-        };
+        // In a `static`, rustc would search each borrow's type for cells, which is slow.
+        #[inline(never)]
+        fn __source() -> &'static __rt::syntax::Source {
+            &__rt::syntax::Source {
+                file: ::core::file!(),
+                track_caller: #track_caller,
+                counts_lanes: #counts_lanes,
+                slots: #slots,
+                params: &[#(#trees),*],
+                body: #tree,
+            }
+        }
         #(#items)*
         #advice
         // An import hides one of these only if the function has a twin.
@@ -150,7 +154,7 @@ pub fn lower(
             #agreement
             let mut __hooks = __gate.hooks();
             #(#hooks)*
-            __hooks.finish(&__SOURCE, __rt::type_of(&|| ()))
+            __hooks.finish(__source(), __rt::type_of(&|| ()))
         }
     })
 }
