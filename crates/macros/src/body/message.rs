@@ -1,9 +1,9 @@
 //! Format strings. The device sends the values, and the host gives them to `format!`.
 
 use proc_macro2::TokenStream;
-use quote::{format_ident, quote, quote_spanned};
+use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::spanned::Spanned;
-use syn::{Expr, ExprLit, Ident, Lit, LitStr, parse_quote};
+use syn::{Expr, ExprLit, Ident, Lit, LitStr, Token, parse_quote};
 
 use super::expr::Access;
 use super::{Lowered, Lowering};
@@ -75,16 +75,22 @@ impl Lowering {
                 continue;
             }
             let (probe, Lowered { witness: seen, tree }) = self.probed_place(&value, &Access::Read);
-            let (index, decode) = (trees.len(), format_ident!("__decode{}", trees.len()));
+            let index = trees.len();
+            let decode = format_ident!("__decode{index}", span = value.span());
             witness.extend(quote!(&#seen;));
             trees.push(quote!(__E::Borrow(&#tree)));
             let decoder = quote_spanned!(value.span()=> __rt::decoder(#probe));
             decoders.extend(quote!(let #decode = unsafe { #decoder };));
-            passed.extend(quote!(, #name #decode(__shown[#index])?));
+            // With the value's place, an error in the format equals the function's, and is shown once.
+            let last = value.to_token_stream().into_iter().last();
+            let attempt = Token![?](last.map_or(value.span(), |last| last.span()));
+            // Behind a reference, the type of a literal does not fall back to `!` at the `?`.
+            passed.extend(quote!(, #name #decode(__shown[#index]).as_ref() #attempt));
         }
-        let format = LitStr::new(&[start, &format.value(), end].concat(), format.span());
+        let text =
+            quote!(::std::format!("{}{}{}", #start, ::core::format_args!(#format #passed), #end));
         let hook = self.hook(
-            quote!(push({ #decoders __rt::message(move |__shown| ::core::option::Option::Some(::std::format!(#format #passed))) })),
+            quote!(push({ #decoders __rt::message(move |__shown| ::core::option::Option::Some(#text)) })),
         );
         Lowered { witness, tree: quote!(#hook, &[#(#trees),*]) }
     }
