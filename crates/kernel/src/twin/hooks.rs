@@ -110,12 +110,13 @@ impl Hooks {
         self.push(Hook::Call(T::__twin_of_failure));
     }
 
+    /// The left side comes last. Otherwise rustc would refuse it before it knows the right, and then again.
     #[inline(never)]
     pub fn operator<O, L: Op<O, R> + ?Sized, R: ?Sized>(
         &mut self,
         _: TypeOf<O>,
-        _: TypeOf<L>,
         _: TypeOf<R>,
+        _: TypeOf<L>,
     ) {
         self.push(L::hook());
     }

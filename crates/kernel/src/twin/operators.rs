@@ -15,7 +15,7 @@ use crate::sealed::Sealed;
     message = "device code cannot do this with `{Self}`",
     label = "this operator has no device implementation",
     note = "if the `impl` that provides it is yours, put `#[device]` on that",
-    note = "the number of an `ElementIndex` is `.get()`; to write at any number, take an `AtomicView`"
+    note = "a `View` can only be read; to write an element, take a `ViewMut`"
 )]
 pub unsafe trait Op<O, R: ?Sized> {
     fn hook() -> Hook;

@@ -229,7 +229,7 @@ impl Lowering {
             _ => operator(expr.span(), quote!(Index)),
         };
         let span = expr.span();
-        let hook = self.hook(quote_spanned!(span=> operator(#op, #base_probe, #index_probe)));
+        let hook = self.hook(quote_spanned!(span=> operator(#op, #index_probe, #base_probe)));
         let tree = at(expr.span(), quote!(__E::Index(#hook, &#base_tree, &#index_tree)));
         let index = quote_spanned!(expr.bracket_token.span.join()=> [#index]);
         Lowered { witness: quote!(#base #index), tree }
@@ -273,7 +273,7 @@ impl Lowering {
         };
         let name = operator(expr.span(), quote!(#name));
         let hook =
-            self.hook(quote_spanned!(op.span()=> operator(#name, #left_probe, #right_probe)));
+            self.hook(quote_spanned!(op.span()=> operator(#name, #right_probe, #left_probe)));
         let ((a, b), (x, y)) = ((left.witness, right.witness), (left.tree, right.tree));
         let tree = match op {
             _ if assigns => {
