@@ -31,6 +31,11 @@ impl<T: ?Sized> Probe<T> {
     }
 }
 
+/// [`Probe::new`] as a free function, which rustc finds faster.
+pub fn probe<T: ?Sized>() -> Probe<T> {
+    Probe::new()
+}
+
 pub fn never() -> ! {
     unreachable!("a witness never runs")
 }

@@ -46,6 +46,9 @@ impl Agreement {
             self.methods.push(name.clone());
         }
         let route = Ident::new("__route", Span::call_site().located_at(name.span()));
+        // At one place, rustc reports a receiver that has no route only once.
+        let mut receiver = receiver.clone();
+        receiver.set_span(receiver.span().located_at(name.span()));
         let earlier = (0..EARLIER_RECEIVERS).map(syn::Index::from);
         self.calls.push(quote_spanned! {name.span()=> {
             let #route = __rt::route(#receiver, #taken);

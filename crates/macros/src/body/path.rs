@@ -71,8 +71,14 @@ fn is_type(name: &Ident) -> bool {
 
 /// Whether `path` names an item of a type or a trait.
 pub fn is_associated(path: &ExprPath) -> bool {
-    path.qself.is_some()
-        || path.path.segments.iter().rev().nth(1).is_some_and(|owner| is_type(&owner.ident))
+    let names: Vec<_> = path.path.segments.iter().map(|segment| &segment.ident).collect();
+    match names[..] {
+        _ if path.qself.is_some() => true,
+        // `std::f32` is a module.
+        [root, _, _] if root == "std" || root == "core" => false,
+        [.., owner, _] => is_type(owner),
+        _ => false,
+    }
 }
 
 /// A free function that a body names.
@@ -124,11 +130,14 @@ impl FreeFunction {
     pub fn value(&self, borrow: TokenStream) -> TokenStream {
         let path = &self.path;
         let turbofish = path.path.segments.last().map(|last| &last.arguments);
+        // The import of a longer path has brought the function too, and has reported any error.
+        let mut imported = self.holder.clone();
+        imported.set_span(path.span());
         match &self.name {
             Some(name) => quote_spanned! {path.span()=>
                 ({ use __rt::Off as #name; use #name as __function; #borrow __function #turbofish })
             },
-            None => quote!(#borrow #path),
+            None => quote!(#borrow #imported #turbofish),
         }
     }
 }
@@ -139,15 +148,19 @@ pub fn callee_name(index: usize) -> Ident {
 }
 
 /// A trait with each of these signatures, whose bound no type meets. Where a type lacks one of
-/// them, rustc then gives the bound's message, and not only "not found".
+/// them, rustc then gives the bound's message, and not only "not found". For a reference it shows only
+/// the trait's name.
 pub fn advice(signatures: &BTreeSet<String>) -> TokenStream {
     if signatures.is_empty() {
         return quote!();
     }
     let names = signatures.iter().map(|name| format_ident!("{name}"));
     quote! {
-        trait __DeviceCode { #(fn #names(&self) {})* }
-        impl<__T: __rt::DeviceMethod + ?::core::marker::Sized> __DeviceCode for __T {}
+        trait OnlyAMethodOfADeviceImplCanBeCalled { #(fn #names(&self) {})* }
+        impl<__T> OnlyAMethodOfADeviceImplCanBeCalled for __T
+        where
+            __T: __rt::DeviceMethod + ?::core::marker::Sized,
+        {}
     }
 }
 

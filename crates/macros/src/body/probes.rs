@@ -51,7 +51,7 @@ impl Probes {
     /// The statements that come before the witness.
     pub fn before(&self) -> TokenStream {
         let names = &self.loose;
-        quote!(#(let #names = __rt::Probe::new();)*)
+        quote!(#(let #names = __rt::probe();)*)
     }
 
     /// The statements that bring the groups' members into scope again after it.
