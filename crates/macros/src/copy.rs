@@ -3,7 +3,8 @@
 //! A mistake that is one in any Rust would be reported again, in other words, for the witness and
 //! the hooks. The copy has the function's own tokens, so its errors are equal to the function's and
 //! rustc prints them once. Its result is the twin's gate, which `twin::gate` in `vicugna-kernel`
-//! explains. The copy is unreachable, so rustc infers its types and does little else with it.
+//! explains. The copy is unreachable, so rustc infers its types and does little else with it. It
+//! stands in an `unsafe` block, since rustc words a missing one by the lints that are allowed.
 //!
 //! A copy only improves messages. Where one could fail although the function compiles, there is none.
 
@@ -135,20 +136,19 @@ impl Copier<'_> {
             }
             _ => (quote!(#receiver), quote!()),
         };
-        let unsafety = &self.kept.sig.safety;
         let lints = self.lints();
         let result = result(Span::call_site());
         let in_scope = without_arguments(path);
         let items = quote! {
             trait __Copy<__Generics> {
-                #unsafety fn __copy<'__copy>(#declared) -> #result #sized;
+                fn __copy<'__copy>(#declared) -> #result #sized;
             }
             impl #params #helper for #ty #bounds {
                 #lints
-                #unsafety fn __copy<'__copy>(#receiver) -> #result {
+                fn __copy<'__copy>(#receiver) -> #result {
                     use #in_scope as _;
                     #rt::never();
-                    let _ = #closure;
+                    let _ = unsafe { #closure };
                     #rt::COMPILED
                 }
             }
@@ -160,7 +160,7 @@ impl Copier<'_> {
     /// The copy, with the function's own parameters. `holder` has the function's signature.
     fn definition(&self, name: &Ident, holder: &TokenStream) -> Option<TokenStream> {
         let rt = &self.options.rt;
-        let Signature { safety, generics, inputs, .. } = self.kept.sig;
+        let Signature { generics, inputs, .. } = self.kept.sig;
         let body = match self.function.opaque_probe() {
             None => self.closure(quote!()),
             // The probe takes each type parameter by name, which an `impl Trait` lacks.
@@ -181,9 +181,9 @@ impl Copier<'_> {
         let lints = self.lints();
         Some(quote! {
             #lints
-            #safety fn #name #generics(#inputs) -> #result #bounds {
+            fn #name #generics(#inputs) -> #result #bounds {
                 #rt::never();
-                let _ = #body;
+                let _ = unsafe { #body };
                 #rt::COMPILED
             }
         })

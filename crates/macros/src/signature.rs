@@ -361,7 +361,7 @@ impl<'a> DeviceFn<'a> {
         let rt = &self.options.rt;
         let receiver = self.receiver();
         let is_twin_only = self.options.twins_only || self.traced_as.is_some();
-        let copy = match is_twin_only || self.builtin.is_some() {
+        let copy = match self.options.twins_only || self.has_written_twin() {
             true => None,
             false => PlainCopy::new(self.options, self, kept),
         };
@@ -374,7 +374,7 @@ impl<'a> DeviceFn<'a> {
                 self.options,
                 self,
                 self.traced_as.as_ref().map_or(block, |traced| &traced.block),
-                copy.as_ref().map(|copy| &copy.call),
+                copy,
                 // A failure in std is reported at the user's call.
                 self.track_caller || self.options.twins_only,
                 is_twin_only,
@@ -382,7 +382,6 @@ impl<'a> DeviceFn<'a> {
         };
         let unsafety =
             self.builtin.iter().chain(&self.traced_as).map(|block| vouched_for(block.unsafe_token));
-        let copy = copy.map(|copy| copy.items);
-        quote!({ #(#unsafety)* #copy #rt::function::<#self_type>(#rt::Receiver::#receiver, #body) })
+        quote!({ #(#unsafety)* #rt::function::<#self_type>(#rt::Receiver::#receiver, #body) })
     }
 }

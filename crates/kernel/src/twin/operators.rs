@@ -14,7 +14,7 @@ use crate::sealed::Sealed;
 #[diagnostic::on_unimplemented(
     message = "device code cannot do this with `{Self}`",
     label = "this operator has no device implementation",
-    note = "if the `impl` that provides it is yours, put `#[device]` on that",
+    note = "if the `impl` that provides it is yours, put `#[device]` on that; if it is derived, above the `#[derive]`",
     note = "a `View` can only be read; to write an element, take a `ViewMut`"
 )]
 pub unsafe trait Op<O, R: ?Sized> {

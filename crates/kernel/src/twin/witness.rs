@@ -182,7 +182,7 @@ pub struct NoTwin<T, const ARITY: usize>(T);
 #[diagnostic::on_unimplemented(
     message = "device code cannot call this method of `{Self}`",
     label = "this is not a device function",
-    note = "if it is yours, put `#[device]` on its `impl` block; any other, such as one of std's that needs a heap, must be written out"
+    note = "if it is yours, put `#[device]` on its `impl` block or above its `#[derive]`; any other, such as one of std's that needs a heap, must be written out"
 )]
 pub trait DeviceMethod {}
 

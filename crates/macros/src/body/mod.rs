@@ -24,7 +24,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Block, Error, Ident, Lifetime, Member, Type};
 
 use crate::Options;
-use crate::copy::lacks_result;
+use crate::copy::{PlainCopy, lacks_result};
 use crate::generics::{arguments, mentions, without_lifetimes};
 use crate::signature::DeviceFn;
 use agreement::Agreement;
@@ -47,12 +47,12 @@ enum Output {
     Opaque(TokenStream),
 }
 
-/// An expression that builds the function's `Body`. `copy` is a call of its plain copy, if it has one.
+/// An expression that builds the function's `Body`.
 pub fn lower(
     options: &Options,
     function: &DeviceFn,
     block: &Block,
-    copy: Option<&TokenStream>,
+    copy: Option<PlainCopy>,
     track_caller: bool,
     is_twin_only: bool,
 ) -> TokenStream {
@@ -117,16 +117,16 @@ pub fn lower(
             use __rt::unknown_name as __function;
         )
     });
-    let gate = match copy {
-        Some(copy) => quote!(if true { __rt::Gate } else {
+    let gate = match &copy {
+        Some(PlainCopy { call, .. }) => quote!(if true { __rt::Gate } else {
             use __rt::{HasErrors as _, HasNoErrors as _};
             __rt::never();
-            unsafe { #copy }.__gate().0
+            #call.__gate().0
         }),
         None => quote!(__rt::Gate),
     };
     let hooks = hooks.iter().map(hook_statement);
-    quote!({
+    let body = quote!({
         use #rt::{self as __rt, in_scope::*, syntax::{Arm as __Arm, Expr as __E, Pat as __P}};
         // In a `static`, rustc would search each borrow's type for cells, which is slow.
         #[inline(never)]
@@ -156,7 +156,10 @@ pub fn lower(
             #(#hooks)*
             __hooks.finish(__source(), __rt::type_of(&|| ()))
         }
-    })
+    });
+    // The copy sees the function's names, and none that the twin imports.
+    let copy = copy.map(|copy| copy.items);
+    quote!({ #copy #body })
 }
 
 /// Appends a hook. An error in the statement points where the hook's first token does.

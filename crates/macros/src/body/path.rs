@@ -92,10 +92,15 @@ pub struct Callee {
 impl Callee {
     /// The import that hides the fallback if the function has a twin, unless each mention has its own.
     pub fn import(&self, index: usize) -> Option<TokenStream> {
+        if self.is_imported_at_mentions {
+            return None;
+        }
         let path = &self.path;
         let mut alias = callee_name(index);
         alias.set_span(path.segments.last()?.ident.span());
-        (!self.is_imported_at_mentions).then(|| quote_spanned!(path.span()=> use #path as #alias;))
+        // In the edition 2015 an import starts at the crate's root, where the path could mean another
+        // function. There the first of these fails.
+        Some(quote_spanned!(path.span()=> use __rt as _; use #path as #alias;))
     }
 }
 
@@ -148,8 +153,8 @@ pub fn callee_name(index: usize) -> Ident {
 }
 
 /// A trait with each of these signatures, whose bound no type meets. Where a type lacks one of
-/// them, rustc then gives the bound's message, and not only "not found". For a reference it shows only
-/// the trait's name.
+/// them, rustc then gives the bound's message, and not only "not found". For a reference it
+/// shows only the trait's name.
 pub fn advice(signatures: &BTreeSet<String>) -> TokenStream {
     if signatures.is_empty() {
         return quote!();

@@ -5,7 +5,8 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{
-    Error, GenericParam, Generics, Ident, ItemFn, Lifetime, Pat, ReturnType, Type, parse_quote,
+    Error, FnArg, GenericParam, Generics, Ident, ItemFn, Lifetime, Pat, ReturnType, Type,
+    parse_quote,
 };
 
 use crate::copy::{Kept, Parent};
@@ -185,6 +186,11 @@ fn option_payload(path: &syn::Path) -> Option<&Type> {
 
 /// The generics that the host chooses: all but the accelerator, which nothing else may mention.
 fn instance_generics(item: &ItemFn, function: &DeviceFn) -> syn::Result<Generics> {
+    let anonymous = |input: &&FnArg| mentions(input.to_token_stream(), "impl");
+    if let Some(input) = item.sig.inputs.iter().find(anonymous) {
+        let message = format!("give this `impl Trait` a name as a type parameter; {SHAPE}");
+        return Err(Error::new_spanned(input, message));
+    }
     let mut generics = function.generics.clone();
     let mut params = std::mem::take(&mut generics.params).into_iter();
     let (Some(GenericParam::Type(acc)), Some((_, Type::Reference(first)))) =
