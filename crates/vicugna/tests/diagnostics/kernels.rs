@@ -14,4 +14,7 @@ fn returns<A: Acc>(_acc: &A) -> f32 {
 #[kernel]
 fn takes_lanes<A: Acc>(_acc: &A, _x: A::F32) {}
 
+#[kernel]
+fn unnamed_accelerator(_acc: &impl Acc) {}
+
 fn main() {}
