@@ -31,6 +31,11 @@ impl<T: ?Sized> Probe<T> {
     }
 }
 
+/// [`Probe::new`] as a free function, which rustc finds faster.
+pub fn probe<T: ?Sized>() -> Probe<T> {
+    Probe::new()
+}
+
 pub fn never() -> ! {
     unreachable!("a witness never runs")
 }
@@ -66,11 +71,6 @@ pub fn place<T: ?Sized>(_: Probe<T>, place: &T) -> (&T,) {
 
 pub fn option<T>(option: Option<T>) -> Option<T> {
     option
-}
-
-/// As [`see`], but an expected type reaches `value`.
-pub fn pass<T>(_: Probe<T>, value: T) -> T {
-    value
 }
 
 /// `[value; N]`, which Rust allows for a constant that is not `Copy`.
@@ -163,10 +163,6 @@ pub fn called<Owner: ?Sized, const KEY: u64, G, R, Indexing>(
     Called(result, PhantomData)
 }
 
-pub fn call<R, C, A>(_: Probe<Called<R, C, A>>, called: Called<R, C, A>) -> Called<R, C, A> {
-    called
-}
-
 pub fn method<R, C, A>(
     _: Probe<Called<R, C, A>>,
     _: Probe<A>,
@@ -186,7 +182,7 @@ pub struct NoTwin<T, const ARITY: usize>(T);
 #[diagnostic::on_unimplemented(
     message = "device code cannot call this method of `{Self}`",
     label = "this is not a device function",
-    note = "if it is yours, put `#[device]` on its `impl` block; any other, such as one of std's that needs a heap, must be written out"
+    note = "if it is yours, put `#[device]` on its `impl` block or above its `#[derive]`; any other, such as one of std's that needs a heap, must be written out"
 )]
 pub trait DeviceMethod {}
 

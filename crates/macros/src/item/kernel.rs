@@ -5,10 +5,12 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{
-    Error, GenericParam, Generics, Ident, ItemFn, Lifetime, Pat, ReturnType, Type, parse_quote,
+    Error, FnArg, GenericParam, Generics, Ident, ItemFn, Lifetime, Pat, ReturnType, Type,
+    parse_quote,
 };
 
 use crate::arrays::as_parameter;
+use crate::copy::{Kept, Parent};
 use crate::generics::{arguments, markers, mentions, without_lifetimes};
 use crate::signature::{DeviceFn, generated};
 use crate::{Options, kept, progress, runs, tokens};
@@ -29,6 +31,9 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
         let advice = "take a buffer as `View<T>` or `ViewMut<T>`, and anything else by value";
         return Err(Error::new_spanned(ty, format!("a kernel cannot take a reference; {advice}")));
     }
+    let noted =
+        if options.hides_progress { (*item.block).clone() } else { progress::for_twin(&item) };
+    keep(options, &mut item);
     let (rt, vis, name, cfg) = (&options.rt, &item.vis, &item.sig.ident, &function.cfg);
     let (generated, inline) = (generated(), kept::inline());
 
@@ -69,8 +74,9 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
     }
 
     let (twin_params, _, twin_bounds) = function.generics.split_for_impl();
-    let noted = (!options.hides_progress).then(|| progress::for_twin(&item));
-    let twin = function.twin(Some(noted.as_ref().unwrap_or(&item.block)), &quote!(()));
+    let kept =
+        Kept { attrs: &item.attrs, sig: &item.sig, block: &item.block, parent: Parent::None };
+    let twin = function.twin(&noted, &kept, &quote!(()));
     let (params, own, bounds) = instance.split_for_impl();
     let (generic_params, generic_arguments) = (&instance.params, arguments(&instance));
     let markers = markers(options, &instance);
@@ -126,15 +132,19 @@ pub fn kernel(options: &Options, mut item: ItemFn) -> syn::Result<TokenStream> {
             }
         };
     };
+    // Each buffer is a parameter.
+    Ok(quote!(#[allow(clippy::too_many_arguments)] #item #host))
+}
+
+/// Prepares the kernel itself for CPUs.
+fn keep(options: &Options, item: &mut ItemFn) {
     tokens::for_cpus(options, &[], &mut item.block);
     kept::keep(options, &mut item.attrs, &mut item.block);
     if !options.hides_progress {
-        progress::for_cpus(options, &mut item);
+        progress::for_cpus(options, item);
     }
     runs::nest(options, &mut item.block);
-    kept::rebind_mutable_parameters(&mut item);
-    // Each buffer is a parameter.
-    Ok(quote!(#[allow(clippy::too_many_arguments)] #item #host))
+    kept::rebind_mutable_parameters(item);
 }
 
 /// `tokens`, all placed at a parameter's type. rustc shows only one of the errors that are equal and
@@ -179,6 +189,11 @@ fn option_payload(path: &syn::Path) -> Option<&Type> {
 
 /// The generics that the host chooses: all but the accelerator, which nothing else may mention.
 fn instance_generics(item: &ItemFn, function: &DeviceFn) -> syn::Result<Generics> {
+    let anonymous = |input: &&FnArg| mentions(input.to_token_stream(), "impl");
+    if let Some(input) = item.sig.inputs.iter().find(anonymous) {
+        let message = format!("give this `impl Trait` a name as a type parameter; {SHAPE}");
+        return Err(Error::new_spanned(input, message));
+    }
     let mut generics = function.generics.clone();
     let mut params = std::mem::take(&mut generics.params).into_iter();
     let (Some(GenericParam::Type(acc)), Some((_, Type::Reference(first)))) =
