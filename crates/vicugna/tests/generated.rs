@@ -5,8 +5,9 @@ use std::fmt::Write;
 
 use vicugna::prelude::*;
 use vicugna::{BackendKind, Feature, Platform, Support, emit, with_backend};
-use vicugna_codegen::cpp::{Dialect, write_located};
+use vicugna_codegen::cpp::{self, Dialect, write_located};
 use vicugna_codegen::{Variant, wgsl};
+use vicugna_ir::{LaunchConstants, Overwrite, Shape};
 
 #[kernel]
 fn axpy<A: Acc>(acc: &A, a: f32, x: View<f32>, mut y: ViewMut<f32>) {
@@ -139,4 +140,35 @@ fn nested_loops<A: Acc>(acc: &A, x: View<f32>, mut y: ViewMut<f32>) {
 fn unrolling_has_a_budget() {
     let lines = vicugna::emit::cuda(&nested_loops::trace().unwrap()).lines().count();
     assert!(lines < 6000, "{lines} lines");
+}
+
+#[kernel]
+fn smooth<A: Acc>(acc: &A, rows: usize, columns: usize, u: View<f32>, mut out: ViewMut<f32>) {
+    for (i, [y, x]) in acc.elements_in([rows, columns]) {
+        let above = if y > 0 { u[i - columns] } else { 0.0 };
+        let right = if x + 1 < columns { u[i + 1] } else { 0.0 };
+        out[i] = above + right + u[(y + 1) % rows * columns + x];
+    }
+}
+
+#[test]
+fn code_for_known_sizes_keeps_only_the_checks_that_can_fail() {
+    let (module, constants) = LaunchConstants::extract(&smooth::trace().unwrap());
+    let len = 300 * 500;
+    let has_checks = |u_len| {
+        let shape = Shape::of(&module);
+        let id = shape.choose(&constants.complete(&[300, 500, 0, u_len, 0, len]), len as usize);
+        cpp::write(&shape.applied(id, &module), Variant::COVERING, Dialect::Cuda)
+            .contains("failed:")
+    };
+    assert_eq!([len, len - 1].map(has_checks), [false, true]);
+}
+
+#[test]
+fn only_a_buffer_that_is_not_read_counts_as_overwritten() {
+    let strides = |kernel| -> Vec<_> {
+        Overwrite::all(&LaunchConstants::extract(&kernel).0).iter().map(|it| it.stride).collect()
+    };
+    assert_eq!(strides(smooth::trace().unwrap()), [4]);
+    assert!(strides(axpy::trace().unwrap()).is_empty());
 }

@@ -123,10 +123,12 @@ fn write_halves<A: Acc>(acc: &A, mut pairs: ViewMut<[u32; 2]>) {
     }
 }
 
+type Pairs<B> = Buffer<[u32; 2], B>;
+
 /// New memory that has been used before is zeroed wherever a kernel leaves some of it alone.
 pub fn fills_that_matter<B: Backend>(queue: &Queue<B>) -> Outcome {
     let all = WorkDiv::covering(3);
-    let after = |launch: &dyn Fn(&mut Buffer<[u32; 2], B>) -> Result<(), Error>| {
+    let after = |launch: &dyn Fn(&mut Pairs<B>) -> Result<(), Error>| {
         drop(Buffer::repeat(queue, [7u32; 2], 3)?);
         let mut pairs = Buffer::zeroed_on(queue, 3)?;
         launch(&mut pairs)?;

@@ -10,6 +10,10 @@ use vicugna_testing::{Compiler, record};
 pub fn compile_suite(compiler: Compiler) -> Result<()> {
     static SUITE: LazyLock<Result<Vec<ValidModule>>> = LazyLock::new(trace_suite);
     let kernels = SUITE.as_ref().map_err(|error| anyhow!("{error:#}"))?;
+    if compiler != Compiler::Naga {
+        let (name, source) = vicugna_codegen::cpp::transfer_kernel();
+        compiler.accepts_source(name, &source)?;
+    }
     // hiprtc is slow, so its architectures take turns.
     let is_hip = |compiler: &Compiler| matches!(compiler, Compiler::Hiprtc(..));
     let mut sharing = Compiler::all();

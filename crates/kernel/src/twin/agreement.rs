@@ -225,7 +225,11 @@ macro_rules! __no_own_methods {
             impl<T> RenameTheTypesOwnMethod for T {}
 
             fn check<$($params)*>(_: &$ty) where $($bounds)* for<'__any> Switch<$key>: State<Is = Off> {
-                let [Unhidden, Unhidden] = [any::<$ty>().eq(), any::<$ty>().ne()];
+                fn value_of<T>(_: ::core::marker::PhantomData<T>) -> T { any() }
+                // The type's parameters are still open at the calls, so a method of one instantiation is found too.
+                let open = ::core::marker::PhantomData::<$any>;
+                let [Unhidden, Unhidden] = [value_of(open).eq(), value_of(open).ne()];
+                let _: ::core::marker::PhantomData<$ty> = open;
             }
         };
     };

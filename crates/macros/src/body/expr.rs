@@ -228,7 +228,10 @@ impl Lowering {
         let way = self.probe(operand.span());
         let hook = self.hook(quote!(push(__rt::conversion::hook(#way, #probe))));
         Lowered {
-            witness: usage.conversion(&quote!(__rt), &witness, |it| quote!(__rt::pass(#way, #it))),
+            witness: usage.conversion(&quote!(__rt), &witness, |it| {
+                let gate = super::gate(proc_macro2::Span::call_site());
+                quote!(#gate.pass(#way, #it))
+            }),
             tree: quote!(__E::Call(#hook, &[#tree])),
         }
     }

@@ -72,4 +72,22 @@ fn by_own_methods() -> f32 {
     Gain.scale(1.0f32) + Vector(1.0f32).norm() + Cuts::default().least as f32
 }
 
+#[device]
+struct Once<T>(Option<T>);
+
+#[device]
+impl<T: Copy> Iterator for Once<T> {
+    type Item = T;
+
+    fn next(&mut self) -> Option<T> {
+        self.0.take()
+    }
+}
+
+impl Once<u32> {
+    fn eq(self, _: [u32; 1]) -> bool {
+        true
+    }
+}
+
 fn main() {}
