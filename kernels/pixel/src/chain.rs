@@ -44,9 +44,9 @@ macro_rules! counts {
 }
 
 counts! {
-    /// Payloads with a wrong header, length or checksum.
+    /// Payloads with a wrong header, trailer or checksum.
     corrupt_payloads,
-    /// Error words, words that name no pixel, and those of corrupt payloads.
+    /// Error words, words that name no pixel, and those of payloads with a wrong checksum.
     corrupt_words,
     /// Words of masked chips and of faulty columns.
     masked_words,
@@ -58,6 +58,8 @@ counts! {
 pub struct Reconstruction {
     /// The counts.
     pub counts: Counts,
+    /// The number of modules with a digi, from [`Detail::Tracks`] on.
+    pub modules: Option<usize>,
     /// In no order.
     pub hits: Vec<Hit>,
     /// In the order of their first hit's word, each with the index of its vertex.
@@ -101,7 +103,7 @@ pub fn add_chain<B: Backend, C: Backend>(
     let inputs = ((event, clusters, doublets, tuples), (digis, hits, tracks, vertices));
     graph.add("results", global, inputs, move |step, ((event, clusters, doublets, tuples), (digis, hits, tracks, vertices))| async move {
         let mut all = fetch(&step, detail, &digis, &hits, &tracks, &vertices).await?;
-        let corrupt_payloads = event.payloads.iter().filter(|payload| payload.fed().is_none()).count();
+        let corrupt_payloads = event.payloads.iter().filter(|payload| !payload.is_intact()).count();
         all.counts = Counts { corrupt_payloads, digis: clusters.digis, doublets: doublets.len, tuples: tuples.len, ..all.counts };
         Ok(Host(all))
     })
@@ -119,6 +121,7 @@ async fn fetch<B: Backend>(
     let skipped = queue.fetch(&digis.skipped)?;
     let vertices = queue.fetch(vertices)?;
     let own_hits = (detail >= Detail::Hits).then(|| queue.fetch(hits)).transpose()?;
+    let offsets = (detail >= Detail::Tracks).then(|| queue.fetch(&digis.offsets)).transpose()?;
     let own_tracks = if detail >= Detail::Tracks {
         Some((queue.fetch(tracks)?, queue.fetch(of_track)?))
     } else {
@@ -128,6 +131,10 @@ async fn fetch<B: Backend>(
 
     let mut all = Reconstruction::default();
     all.vertices.extend(vertices.read()?.iter().take_while(|vertex| vertex.tracks > 0));
+    if let Some(offsets) = offsets {
+        all.modules =
+            Some(offsets.read()?.array_windows().filter(|[first, end]| first < end).count());
+    }
     if let Some(hits) = own_hits {
         all.hits.extend(hits.read()?);
     }

@@ -10,6 +10,7 @@ mod chain;
 pub mod cuts;
 pub mod detector;
 pub mod events;
+pub mod patatrack;
 pub mod raw;
 mod setup;
 mod stages;

@@ -3,42 +3,65 @@
 use vicugna::prelude::*;
 
 /// The id of the first FED.
-pub const FIRST_FED: u64 = 1200;
-/// Ids have 12 bits.
-pub const MAX_FEDS: usize = 4096 - FIRST_FED as usize;
+pub const FIRST_FED: u32 = 1200;
+/// The number of ids, which have 12 bits.
+pub const FED_IDS: u32 = 1 << 12;
+/// The number of ids from the first FED's on.
+pub const MAX_FEDS: usize = (FED_IDS - FIRST_FED) as usize;
 
 const HEADER: u64 = 0x5;
 const TRAILER: u64 = 0xa;
 /// In a trailer: the checksum was wrong.
 const CRC_FAILED: u64 = 1 << 2;
+/// In a header, another header follows. In a trailer, another trailer precedes.
+const MORE: u64 = 1 << 3;
 
-/// What a FED sent for an event: a header with its id, words in pairs, and a trailer with the length.
+/// What a FED sent for an event.
 #[derive(Clone, Debug)]
-pub struct Payload(pub Vec<u64>);
+pub struct Payload {
+    /// The FED, counted from 0.
+    pub sender: u16,
+    /// One or more headers with the FED's id, words in pairs, and one or more trailers with the length.
+    pub data: Vec<u64>,
+}
 
 impl Payload {
     /// That of a FED, counted from 0. An odd number of words is padded with a zero.
     pub fn new(fed: usize, words: &[u32]) -> Self {
         let pair =
             |pair: &[u32]| u64::from(pair[0]) | u64::from(pair.get(1).copied().unwrap_or(0)) << 32;
-        let header = HEADER << 60 | (FIRST_FED + fed as u64) << 8;
+        let header = HEADER << 60 | (u64::from(FIRST_FED) + fed as u64) << 8;
         let trailer = TRAILER << 60 | (words.len().div_ceil(2) as u64 + 2) << 32;
-        Self([header].into_iter().chain(words.chunks(2).map(pair)).chain([trailer]).collect())
+        let data = [header].into_iter().chain(words.chunks(2).map(pair)).chain([trailer]).collect();
+        Self { sender: fed as u16, data }
+    }
+
+    /// Its headers, its pairs of words and its trailers, unless it is too short to have both ends.
+    fn parts(&self) -> Option<[&[u64]; 3]> {
+        let is_last = |mark: u64| move |word: &u64| word >> 60 != mark || word & MORE == 0;
+        let start = self.data.iter().position(is_last(HEADER))? + 1;
+        let end = self.data.iter().rposition(is_last(TRAILER))?;
+        Some([&self.data[..start], self.data.get(start..end)?, &self.data[end..]])
     }
 
     /// The pairs of words.
     pub fn body(&self) -> &[u64] {
-        self.0.get(1..self.0.len().saturating_sub(1)).unwrap_or_default()
+        self.parts().map_or(&[], |[_, body, _]| body)
     }
 
-    /// The FED, counted from 0, unless the payload is corrupt.
+    /// The FED whose cabling applies to its words. There is none if its checksum was wrong.
     pub fn fed(&self) -> Option<u16> {
-        let [header, .., trailer] = self.0[..] else { return None };
-        let is_whole = header >> 60 == HEADER
-            && trailer >> 60 == TRAILER
-            && trailer >> 32 & 0xff_ffff == self.0.len() as u64
-            && trailer & CRC_FAILED == 0;
-        (header >> 8 & 0xfff).checked_sub(FIRST_FED).filter(|_| is_whole).map(|fed| fed as u16)
+        self.data.last().filter(|trailer| *trailer & CRC_FAILED == 0).map(|_| self.sender)
+    }
+
+    /// Whether its checksum, and the marks, ids and lengths in its headers and trailers, are right.
+    pub fn is_intact(&self) -> bool {
+        let Some([headers, _, trailers]) = self.parts() else { return false };
+        let id = u64::from(FIRST_FED) + u64::from(self.sender);
+        let len = self.data.len() as u64;
+        self.fed().is_some()
+            && headers.iter().all(|header| header >> 60 == HEADER && header >> 8 & 0xfff == id)
+            && trailers.iter().all(|end| end >> 60 == TRAILER && end >> 32 & 0xff_ffff == len)
     }
 }
 
@@ -115,6 +138,24 @@ pub fn wide_word(entry: u32, [row, column]: [u32; 2], adc: u8) -> (usize, u32) {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_payload_can_have_several_headers_and_trailers() {
+        let header = HEADER << 60 | 1203 << 8;
+        let trailer = TRAILER << 60 | 7 << 32;
+        // The words of the body look like a further header and trailer.
+        let body = [header | MORE, trailer | MORE];
+        let data = [&[header | MORE, header | MORE, header], &body[..], &[trailer, trailer | MORE]];
+        let payload = Payload { sender: 3, data: data.concat() };
+        assert_eq!(payload.body(), body);
+        assert!(payload.is_intact());
+        assert!(!Payload { sender: 4, ..payload }.is_intact());
+
+        for data in [vec![], vec![header], vec![header | MORE; 3], vec![header, trailer | MORE]] {
+            let payload = Payload { sender: 3, data };
+            assert!(payload.body().is_empty() && !payload.is_intact());
+        }
+    }
 
     #[test]
     fn words_have_the_fields_of_cms() {

@@ -1,5 +1,6 @@
 //! The program `pixeltrack`.
 
+mod counts;
 mod cuts_file;
 mod job;
 mod json_keys;
@@ -23,7 +24,9 @@ use vicugna::with_backend;
 use vicugna_app::{Format, finish, note};
 
 use crate::Setup;
+use crate::patatrack::EventCounts;
 use crate::validation::Totals;
+use counts::{Agreement, Exporter};
 use job::Job;
 use options::Options;
 use output::Output;
@@ -76,6 +79,10 @@ fn run(job: &Job, options: Arc<Options>, failed: &mut u64) -> Result<String> {
         return Ok(serde_json::to_string_pretty(&cuts)? + "\n");
     }
 
+    if source.has_counts() || options.export.is_some() {
+        counts::count_triplets(&mut cuts);
+    }
+
     let context = Context {
         options: options.clone(),
         source: source.clone(),
@@ -96,10 +103,13 @@ fn run(job: &Job, options: Arc<Options>, failed: &mut u64) -> Result<String> {
         detector: name,
         backends,
         threads,
-        validation: options.validates().then(Totals::default),
+        validation: (options.validates() && !source.has_counts()).then(Totals::default),
+        agreement: source.has_counts().then(Agreement::default),
         ..Report::default()
     };
     pipeline.streams().for_each(|route| report.routes.entry(route.into()).or_default()[0] += 1);
+    let export = options.export.as_deref().filter(|_| job.index() == 0);
+    let exporter = export.map(|folder| Exporter::create(folder, &options)).transpose()?;
     let output =
         options.output.as_deref().filter(|_| job.index() == 0).map(Output::create).transpose()?;
 
@@ -124,6 +134,7 @@ fn run(job: &Job, options: Arc<Options>, failed: &mut u64) -> Result<String> {
         context: &context,
         report,
         output,
+        exporter,
         display: None,
         start,
         shown: Duration::ZERO,
@@ -131,7 +142,7 @@ fn run(job: &Job, options: Arc<Options>, failed: &mut u64) -> Result<String> {
     };
     let ranks =
         job.merge(pipeline.run(numbers().take_while(is_in_time)), |event| sink.take(event))?;
-    *failed = sink.report.failed;
+    *failed = sink.report.failed + sink.report.agreement.as_ref().map_or(0, |counts| counts.failed);
     if job.index() == 0 { sink.finish(ranks) } else { Ok(String::new()) }
 }
 
@@ -140,6 +151,7 @@ struct Sink<'a> {
     context: &'a Context,
     report: Report,
     output: Option<Output>,
+    exporter: Option<Exporter>,
     display: Option<Display>,
     start: Instant,
     /// When progress was last shown.
@@ -161,6 +173,9 @@ impl Sink<'_> {
                 {
                     totals.add(comparison);
                 }
+                if let Some(counts) = summary.event_counts {
+                    self.take_counts(number, counts);
+                }
                 self.output.as_mut().map(|output| output.write(id, &summary)).transpose()?;
                 self.display = self.display.take().or(summary.display);
             }
@@ -169,6 +184,7 @@ impl Sink<'_> {
                 note(NAME, vicugna::pipeline::Failure { event: id, ..failure });
             }
         }
+        let report = &mut self.report;
         report.time = self.start.elapsed();
         if report.time > self.shown + PROGRESS {
             self.shown = report.time;
@@ -179,10 +195,31 @@ impl Sink<'_> {
         Ok(())
     }
 
+    /// Compares an event's counts with its folder's, or keeps them for the export.
+    fn take_counts(&mut self, number: u64, counts: EventCounts) {
+        let source = &self.context.source;
+        if let Some(agreement) = &mut self.report.agreement
+            && let Some(expected) = source.expected_counts(number)
+        {
+            let mismatches = agreement.add(&counts, expected).join(", ");
+            if !mismatches.is_empty() {
+                let id = source.id(number);
+                note(NAME, format_args!("event {id} fails validation, with {mismatches}"));
+            }
+        }
+        if let Some(exporter) = &mut self.exporter {
+            exporter.add(number, counts);
+        }
+    }
+
     fn finish(self, ranks: Vec<(u64, Duration)>) -> Result<String> {
         let (Context { options, source, .. }, mut report) = (self.context, self.report);
         ensure!(report.events > 0 || report.failed == 0, "every event failed");
         self.output.map(Output::finish).transpose()?;
+        if let Some(exporter) = self.exporter {
+            ensure!(report.failed == 0, "nothing is exported, as {} events failed", report.failed);
+            exporter.finish(source)?;
+        }
         report.ranks = ranks;
         report.distinct = report.events.min(source.period());
         if options.histogram {

@@ -52,9 +52,15 @@ pub struct Options {
     #[arg(long = "runForMinutes", value_name = "MINUTES", conflicts_with = "max_events", value_parser = number_in(0.0..=1e5))]
     pub minutes: Option<f64>,
 
-    /// A folder of TrackML events, with detectors.csv
-    #[arg(long, value_name = "DIR", conflicts_with_all = ["pileup", "seed"])]
+    /// The data folder of pixeltrack-standalone, with raw.bin, or one of TrackML events, with detectors.csv
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["pileup", "seed", "geometry", "export"])]
     pub data: Option<PathBuf>,
+    /// Simulate in the modules of this cpefast.bin [default: an idealised geometry]
+    #[arg(long, value_name = "FILE")]
+    pub geometry: Option<PathBuf>,
+    /// Write the simulated detector, the events and their counts as a data folder of pixeltrack-standalone
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["minutes", "empty", "print_cuts"])]
+    pub export: Option<PathBuf>,
     /// The mean number of further collisions in a simulated event
     #[arg(long, value_name = "N", default_value_t = 50.0, value_parser = number_in(0.0..=1000.0))]
     pub pileup: f64,
@@ -77,10 +83,10 @@ pub struct Options {
     /// Write tracks.csv, track-hits.csv and vertices.csv to this folder, or only the tracks to a .csv or .csv.gz file, or to standard output for -
     #[arg(long, value_name = "PATH")]
     pub output: Option<PathBuf>,
-    /// Compare with the truth
+    /// Compare with the truth, or with the counts in a data folder of pixeltrack-standalone
     #[arg(long)]
-    validation: bool,
-    /// Draw that comparison and the first event, as histograms.svg and event.svg in the folder of --output, or here
+    pub validation: bool,
+    /// Draw the comparison with the truth and the first event, as histograms.svg and event.svg in the folder of --output, or here
     #[arg(long)]
     pub histogram: bool,
     /// Run no reconstruction, to time the framework alone
@@ -135,7 +141,8 @@ impl Options {
     }
 
     pub fn detail(&self) -> Detail {
-        match (self.histogram, self.transfer || self.validation || self.output.is_some()) {
+        let is_written = self.output.is_some() || self.export.is_some();
+        match (self.histogram, self.transfer || self.validation || is_written) {
             (true, _) => Detail::Hits,
             (false, true) => Detail::Tracks,
             (false, false) => Detail::Counts,

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 
+use super::counts::Agreement;
 use crate::Counts;
 use crate::validation::{MIN_PT, Magnitudes, PARAMETERS, Rate, Totals};
 
@@ -26,6 +27,8 @@ pub struct Report {
     pub failed: u64,
     pub counts: Counts,
     pub validation: Option<Totals>,
+    /// The comparison with a folder's counts, which takes the place of that with the truth.
+    pub agreement: Option<Agreement>,
 }
 
 impl Report {
@@ -68,6 +71,9 @@ impl Report {
                 "hard_vertex_rate": totals.hard_vertex.value(),
             });
         }
+        if let Some(agreement) = &self.agreement {
+            report["validation"] = agreement.json();
+        }
         report
     }
 
@@ -109,6 +115,7 @@ impl Report {
             Some(_) => lines.push("validation  no event has truth".to_owned()),
             None => {}
         }
+        lines.extend(self.agreement.as_ref().map(Agreement::text));
         lines.join("\n") + "\n"
     }
 }

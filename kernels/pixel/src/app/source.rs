@@ -1,8 +1,10 @@
 //! Where events come from.
 
 use std::collections::BTreeSet;
+use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
+use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use vicugna_app::note;
 
@@ -10,41 +12,88 @@ use super::NAME;
 use super::options::Options;
 use crate::cuts::Cuts;
 use crate::detector::Detector;
-use crate::events::trackml::{DataError, Folder, MAX_ID};
+use crate::events::trackml::{self, DataError, MAX_ID};
 use crate::events::{Event, Simulation};
+use crate::patatrack::{self, EventCounts, FileError};
 
 /// The most events that are kept in memory. Further ones are read when they are due, or repeat the
 /// simulated ones.
 const KEPT: u64 = 200;
+/// The most events of a `raw.bin` that are kept in memory. CERN's has 1,000, which the standalone
+/// program also loads before its clock starts.
+const KEPT_RAW: u64 = 1000;
 const SIMULATED: u64 = 100;
 
 enum Origin {
     Simulation(Simulation),
     /// With its events' ids.
-    Files(Folder, Vec<u64>),
+    TrackMl(trackml::Folder, Vec<u64>),
+    Patatrack(patatrack::Folder),
 }
 
-type Loaded = Result<Arc<Event>, Arc<DataError>>;
+impl Origin {
+    fn simulation(options: &Options) -> Result<Self> {
+        let Some(path) = &options.geometry else {
+            return Ok(Self::Simulation(Simulation::new(options.pileup, options.seed)));
+        };
+        let geometry = patatrack::read_geometry(path)?;
+        let simulation = Simulation::in_geometry(geometry, options.pileup, options.seed);
+        Ok(Self::Simulation(simulation.with_context(|| path.display().to_string())?))
+    }
+
+    /// Tells the two kinds of folder apart by their files.
+    fn folder(path: &Path) -> Result<Self> {
+        let has = |name: &str| path.join(name).exists();
+        let is_trackml = has("detectors.csv") || has("detectors.csv.gz");
+        ensure!(
+            !(is_trackml && has(patatrack::RAW)),
+            "{} has both a raw.bin and TrackML's detectors.csv; give each a folder of its own",
+            path.display()
+        );
+        if !is_trackml && patatrack::Folder::is_at(path) {
+            return Ok(Self::Patatrack(patatrack::Folder::open(path)?));
+        }
+        let folder = trackml::Folder::open(path)?;
+        let ids = folder.ids().collect();
+        Ok(Self::TrackMl(folder, ids))
+    }
+}
+
+/// Why an event cannot be loaded.
+#[derive(Debug, thiserror::Error)]
+pub enum LoadError {
+    #[error(transparent)]
+    TrackMl(DataError),
+    #[error(transparent)]
+    Patatrack(FileError),
+}
+
+type Loaded = Result<Arc<Event>, Arc<LoadError>>;
 
 pub struct Source {
     origin: Origin,
     wants_truth: bool,
+    /// The counts in a folder of the standalone program, if validation wants them.
+    counts: Option<Vec<EventCounts>>,
     kept: Vec<OnceLock<Loaded>>,
 }
 
 impl Source {
-    pub fn open(options: &Options) -> Result<Self, DataError> {
-        let origin = match options.data.as_deref().map(Folder::open).transpose()? {
-            Some(folder) => {
-                let ids = folder.ids().collect();
-                Origin::Files(folder, ids)
-            }
-            None => Origin::Simulation(Simulation::new(options.pileup, options.seed)),
+    pub fn open(options: &Options) -> Result<Self> {
+        let origin = match &options.data {
+            Some(path) => Origin::folder(path)?,
+            None => Origin::simulation(options)?,
         };
+        let counts = match &origin {
+            Origin::Patatrack(folder) if options.validation => Some(folder.counts()?),
+            _ => None,
+        };
+        let kept = if let Origin::Patatrack(_) = origin { KEPT_RAW } else { KEPT };
         Ok(Self {
             origin,
             wants_truth: options.validates(),
-            kept: vec![OnceLock::new(); KEPT as usize],
+            counts,
+            kept: vec![OnceLock::new(); kept as usize],
         })
     }
 
@@ -52,30 +101,48 @@ impl Source {
     pub fn detector(&self) -> (&'static str, &Detector, Cuts) {
         match &self.origin {
             Origin::Simulation(simulation) => ("cms", simulation.detector(), Cuts::cms()),
-            Origin::Files(folder, _) => ("trackml", folder.detector(), Cuts::trackml()),
+            Origin::TrackMl(folder, _) => ("trackml", folder.detector(), Cuts::trackml()),
+            Origin::Patatrack(folder) => ("cms", folder.detector(), Cuts::cms()),
         }
+    }
+
+    /// The simulation, unless events come from files.
+    pub fn simulation(&self) -> Option<&Simulation> {
+        if let Origin::Simulation(simulation) = &self.origin { Some(simulation) } else { None }
+    }
+
+    /// Whether events are to be compared with the counts in their folder.
+    pub fn has_counts(&self) -> bool {
+        self.counts.is_some()
+    }
+
+    /// The counts that an event is to be compared with.
+    pub fn expected_counts(&self, number: u64) -> Option<&EventCounts> {
+        self.counts.as_ref().map(|counts| &counts[(number % self.period()) as usize])
     }
 
     /// The number of events after which they repeat.
     pub fn period(&self) -> u64 {
         match &self.origin {
             Origin::Simulation(_) => KEPT,
-            Origin::Files(_, ids) => ids.len() as u64,
+            Origin::TrackMl(_, ids) => ids.len() as u64,
+            Origin::Patatrack(folder) => folder.event_count() as u64,
         }
     }
 
     /// The number to process if the user names none.
     pub fn usual_count(&self) -> u64 {
-        if let Origin::Files(..) = self.origin { self.period() } else { SIMULATED }
+        if self.simulation().is_some() { SIMULATED } else { self.period() }
     }
 
     /// What the output calls an event. Each further pass through files adds a tenth digit.
     pub fn id(&self, number: u64) -> u64 {
+        let index = number % self.period();
+        let pass = number / self.period();
         match &self.origin {
             Origin::Simulation(_) => number,
-            Origin::Files(_, ids) => {
-                ids[(number % self.period()) as usize] + number / self.period() * MAX_ID
-            }
+            Origin::TrackMl(_, ids) => ids[index as usize] + pass * MAX_ID,
+            Origin::Patatrack(_) => index + pass * MAX_ID,
         }
     }
 
@@ -86,9 +153,12 @@ impl Source {
                 let event = simulation.event(index);
                 Ok(Arc::new(Event { truth: event.truth.filter(|_| self.wants_truth), ..event }))
             }
-            Origin::Files(folder, ids) => {
+            Origin::Patatrack(folder) => {
+                Ok(Arc::new(folder.event(index as usize).map_err(LoadError::Patatrack)?))
+            }
+            Origin::TrackMl(folder, ids) => {
                 let id = ids[index as usize];
-                let event = folder.event(id, self.wants_truth)?;
+                let event = folder.event(id, self.wants_truth).map_err(LoadError::TrackMl)?;
                 if let bare @ 1.. = event.hits_without_cells {
                     let warning = format!("event {id} has no cells for {bare} of its pixel hits");
                     note(NAME, format_args!("{warning}; is the file cut short?"));
@@ -102,7 +172,7 @@ impl Source {
     /// Loads those of these events that are kept. One that cannot be loaded fails when it is due.
     pub fn preload(&self, numbers: impl Iterator<Item = u64>) {
         let indices = numbers.take(self.period() as usize).map(|number| number % self.period());
-        let kept: BTreeSet<_> = indices.filter(|index| *index < KEPT).collect();
+        let kept: BTreeSet<_> = indices.filter(|index| *index < self.kept.len() as u64).collect();
         kept.into_par_iter().for_each(|index| _ = self.event(index));
     }
 }

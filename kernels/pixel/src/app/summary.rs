@@ -4,12 +4,15 @@ use serde::{Deserialize, Serialize};
 
 use super::options::Options;
 use crate::events::Event;
+use crate::patatrack::EventCounts;
 use crate::validation::Comparison;
 use crate::{Counts, Reconstruction, Track, Vertex};
 
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Summary {
     pub counts: Counts,
+    /// Only if the tracks came back to the host.
+    pub event_counts: Option<EventCounts>,
     /// Only if they are written.
     pub tracks: Vec<Row>,
     pub vertices: Vec<Vertex>,
@@ -68,6 +71,7 @@ impl Summary {
         let is_written = options.output.is_some();
         Self {
             counts: found.counts,
+            event_counts: EventCounts::new(event, found),
             tracks: if is_written { found.tracks.iter().map(row).collect() } else { Vec::new() },
             vertices: if is_written { found.vertices.clone() } else { Vec::new() },
             comparison: Comparison::new(event, found),

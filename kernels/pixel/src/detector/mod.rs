@@ -63,13 +63,12 @@ pub struct Calibration {
     pub gain: [f32; 2],
     /// The same for the pedestal.
     pub pedestal: [f32; 2],
+    /// The pedestal bytes that mark a dead column, and a noisy one.
+    pub faulty: [u32; 2],
 }
 
 #[device]
 impl Calibration {
-    /// Pedestal bytes from this on mark a noisy or a dead column.
-    pub const FAULTY: u8 = 254;
-
     /// The place of a pixel in the table.
     pub fn index(&self, module: u16, [row, column]: [u32; 2]) -> usize {
         (u32::from(module) * self.strides[0]
@@ -80,8 +79,9 @@ impl Calibration {
     /// The gain and the pedestal, unless the pixel is faulty.
     pub fn decode(&self, [gain, pedestal]: [u8; 2]) -> Option<[f32; 2]> {
         let linear = |[least, step]: [f32; 2], byte: u8| step.mul_add(f32::from(byte), least);
-        (pedestal < Self::FAULTY)
-            .then(|| [linear(self.gain, gain), linear(self.pedestal, pedestal)])
+        let is_faulty =
+            (u32::from(pedestal) == self.faulty[0]) | (u32::from(pedestal) == self.faulty[1]);
+        (!is_faulty).then(|| [linear(self.gain, gain), linear(self.pedestal, pedestal)])
     }
 }
 

@@ -92,7 +92,12 @@ pub fn read(path: &Path) -> Result<(Detector, Modules), Error> {
         layout: Layout::Wide,
         chips: (0..sensors.len()).map(chip).collect(),
         gains: vec![[0; 2]],
-        calibration: Calibration { strides: [0; 3], gain: [1.0, 0.0], pedestal: [0.0; 2] },
+        calibration: Calibration {
+            strides: [0; 3],
+            gain: [1.0, 0.0],
+            pedestal: [0.0; 2],
+            faulty: [255; 2],
+        },
         axes: common.unwrap_or([Axis { count: 1, pitch: 1.0, per_chip: 0, has_wide_ends: 0 }; 2]),
         sensors,
         layers: 4 + 2 * DISKS as usize,

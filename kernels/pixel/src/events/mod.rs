@@ -2,11 +2,13 @@
 
 mod helix;
 mod response;
+mod shells;
 mod simulate;
 pub mod trackml;
 
 use std::collections::HashMap;
 
+pub use shells::StrayModule;
 pub use simulate::Simulation;
 
 use crate::raw::Payload;
@@ -16,7 +18,8 @@ use crate::raw::Payload;
 pub struct Event {
     /// The raw data, which is all that the chain reads.
     pub payloads: Vec<Payload>,
-    /// The id of the hit that each word is from, through the bodies of the payloads in turn.
+    /// The id of the hit that each word is from, through the bodies of the payloads in turn. Empty
+    /// if hits have no ids.
     pub hit_ids: Vec<i64>,
     /// The pixel hits that its files list, but give no cell of. They may have been cut short.
     pub hits_without_cells: usize,
@@ -64,8 +67,8 @@ impl Event {
         event
     }
 
-    /// The id of the hit with this word, or −1.
+    /// The id of the hit with this word. If hits have no ids, the word's place stands in.
     pub fn hit_id(&self, word: u32) -> i64 {
-        self.hit_ids.get(word as usize).copied().unwrap_or(-1)
+        self.hit_ids.get(word as usize).copied().unwrap_or(word.into())
     }
 }

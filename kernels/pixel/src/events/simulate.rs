@@ -1,6 +1,6 @@
 //! Collisions in CMS, and their particles' way through its pixels.
 
-use std::f64::consts::{PI, TAU};
+use std::f64::consts::PI;
 
 use rand::Rng;
 use rand_distr::{Distribution, Poisson, StandardNormal};
@@ -10,9 +10,10 @@ use vicugna_matrix::dot;
 
 use super::helix::Helix;
 use super::response::{Deposit, deposit, lines, read_out};
+use super::shells::{Shell, StrayModule};
 use super::{Event, Particle, Truth};
 use crate::detector::Detector;
-use crate::detector::cms::{self, Shell};
+use crate::detector::cms::{self, Geometry};
 
 /// The standard deviations of a collision's x, y and z.
 const BEAM: [f64; 3] = [12e-4, 12e-4, 3.5];
@@ -32,6 +33,7 @@ const REACH: [f32; 2] = [0.9, 3.5];
 /// Makes events for [`cms::detector`].
 #[derive(Clone, Debug)]
 pub struct Simulation {
+    geometry: Geometry,
     detector: Detector,
     shells: Vec<Shell>,
     lines: [Vec<u16>; 2],
@@ -70,16 +72,31 @@ impl Draft {
 }
 
 impl Simulation {
-    /// One with a mean number of further collisions in each event.
+    /// One in the idealised geometry, with a mean number of further collisions in each event.
     pub fn new(pileup: f64, seed: u64) -> Self {
-        let detector = cms::detector();
-        Self {
-            lines: detector.axes.each_ref().map(lines),
-            detector,
-            shells: cms::shells(),
-            pileup,
-            seed,
-        }
+        Self::with_shells(Geometry::idealised(), Shell::idealised(), pileup, seed)
+    }
+
+    /// One in other modules, with a mean number of further collisions in each event.
+    pub fn in_geometry(geometry: Geometry, pileup: f64, seed: u64) -> Result<Self, StrayModule> {
+        let shells = Shell::fitted_to(&geometry)?;
+        Ok(Self::with_shells(geometry, shells, pileup, seed))
+    }
+
+    fn with_shells(geometry: Geometry, shells: Vec<Shell>, pileup: f64, seed: u64) -> Self {
+        let detector = cms::detector(&geometry);
+        let lines = detector.axes.each_ref().map(lines);
+        Self { geometry, detector, shells, lines, pileup, seed }
+    }
+
+    /// The standard deviations of a collision's x, y and z.
+    pub fn beam_size() -> [f32; 3] {
+        BEAM.map(|size| size as f32)
+    }
+
+    /// Its modules.
+    pub fn geometry(&self) -> &Geometry {
+        &self.geometry
     }
 
     /// Its detector.
@@ -143,9 +160,10 @@ impl Simulation {
 
     /// Follows a particle outward from shell to shell.
     fn transport(&self, draft: &mut Draft, particle: usize) {
-        let (mut track, mut ahead) = (draft.tracks[particle], self.shells.clone());
+        let mut track = draft.tracks[particle];
+        let mut ahead: Vec<_> = self.shells.iter().collect();
         loop {
-            let path_to = |shell: &Shell| match shell.z {
+            let path_to = |shell: &&Shell| match shell.z {
                 Some(z) => track.path_to_z(z.into()),
                 None => track.path_to_radius(shell.radius.into()),
             };
@@ -155,13 +173,8 @@ impl Simulation {
             let shell = ahead.swap_remove(nearest);
             track = track.after(path);
 
-            let place = track.position[1].atan2(track.position[0]) / TAU * shell.around as f64;
-            let near = (-2..=2)
-                .map(|step| (place.round() as i64 + step).rem_euclid(shell.around as i64) as usize);
             let mut depth = 0.0;
-            for module in near.flat_map(|around| {
-                (0..shell.depth()).map(move |along| shell.first + around * shell.depth() + along)
-            }) {
+            for &module in shell.modules_near(track.position) {
                 let sensor = &self.detector.sensors[module];
                 let is_near = (f64::from(sensor.centre[2]) - track.position[2]).abs() < 7.0;
                 let Some(crossing) = is_near.then(|| track.on(sensor, REACH)).flatten() else {
@@ -174,7 +187,7 @@ impl Simulation {
                     &mut draft.random,
                     &mut draft.deposits,
                 );
-                draft.hits.push((particle, shell.layer));
+                draft.hits.push((particle, sensor.layer));
                 depth = dot(sensor.normal().map(f64::from), crossing.direction())
                     .abs()
                     .max(0.1)

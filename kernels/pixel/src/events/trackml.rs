@@ -25,9 +25,9 @@ const PARTS: [&str; 5] = ["cells", "hits", "truth", "pixel-labels", "particles"]
 pub enum DataError {
     #[error(transparent)]
     Table(#[from] vicugna_table::Error),
-    #[error("cannot list {}: {cause}; give a folder of TrackML files", path.display())]
+    #[error("cannot list {}: {cause}; give a folder of TrackML files, or one with a raw.bin", path.display())]
     List { path: PathBuf, cause: io::Error },
-    #[error("{} has no files named like event000021000-cells.csv or .csv.gz, with up to 9 digits", .0.display())]
+    #[error("{} has no files named like event000021000-cells.csv or .csv.gz, with up to 9 digits, and no raw.bin", .0.display())]
     Empty(PathBuf),
     #[error("{} has no file of {part} for event {id}", path.display())]
     Missing { path: PathBuf, id: u64, part: &'static str },

@@ -11,7 +11,7 @@ use crate::raw::{Layout, Payload, cms_chip, cms_pixel, wide_pixel};
 
 /// The most words in an event: over a hundred times as many as TrackML has.
 const MAX_WORDS: usize = 1 << 25;
-/// The FED of the words of a corrupt payload, which no cabling table reaches.
+/// The FED of the words of a payload with a wrong checksum, which no cabling table reaches.
 const NO_FED: u16 = u16::MAX;
 
 /// A pixel with charge.

@@ -87,16 +87,17 @@ pub fn counts_corrupt_words<B: Backend>(device: &Device<B>) -> Result<()> {
         .payloads
         .push(Payload::new(9, &[1 << 26 | 29 << 21, good | 26 << 16, good | 62 << 26, 0]));
     // A FED that does not exist, a wrong checksum, a payload cut short, and an empty one.
-    event.payloads.extend([500, 9, 9].map(|fed| Payload::new(fed, &[good; 4])));
+    event.payloads.extend([500, 9].map(|fed| Payload::new(fed, &[good; 4])));
+    event.payloads.push(Payload::new(9, &[0, 0, 1 << 26 | 29 << 21, 0]));
     let last = event.payloads.len() - 1;
-    event.payloads[last - 1].0[3] |= 4;
-    event.payloads[last].0.remove(1);
-    event.payloads.push(Payload(Vec::new()));
+    event.payloads[last - 1].data[3] |= 4;
+    event.payloads[last].data.remove(1);
+    event.payloads.push(Payload { sender: 9, data: Vec::new() });
 
     let found = reconstruct((device, device), &setup, &event)?;
     ensure!((clean.counts.corrupt_words, clean.counts.corrupt_payloads) == (0, 0));
     ensure!(
-        (found.counts.corrupt_words, found.counts.corrupt_payloads) == (3 + 4 + 4 + 2, 3),
+        (found.counts.corrupt_words, found.counts.corrupt_payloads) == (3 + 4 + 4 + 1, 3),
         "{:?}",
         found.counts
     );
@@ -112,7 +113,7 @@ pub fn accounts_for_every_damaged_word<B: Backend>(device: &Device<B>) -> Result
     for seed in 0..std::env::var("VICUGNA_FUZZ_COUNT").map_or(Ok(4), |count| count.parse())? {
         let (mut rng, mut event) = (rand_pcg::Pcg64Mcg::seed_from_u64(seed), clean.clone());
         let rate = rng.random_range(0.0..0.6f64).powi(2);
-        for Payload(words) in &mut event.payloads {
+        for Payload { data: words, .. } in &mut event.payloads {
             for word in words.iter_mut() {
                 let damage = if rng.random() { rng.random() } else { 1 << rng.random_range(0..64) };
                 *word ^= if rng.random_bool(rate) { damage } else { 0 };
