@@ -1,9 +1,11 @@
 //! The chain as a library, and `pixeltrack` as a user runs it.
 
+mod bad_binaries;
 mod bad_input;
 mod chain;
 mod clusters;
 mod cuts;
+mod patatrack;
 mod program;
 mod tables;
 mod vertices;
@@ -12,7 +14,9 @@ use vicugna_testing::{Compiler, Program, Target, on_device, test};
 
 fn main() {
     let mut tests = bad_input::tests();
+    tests.extend(bad_binaries::tests());
     tests.extend(cuts::tests());
+    tests.extend(patatrack::tests());
     tests.extend([
         test("program/flags", program::flags),
         test("program/pictures", program::pictures),
