@@ -62,7 +62,7 @@ pub struct Reconstruction {
     pub modules: Option<usize>,
     /// In no order.
     pub hits: Vec<Hit>,
-    /// In the order of their first hit's word, each with the index of its vertex.
+    /// In the order of their hits' words, each with the index of its vertex.
     pub tracks: Vec<(Track, Option<usize>)>,
     /// By falling pT², so that the first is the hard one.
     pub vertices: Vec<Vertex>,
@@ -141,7 +141,7 @@ async fn fetch<B: Backend>(
     if let Some((tracks, of_track)) = own_tracks {
         let vertices = of_track.read()?.iter().map(|vertex| (*vertex as usize).checked_sub(1));
         all.tracks.extend(tracks.read()?.iter().copied().zip(vertices));
-        all.tracks.sort_unstable_by_key(|(track, _)| track.hits[0]);
+        all.tracks.sort_unstable_by_key(|(track, _)| track.identity());
     }
     all.counts = Counts {
         corrupt_words: skipped.column(Skipped::CORRUPT)?[0] as usize,

@@ -77,6 +77,8 @@ fn check_selection(selection: &Selection) -> Checked {
     require(!is_always_negative, "selection.chi2", selection.chi2, rule)?;
     not_negative("selection.zip", selection.zip)?;
     neither_negative("selection.tip", selection.tip)?;
+    not_negative("selection.contested_tip", selection.contested_tip)?;
+    not_negative("selection.shared_tip", selection.shared_tip)?;
     neither_negative("selection.pt", selection.pt)
 }
 

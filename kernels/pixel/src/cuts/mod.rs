@@ -104,6 +104,11 @@ pub struct Selection {
     pub pt: [f32; 2],
     /// Of tracks of one length that share a hit, 1 keeps that of least |tip|, and 0 of least χ².
     pub ranks_by_tip: u32,
+    /// The most |tip| of a triplet that has a hit of a better track, even if that one is not kept.
+    pub contested_tip: f32,
+    /// The most |tip| of a longer track that shares one hit with a better one of its length. With 0,
+    /// no hit is shared.
+    pub shared_tip: f32,
 }
 
 /// How tracks form vertices.

@@ -93,6 +93,8 @@ impl Cuts {
                 tip: [0.3, 0.5],
                 pt: [0.5, 0.3],
                 ranks_by_tip: 1,
+                contested_tip: 0.03,
+                shared_tip: 0.03,
             },
             vertexing: VERTEXING,
             capacities: Capacities::default(),
@@ -138,6 +140,8 @@ impl Cuts {
                 tip: [0.1; 2],
                 pt: [0.0; 2],
                 ranks_by_tip: 0,
+                contested_tip: 0.1,
+                shared_tip: 0.0,
             },
             vertexing: VERTEXING,
             capacities: Capacities {

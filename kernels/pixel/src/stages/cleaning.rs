@@ -1,7 +1,12 @@
-//! Leaves each hit on at most one track.
+//! Chooses among tracks that have hits in common.
 //!
 //! The result is that of taking tracks one by one, the longest and then the best first, unless they
-//! have a hit that is taken. So it does not depend on the order in which threads run.
+//! have a hit that is taken. So it does not depend on the order in which threads run. Two cuts on
+//! |tip| refine that:
+//!
+//! - Close particles can merge into one cluster, so a track of four hits or more may share one hit with
+//!   better tracks of its length.
+//! - A triplet that has a hit of any better track is mostly a fake, even if that track is not kept.
 
 use vicugna::pipeline::{Cause, Step};
 use vicugna::prelude::*;
@@ -11,9 +16,10 @@ use super::fit::Track;
 use super::hits::{Hit, Hits};
 use super::pushed;
 use crate::Setup;
+use crate::cuts::Selection;
 
-/// The bid on a hit that a track has won.
-const TAKEN: u64 = u64::MAX;
+/// The bid on a hit that a track has won, less the length of that track. It is above every rank.
+const TAKEN: u64 = 15 << 60;
 /// The rank of a track that has been kept or dropped.
 const SETTLED: u64 = 0;
 
@@ -22,7 +28,7 @@ const SETTLED: u64 = 0;
 #[kernel]
 fn auction<A: Acc>(
     acc: &A,
-    ranks_by_tip: bool,
+    cuts: Selection,
     tracks: ListView<Track>,
     mut ranks: ViewMut<u64>,
     bids: AtomicView<u64>,
@@ -31,7 +37,7 @@ fn auction<A: Acc>(
     let tracks = tracks.values();
     for i in acc.elements(tracks.len()) {
         let Track { tip, chi2, len, .. } = tracks[i];
-        let fault = if ranks_by_tip { tip } else { chi2 };
+        let fault = if cuts.ranks_by_tip != 0 { tip } else { chi2 };
         ranks[i] = u64::from(len) << 60 | u64::from(!fault.abs().to_bits()) << 28 | i.get() as u64;
     }
     loop {
@@ -45,8 +51,10 @@ fn auction<A: Acc>(
         acc.sync_block();
         for i in acc.elements(tracks.len()) {
             let rank = ranks[i];
-            if rank != SETTLED && hits_of(&tracks[i]).all(|hit| bids.load(hit) == rank) {
-                offer(&tracks[i], bids, TAKEN);
+            if rank != SETTLED && can_have_hits(&tracks[i], &cuts, bids, |bid: u64| bid == rank) {
+                for hit in hits_of(&tracks[i]) {
+                    bids.store(hit, TAKEN + u64::from(tracks[i].len));
+                }
                 ranks[i] = SETTLED;
                 kept.push(i.get() as u32);
             }
@@ -54,8 +62,14 @@ fn auction<A: Acc>(
         acc.sync_block();
         let mut is_open = false;
         for i in acc.elements(tracks.len()) {
-            if ranks[i] != SETTLED && hits_of(&tracks[i]).all(|hit| bids.load(hit) != TAKEN) {
-                offer(&tracks[i], bids, 0);
+            let track = &tracks[i];
+            let bids_again = ranks[i] != SETTLED
+                && (track.len > 3 || track.tip.abs() < cuts.contested_tip)
+                && can_have_hits(track, &cuts, bids, |bid: u64| bid < TAKEN);
+            if bids_again {
+                for hit in hits_of(track).filter(|hit| bids.load(*hit) < TAKEN) {
+                    bids.store(hit, 0);
+                }
                 is_open = true;
             } else {
                 ranks[i] = SETTLED;
@@ -73,12 +87,24 @@ fn hits_of(track: &Track) -> impl Iterator<Item = usize> {
     track.words().iter().map(|&hit| hit as usize)
 }
 
-/// Replaces the bids on a track's hits.
+/// Whether the bid on each of a track's hits leaves that hit to it, but for one that it may share.
 #[device]
-fn offer(track: &Track, bids: AtomicView<u64>, bid: u64) {
+fn can_have_hits(
+    track: &Track,
+    cuts: &Selection,
+    bids: AtomicView<u64>,
+    is_available: impl Fn(u64) -> bool,
+) -> bool {
+    let mut may_share = track.len > 3 && track.tip.abs() < cuts.shared_tip;
     for hit in hits_of(track) {
-        bids.store(hit, bid);
+        let bid = bids.load(hit);
+        if may_share && bid == TAKEN + u64::from(track.len) {
+            may_share = false;
+        } else if !is_available(bid) {
+            return false;
+        }
     }
+    true
 }
 
 /// Copies the tracks that are kept, with the word of each hit in place of its index.
@@ -106,11 +132,10 @@ pub async fn run<B: Backend>(
     candidates: &List<Track, B>,
 ) -> Result<Buffer<Track, B>, Cause> {
     let queue = step.queue();
-    let by_tip = setup.cuts.selection.ranks_by_tip != 0;
     let mut ranks = Buffer::zeroed_on(queue, candidates.len())?;
     let mut bids = Buffer::zeroed_on(queue, hits.len())?;
     let mut kept = List::unfilled(queue, candidates.len())?;
-    let task = auction::task(by_tip, candidates, &mut ranks, &mut bids, &mut kept);
+    let task = auction::task(setup.cuts.selection, candidates, &mut ranks, &mut bids, &mut kept);
     queue.enqueue(WorkDiv::groups(1, 1024), task)?;
     let count = pushed(step, &kept).await?;
     let mut tracks = Buffer::zeroed_on(queue, count)?;

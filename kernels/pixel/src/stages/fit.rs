@@ -52,6 +52,12 @@ impl Track {
     pub fn words(&self) -> &[u32] {
         &self.hits[..self.len as usize]
     }
+
+    /// Its first two hits, as one number. No two cleaned tracks have the same, as they share at most
+    /// one hit.
+    pub fn identity(&self) -> u64 {
+        u64::from(self.hits[0]) << 32 | u64::from(self.hits[1])
+    }
 }
 
 /// A circle from a point. It turns left if its curvature is positive.

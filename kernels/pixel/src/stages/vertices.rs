@@ -72,7 +72,7 @@ fn sort_tracks<A: Acc>(
         let Some(bin) = bin(own) else { continue };
         let first = if bin == 0 { 0 } else { ends.get(bin - 1) as usize };
         let others = (first..ends.get(bin) as usize).map(|k| &tracks[binned.get(k) as usize]);
-        let is_before = |other: &&Track| (other.zip, other.hits[0]) < (own.zip, own.hits[0]);
+        let is_before = |other: &&Track| (other.zip, other.identity()) < (own.zip, own.identity());
         let place = first + others.filter(is_before).count();
         let pt2 = own.pt() * own.pt();
         entries

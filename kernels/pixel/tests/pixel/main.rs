@@ -3,6 +3,7 @@
 mod bad_binaries;
 mod bad_input;
 mod chain;
+mod cleaning;
 mod clusters;
 mod cuts;
 mod patatrack;
@@ -18,6 +19,7 @@ fn main() {
     tests.extend(cuts::tests());
     tests.extend(patatrack::tests());
     tests.extend([
+        test("program/contested-triplets", cleaning::contested_triplets_are_mostly_fakes),
         test("program/flags", program::flags),
         test("program/pictures", program::pictures),
         test("program/two-ranks", program::two_ranks),
@@ -32,7 +34,7 @@ fn main() {
             )*};
         }
         add!(chain::agrees_with_serial, chain::grows_or_fails, chain::counts_corrupt_words);
-        add!(chain::accounts_for_every_damaged_word);
+        add!(chain::accounts_for_every_damaged_word, cleaning::merged_hits_are_shared);
         add!(clusters::clusters_equal_a_flood_fill, vertices::close_vertices_are_split);
         let program = Program { name: "pixeltrack", target };
         tests.push(test(format!("{target}/trackml"), move || program::trackml(program)));
