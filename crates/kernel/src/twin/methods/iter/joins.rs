@@ -1,10 +1,12 @@
 //! The adaptors that join iterators.
 
-use std::iter::{self, FlatMap};
+use std::iter::{self, FlatMap, FusedIterator};
+use std::marker::PhantomData;
 
+use vicugna_ir::trace::Value;
 use vicugna_macros::device;
 
-use super::super::support::{fields, for_each_some, mirrors, retyped, unless_threads_meet};
+use super::super::support::{fields, for_each_some, from_fields, mirrors, retyped, unless_threads_meet};
 use super::{Hint, exact_sizes};
 use crate::__private::traits::{StdIntoIterator, StdIterator};
 
@@ -12,6 +14,8 @@ use crate::__private::traits::{StdIntoIterator, StdIterator};
 pub struct Fuse<I> {
     pub(super) items: I,
     pub(super) has_ended: bool,
+    /// Whether `items` is asked again after its end. A `zip` then takes one more from its first side.
+    pub(super) asks_again: bool,
 }
 
 #[device]
@@ -55,11 +59,47 @@ exact_sizes! {
     [A, B] iter::Zip<A, B>;
 }
 
+/// Stops asking `items` for more once it has ended, whatever its type.
+#[device(unsafe twins_only)]
+pub(super) fn until_its_end<I>(items: I) -> iter::Fuse<I> {
+    from_fields(Fuse { items, has_ended: false, asks_again: false })
+}
+
+/// Whether `I` is a [`FusedIterator`], which std's `Fuse` passes every call on to.
+#[device(unsafe twins_only)]
+#[builtin(unsafe { |_, _| Ok(Value::scalar(Restarting::<I>::is_asked_again())) })]
+pub(super) fn is_fused<I>() -> bool {}
+
+/// An iterator that ends and then starts again. It claims to be fused just if `I` does. Stable Rust
+/// cannot test for a trait, but std's `Fuse` can, and shows the answer in how it treats this.
+struct Restarting<I> {
+    has_ended: bool,
+    like: PhantomData<I>,
+}
+
+impl<I> Restarting<I> {
+    fn is_asked_again() -> bool {
+        let mut items = StdIterator::fuse(Self { has_ended: false, like: PhantomData });
+        StdIterator::next(&mut items);
+        StdIterator::next(&mut items).is_some()
+    }
+}
+
+impl<I> StdIterator for Restarting<I> {
+    type Item = ();
+
+    fn next(&mut self) -> Option<()> {
+        std::mem::replace(&mut self.has_ended, true).then_some(())
+    }
+}
+
+impl<I: FusedIterator> FusedIterator for Restarting<I> {}
+
 /// What `step` gives, unless the iterator has ended.
 #[device(unsafe twins_only)]
 fn fused<I, T, F: FnOnce(&mut I) -> Option<T>>(fuse: &mut Fuse<I>, step: F) -> Option<T> {
     let item = if fuse.has_ended { None } else { step(&mut fuse.items) };
-    fuse.has_ended = item.is_none();
+    fuse.has_ended = item.is_none() && !fuse.asks_again;
     item
 }
 
@@ -70,11 +110,11 @@ impl<I: Iterator> Iterator for iter::Fuse<I> {
     }
 
     fn __each(&mut self, body: &dyn Fn(I::Item)) {
-        let Fuse { items, has_ended } = fields(self);
+        let Fuse { items, has_ended, asks_again } = fields(self);
         if !*has_ended {
             items.__each(body);
         }
-        *has_ended = true;
+        *has_ended = !*asks_again;
     }
 
     fn size_hint(&self) -> Hint {

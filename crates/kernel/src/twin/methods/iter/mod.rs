@@ -68,7 +68,8 @@ pub unsafe trait IteratorMethods: StdIterator + Sized {
     }
 
     fn chain<U: IntoIterator<Item = Self::Item>>(self, other: U) -> iter::Chain<Self, U::IntoIter> {
-        from_fields(joins::Chain { first: self.fuse(), second: other.into_iter().fuse() })
+        let first = joins::until_its_end(self);
+        from_fields(joins::Chain { first, second: joins::until_its_end(other.into_iter()) })
     }
 
     fn zip<U: IntoIterator>(self, other: U) -> iter::Zip<Self, U::IntoIter> {
@@ -133,7 +134,7 @@ pub unsafe trait IteratorMethods: StdIterator + Sized {
     }
 
     fn fuse(self) -> iter::Fuse<Self> {
-        from_fields(joins::Fuse { items: self, has_ended: false })
+        from_fields(joins::Fuse { items: self, has_ended: false, asks_again: joins::is_fused::<Self>() })
     }
 
     fn flatten(self) -> iter::Flatten<Self>
