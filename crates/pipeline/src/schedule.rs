@@ -74,7 +74,7 @@ impl<R: Clone + Send + Sync + 'static> Pipeline<R> {
         if threads == 0 || all.is_empty() {
             return Err(PipelineError::Empty);
         }
-        Ok(Self { pool: Pool::new(threads)?, streams: all })
+        Ok(Self { pool: Pool::new(threads, all.len())?, streams: all })
     }
 
     /// The name of each stream's route.

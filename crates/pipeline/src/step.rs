@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use vicugna_runtime::{Backend, Completion, Device, Error, Gathering, Queue, lock};
 
-use crate::{Boxed, Failure};
+use crate::{Boxed, Failure, pool};
 
 /// What a module knows of the event that it is processing.
 pub struct Step<B: Backend> {
@@ -24,7 +24,7 @@ impl<B: Backend> Step<B> {
         &self.work.queue
     }
 
-    /// Ends when the work on that queue is done, and meanwhile frees the thread for other events.
+    /// Ends when the work on that queue is done, and meanwhile frees the thread for events that have none.
     /// The host can then read what was copied to it. A failure names the module whose work it was.
     pub async fn wait(&self) -> Result<(), Failure> {
         self.work.settle(&self.module).await
@@ -66,7 +66,11 @@ impl<B: Backend> AnyWork for Work<B> {
                 module: module.to_owned(),
                 cause: error.into(),
             };
-            let reached = self.queue.idle().await;
+            let idle = self.queue.idle();
+            if pool::may_block() {
+                idle.block_on_device();
+            }
+            let reached = idle.await;
             let ends = std::mem::take(&mut *lock(&self.ends));
             // These end at once, each with the failure up to its own point. Unlike blocking waits,
             // they report the work of all the threads that the event has been on.

@@ -36,6 +36,16 @@ impl<B: Backend> Completion<B> {
     pub(crate) fn leaving_failure(self) -> Self {
         Self { takes_failure: false, ..self }
     }
+
+    /// Blocks until the future is ready, which saves waking two threads. It returns at once if a host task
+    /// has yet to run first, as that could be waiting for the caller.
+    #[doc(hidden)]
+    pub fn block_on_device(&self) {
+        if let Some(point) = self.point.as_ref().filter(|point| !point.is_behind_host_task()) {
+            // The next poll reports an error.
+            let _ = point.wait();
+        }
+    }
 }
 
 fn watch(point: Point, waker: Arc<Mutex<Waker>>) -> Result<(), Error> {

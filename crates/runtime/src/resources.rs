@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use crate::backend::DeviceDriver;
 use crate::cache::{Block, Cache};
@@ -20,9 +20,9 @@ type Registry = BTreeMap<(TypeId, usize), Weak<Resources>>;
 pub struct Resources {
     timelines: Mutex<Vec<Weak<Timeline>>>,
     pub tunings: Tunings,
-    host: Mutex<Cache>,
+    host: Cache,
     /// None if the device uses the host's memory.
-    device: Option<Mutex<Cache>>,
+    device: Option<Cache>,
 }
 
 impl Resources {
@@ -37,8 +37,8 @@ impl Resources {
             let resources = Arc::new(Self {
                 timelines: Mutex::default(),
                 tunings: Tunings::default(),
-                host: Mutex::new(Cache::new(limit.min(MAX_HOST_CACHE))),
-                device: (!info.shares_host_memory).then(|| Mutex::new(Cache::new(limit))),
+                host: Cache::new(limit.min(MAX_HOST_CACHE)),
+                device: (!info.shares_host_memory).then(|| Cache::new(limit)),
             });
             open.insert(key, Arc::downgrade(&resources));
             resources
@@ -56,8 +56,8 @@ impl Resources {
         timelines.iter().filter_map(Weak::upgrade).filter(|it| !it.process.is_ancestor()).collect()
     }
 
-    pub fn cache(&self, space: Space) -> MutexGuard<'_, Cache> {
-        lock(self.device.as_ref().filter(|_| space == Space::Device).unwrap_or(&self.host))
+    pub fn cache(&self, space: Space) -> &Cache {
+        self.device.as_ref().filter(|_| space == Space::Device).unwrap_or(&self.host)
     }
 
     /// A block of `size` that `queue` can use at once, and whether it holds zeros.

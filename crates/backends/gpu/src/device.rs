@@ -8,8 +8,9 @@ use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher, Plan};
 use vicugna_runtime::{Accelerator, DeviceInfo, Error, QueueKind, Space, lock};
 
 use crate::Driver;
-use crate::kernel::{Once, Traced};
+use crate::kernel::Traced;
 use crate::memory::Memory;
+use crate::once::Once;
 use crate::stream::GpuStream;
 
 /// The devices of one driver that are open. Keep it in a `static`: each is opened once.
@@ -83,7 +84,7 @@ impl<D: Driver> Gpu<D> {
     }
 
     /// The IR of a launch's kernel, which is traced once.
-    pub fn traced(&self, plan: Plan) -> Result<Arc<Traced<D>>, Error> {
+    pub fn traced(&self, plan: Plan) -> Result<&'static Traced<D>, Error> {
         let kernel = plan.program.traced();
         self.kernels.get(kernel.id(), || Traced::new(plan.name, kernel))
     }

@@ -1,9 +1,6 @@
 //! A kernel's IR, and the code that has been compiled from it.
 
-use std::collections::HashMap;
-use std::hash::Hash;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex, OnceLock};
 
 use vicugna_codegen::Variant;
 use vicugna_ir::pass::{Tileable, Tiles, is_element_loop};
@@ -13,28 +10,11 @@ use vicugna_ir::{
     ValidModule, has, size,
 };
 use vicugna_kernel::launch::TracedKernel;
-use vicugna_runtime::{Error, lock};
+use vicugna_runtime::Error;
 use vicugna_workdiv::Limits;
 
 use crate::Driver;
-
-type Outcome<V> = Result<Arc<V>, Error>;
-
-/// Values that are each made once. While one is being made, the others can be used.
-pub struct Once<K, V>(Mutex<HashMap<K, Arc<OnceLock<Outcome<V>>>>>);
-
-impl<K, V> Default for Once<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: Hash + Eq, V> Once<K, V> {
-    pub fn get(&self, key: K, make: impl FnOnce() -> Result<V, Error>) -> Outcome<V> {
-        let slot = lock(&self.0).entry(key).or_default().clone();
-        slot.get_or_init(|| make().map(Arc::new)).clone()
-    }
-}
+use crate::once::Once;
 
 /// A kernel that is ready to launch.
 pub struct Compiled<D: Driver> {
@@ -119,7 +99,7 @@ impl<D: Driver> Traced<D> {
         limits: Limits,
         variant: Variant,
         shape: ShapeId,
-    ) -> Outcome<Compiled<D>> {
+    ) -> Result<&'static Compiled<D>, Error> {
         self.variants.get((variant, shape), || {
             let module = self.shape.applied(shape, &self.module);
             let (function, shared_bytes) = driver.build(&module, variant)?;

@@ -7,6 +7,7 @@ mod gather;
 mod graph_calls;
 mod kernel;
 mod memory;
+mod once;
 mod plan;
 mod reports;
 mod stream;

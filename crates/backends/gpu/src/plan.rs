@@ -1,7 +1,5 @@
 //! Chooses the grid of a launch, and the variant of the kernel that runs it.
 
-use std::sync::Arc;
-
 use vicugna_codegen::Variant;
 use vicugna_ir::ShapeId;
 use vicugna_ir::pass::{Rounds, SMALL, Sizes};
@@ -22,7 +20,7 @@ const MANY_ELEMENTS: u64 = 1 << 20;
 const MAX_SHORT_KERNEL: usize = 600;
 const LARGE_BLOCK: usize = 256;
 
-type Planned<D> = Result<(Grid, Arc<Compiled<D>>), Error>;
+type Planned<D> = Result<(Grid, &'static Compiled<D>), Error>;
 
 /// A launch whose grid and code are being chosen.
 struct Planner<'a, D: Driver> {

@@ -35,7 +35,7 @@ pub struct Reports<D: Driver> {
 /// What a launch holds until the runtime asks how it ended.
 struct Loan<D: Driver> {
     ticket: u64,
-    kernel: Arc<Compiled<D>>,
+    kernel: &'static Compiled<D>,
     failure: u64,
     log: Option<Memory<D>>,
 }
@@ -46,7 +46,7 @@ impl<D: Driver> Reports<D> {
     }
 
     /// The addresses of an empty record for a launch's failure, and of its log if it prints.
-    pub fn lend(&mut self, ticket: u64, kernel: &Arc<Compiled<D>>) -> Result<[u64; 2], Error> {
+    pub fn lend(&mut self, ticket: u64, kernel: &'static Compiled<D>) -> Result<[u64; 2], Error> {
         let bytes = LOG_RECORDS * size_of::<Record>();
         let log =
             kernel.prints.then(|| Memory::new(self.gpu.clone(), Space::Host, bytes)).transpose()?;
@@ -69,7 +69,7 @@ impl<D: Driver> Reports<D> {
             pointer::<Record>(record as usize).write(Record::default());
             log.iter().for_each(|log| pointer::<u8>(log.address() as usize).write_bytes(0, bytes));
         }
-        self.lent.push_back(Loan { ticket, kernel: kernel.clone(), failure: record, log });
+        self.lent.push_back(Loan { ticket, kernel, failure: record, log });
         Ok(addresses)
     }
 

@@ -205,7 +205,7 @@ impl<D: Driver> Stream for GpuStream<D> {
 
 impl<D: Driver> Launcher for GpuStream<D> {
     fn prepare(&mut self, plan: Plan) -> Result<(), Error> {
-        self.gpu.plan(plan, &*self.gpu.traced(plan)?, None).map(drop)
+        self.gpu.plan(plan, self.gpu.traced(plan)?, None).map(drop)
     }
 
     unsafe fn launch(&mut self, launch: Launch) -> Result<(), Error> {
@@ -218,14 +218,14 @@ impl<D: Driver> Launcher for GpuStream<D> {
             "the task of `{name}` was made by hand"
         );
         let arguments = traced.constants.complete(arguments.words());
-        let (grid, kernel) = self.gpu.plan(plan, &traced, Some(&arguments))?;
+        let (grid, kernel) = self.gpu.plan(plan, traced, Some(&arguments))?;
         if grid.blocks.count() == Some(0) {
             return Ok(());
         }
         // If the launch fails or is refused, the runtime poisons what it was to write.
         self.fills.retain(|fill| !traced.overwrites(&arguments, fill.to, fill.bytes));
         self.do_fills()?;
-        let [failure, printed] = self.reports.lend(ticket, &kernel)?;
+        let [failure, printed] = self.reports.lend(ticket, kernel)?;
         if kernel.prints {
             // SAFETY: the second word is this stream's own.
             unsafe { self.zero(self.claim.address() + 8, 8)? };

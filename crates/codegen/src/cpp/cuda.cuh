@@ -6,7 +6,13 @@
 __constant__ i32 hidden[3] = {-1, 0, 1};
 
 // Keeps the compiler from doing arithmetic in 16 bits, where it takes the negative of -32768 for 32768.
-__device__ inline u32 in_32_bits(u32 x) { asm("" : "+r"(x)); return x; }
+// The result must be in a new register: the compiler packs a second number into the upper half of one
+// that it has cut to 16 bits, even if that half is still in use.
+__device__ inline u32 in_32_bits(u32 x) {
+  u32 copy;
+  asm("xor.b32 %0, %1, %2;" : "=r"(copy) : "r"(x), "r"(hidden[1]));
+  return copy;
+}
 
 __device__ inline f32 from_f16(u16 bits) { f32 x; asm("cvt.f32.f16 %0, %1;" : "=f"(x) : "h"(bits)); return x; }
 __device__ inline u16 to_f16(f32 x) { u16 bits; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(x)); return bits; }

@@ -44,6 +44,10 @@ impl Round<'_> {
             _ => return None,
         };
         let bits = self.module.type_of(count).bits();
+        // A driver finds the number of rounds as a difference that saturates, which NVIDIA's gets wrong in 64 bits.
+        if bits > 32 {
+            return None;
+        }
         let Expr::Load(counter, index) = *self.low_bits(count, bits)? else { return None };
 
         let mut stores = 0;

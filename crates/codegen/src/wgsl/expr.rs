@@ -11,7 +11,7 @@ use crate::names;
 use crate::source::bare;
 
 /// `u64::MAX`, hidden from the compiler. NVIDIA's recognises sums and differences that saturate, in
-/// any spelling, and gets those of 64 bits wrong. Hiding this and each subtrahend leaves it none.
+/// any spelling, and gets those of 64 bits wrong. Hiding this, and each difference and its subtrahend, leaves it none.
 const ALL_ONES: &str = "(~launch.zero)";
 
 /// A zero that stays hidden even where a test has shown the compiler that `launch.zero` is one.
@@ -182,7 +182,10 @@ fn integer_binary(op: BinaryOp, ty: Scalar, a: &str, b: &str) -> String {
     let call = |function: &str| format!("{function}({}, {})", bare(a), bare(b));
     match op {
         // See `ALL_ONES` and `is_minus_one`.
-        BinaryOp::Sub if ty == Scalar::U64 => format!("({a} - ({b} | launch.zero))"),
+        BinaryOp::Sub if ty.bytes() == 8 => {
+            // A second `|` would do nothing to a subtrahend that is already hidden.
+            hidden(ty, &format!("({a} - ({b} ^ {name}(launch.zero)))"))
+        }
         BinaryOp::Sub => wrapped(ty, format!("({a} - {})", hidden(ty, b))),
         BinaryOp::Add | BinaryOp::Mul | BinaryOp::Shl => wrapped(ty, infix),
         BinaryOp::Min | BinaryOp::Max => call(symbol(op)),

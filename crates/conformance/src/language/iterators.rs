@@ -248,3 +248,22 @@ pub fn barriers_in_chains<B: Backend>(queue: &Queue<B>) -> Outcome {
     queue.enqueue(WorkDiv::new(1, 6, 1), meeting::task(&mut out))?;
     same(queue.download(&out)?, [62; 6])
 }
+
+/// `fuse` leaves an iterator alone that says it is fused, so a `zip` goes on taking from its first side.
+pub fn asked_after_the_end<B: Backend>(queue: &Queue<B>) -> Outcome {
+    #[device]
+    fn taken(len: u32) -> [u32; 2] {
+        let mut counts = [0; 2];
+        let mut fused = (0..9).inspect(|_| counts[0] += 1).zip(0..len).fuse();
+        for _ in 0..5 {
+            fused.next();
+        }
+        let unfused = std::iter::from_fn(|| Some(0)).inspect(|_| counts[1] += 1);
+        let mut unfused = unfused.zip(0..len).fuse();
+        for _ in 0..5 {
+            unfused.next();
+        }
+        counts
+    }
+    as_on_host!(queue, taken: u32 => [u32; 2], 0..7)
+}

@@ -5,6 +5,7 @@ mod branches;
 mod captures;
 mod choices;
 mod comparisons;
+mod compilers;
 mod control;
 mod data;
 mod enums;
@@ -21,6 +22,7 @@ mod slices;
 
 cases! {
     arithmetic::{negative_remainder, shifts, saturating_casts, wrapping_arithmetic, chained_casts, special_floats, saturating_words, parity_products, quotients_and_ranges, float_methods},
+    compilers::{disguised_saturation, low_halves},
     numbers::{half_precision, complex_numbers},
     control::{short_circuit, if_value, labelled_exits, long_loop, patterns, for_loops, options, evaluation_order},
     branches::{float_patterns, long_chains, clamp_and_compare, constant_zeros, large_roundings, swapped_bytes},
@@ -32,7 +34,7 @@ cases! {
     comparisons::{comparison_methods},
     guards::{guards_of_inner_alternatives},
     slices::{slice_ranges, slice_patterns, slice_changes, slice_chunks, slice_searches, slice_sorts, views_as_slices, slice_failures},
-    iterators::{adaptors, reversed_adaptors, consumers, partly_consumed, ranges_at_their_limits, own_iterators, functions_as_values, barriers_in_chains},
+    iterators::{adaptors, reversed_adaptors, consumers, partly_consumed, asked_after_the_end, ranges_at_their_limits, own_iterators, functions_as_values, barriers_in_chains},
     choices::{chosen_references, chosen_views, values_in_messages},
     reports::{failure_in_helper, element_of_failure, longest_message},
     failures::{assert_at_run_time, panic_messages, division_by_zero, failure_at_barrier},

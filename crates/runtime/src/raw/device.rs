@@ -48,6 +48,8 @@ impl BackendTable {
 #[derive(Clone)]
 pub struct RawDevice(pub(crate) Arc<Handle>);
 
+/// Every buffer changes its count of references. The alignment keeps that out of the fields' cache lines.
+#[repr(align(128))]
 pub(crate) struct Handle {
     backend: BackendTable,
     index: usize,
@@ -113,14 +115,11 @@ impl RawDevice {
     }
 
     pub(crate) fn cache_stats(&self, space: Space) -> CacheStats {
-        self.0.resources.cache(space).stats
+        self.0.resources.cache(space).stats()
     }
 
     pub(crate) fn set_cache_limit(&self, space: Space, bytes: usize) {
-        let mut cache = self.0.resources.cache(space);
-        cache.stats.limit = bytes;
-        let evicted = cache.shrink(bytes);
-        drop(cache);
+        let evicted = self.0.resources.cache(space).set_limit(bytes);
         drop(evicted);
     }
 

@@ -108,6 +108,10 @@ impl Point {
         outcome
     }
 
+    pub fn is_behind_host_task(&self) -> bool {
+        matches!(self.marker(), Ok(Some((_, marker))) if marker.is_behind_host_task())
+    }
+
     pub fn is_done(&self) -> Result<bool, Error> {
         let Some((_, marker)) = self.marker()? else { return Ok(true) };
         marker.release();

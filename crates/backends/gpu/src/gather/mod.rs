@@ -44,9 +44,9 @@ impl Transfer {
     }
 }
 
-/// A [`Run`] that owns its kernel and its arguments.
+/// A [`Run`] that owns its arguments.
 pub struct HeldLaunch<D: Driver> {
-    pub kernel: Arc<Compiled<D>>,
+    pub kernel: &'static Compiled<D>,
     pub grid: Grid,
     pub arguments: Vec<u64>,
     pub ticket: u64,

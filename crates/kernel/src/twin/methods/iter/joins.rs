@@ -6,7 +6,9 @@ use std::marker::PhantomData;
 use vicugna_ir::trace::Value;
 use vicugna_macros::device;
 
-use super::super::support::{fields, for_each_some, from_fields, mirrors, retyped, unless_threads_meet};
+use super::super::support::{
+    fields, for_each_some, from_fields, mirrors, retyped, unless_threads_meet,
+};
 use super::{Hint, exact_sizes};
 use crate::__private::traits::{StdIntoIterator, StdIterator};
 

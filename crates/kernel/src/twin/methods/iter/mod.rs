@@ -134,7 +134,11 @@ pub unsafe trait IteratorMethods: StdIterator + Sized {
     }
 
     fn fuse(self) -> iter::Fuse<Self> {
-        from_fields(joins::Fuse { items: self, has_ended: false, asks_again: joins::is_fused::<Self>() })
+        from_fields(joins::Fuse {
+            items: self,
+            has_ended: false,
+            asks_again: joins::is_fused::<Self>(),
+        })
     }
 
     fn flatten(self) -> iter::Flatten<Self>
