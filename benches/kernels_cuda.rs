@@ -8,14 +8,21 @@ mod heat_equation;
 mod matrix_product;
 mod support;
 
+use std::time::{Duration, Instant};
+
 use anyhow::{Result, ensure};
 use cudarc::driver::{LaunchConfig, PushKernelArg};
 use vicugna::Philox;
 use vicugna::cuda_async as backend;
 use vicugna::prelude::*;
-use vicugna_benches::{Native, Timer, best_rate};
+use vicugna_app::stopwatch;
+use vicugna_benches::{Native, Rate, Repeat, Timer, best_rate};
 
 use support::{Suite, print_ratio};
+
+const FIRST_LAUNCHES: u32 = 20;
+/// By then a size that lasts has code of its own.
+const TO_SETTLE: Duration = Duration::from_secs(5);
 
 fn main() -> Result<()> {
     let suite = Suite::new();
@@ -42,7 +49,7 @@ fn compare_products(
     let mut c = backend::Buffer::zeroed(queue.device(), rows * columns)?;
     let group = format!("matrix-product/{rows}x{inner}x{columns}");
     let operations = 2 * rows * inner * columns;
-    let ours = suite.timer(&group, "vicugna").rate(operations, &mut |times| {
+    let [at_first, ours] = rates(&suite.timer(&group, "vicugna"), operations, &mut |times| {
         (0..times)
             .try_for_each(|_| matrix_product::multiply(queue, shape, &our_a, &our_b, &mut c))?;
         Ok(queue.wait()?)
@@ -85,6 +92,7 @@ fn compare_products(
     // Both fuse the same terms in the same order.
     check(&stream.clone_dtoh(&c)?, &expected, 0.0)?;
     print_ratio(&format!("{group} over CUDA by hand"), ours, by_hand);
+    print_ratio(&format!("{group} in its first launches"), at_first, by_hand);
     Ok(())
 }
 
@@ -100,7 +108,7 @@ fn compare_heat(
     let group = format!("heat-equation/{rows}x{columns}");
     // Each cell is read once and written once.
     let bytes = 2 * size_of::<f32>() * rows * columns;
-    let ours = suite.timer(&group, "vicugna").rate(bytes, &mut |times| {
+    let [at_first, ours] = rates(&suite.timer(&group, "vicugna"), bytes, &mut |times| {
         (0..times).try_for_each(|_| heat_equation::step(queue, shape, &our_u, &mut next))?;
         Ok(queue.wait()?)
     })?;
@@ -133,7 +141,20 @@ fn compare_heat(
     })?;
     check(&stream.clone_dtoh(&next)?, &expected, 1e-6)?;
     print_ratio(&format!("{group} over CUDA by hand"), ours, by_hand);
+    print_ratio(&format!("{group} in its first launches"), at_first, by_hand);
     Ok(())
+}
+
+/// The rate of the first launches of a size, and that once the kernel has been compiled for it.
+fn rates(timer: &dyn Timer, work: usize, repeat: &mut Repeat<'_>) -> Result<[Rate; 2]> {
+    repeat(1)?;
+    let time = stopwatch(|| repeat(FIRST_LAUNCHES))?;
+    let mean = work as f64 * f64::from(FIRST_LAUNCHES) / time.as_secs_f64();
+    let start = Instant::now();
+    while start.elapsed() < TO_SETTLE {
+        repeat(FIRST_LAUNCHES)?;
+    }
+    Ok([Rate { mean, deviation: 0.0 }, timer.rate(work, repeat)?])
 }
 
 fn random(seed: u64, len: usize) -> Vec<f32> {

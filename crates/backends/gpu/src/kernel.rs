@@ -1,6 +1,7 @@
 //! A kernel's IR, and the code that has been compiled from it.
 
 use std::sync::atomic::AtomicBool;
+use std::time::Instant;
 
 use vicugna_codegen::Variant;
 use vicugna_ir::pass::{Tileable, Tiles, is_element_loop};
@@ -102,7 +103,9 @@ impl<D: Driver> Traced<D> {
     ) -> Result<&'static Compiled<D>, Error> {
         self.variants.get((variant, shape), || {
             let module = self.shape.applied(shape, &self.module);
+            let start = Instant::now();
             let (function, shared_bytes) = driver.build(&module, variant)?;
+            self.shape.note_compilation(start.elapsed());
             Ok(Compiled {
                 name: self.name,
                 function,

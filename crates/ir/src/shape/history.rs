@@ -8,9 +8,12 @@ use std::time::{Duration, Instant};
 
 use super::KnownParam;
 
-/// Values that have changed get code of their own again once they have lasted this long, which is longer than
-/// a compilation. The time doubles with each set.
+/// Values that have changed get code of their own again once they have lasted this long. The time doubles
+/// with each set.
 const TO_SETTLE: Duration = Duration::from_millis(50);
+/// If the host waits for compilations, they must also have lasted for so many of those. Code of their own
+/// saves about a quarter of a kernel's time, and would by then have paid for itself.
+const COMPILATIONS_TO_SETTLE: u32 = 4;
 const FEWEST_REPEATS: u32 = 4;
 /// From this many sets of values on, any further launch gets the code that knows none.
 const MAX_SETS: usize = 8;
@@ -26,6 +29,8 @@ pub struct History {
     repeats: u32,
     /// Whether the first set has been given out, so that its code is probably there.
     is_general_used: bool,
+    /// The longest that a launch has waited for the kernel's code.
+    pub compile_time: Duration,
 }
 
 impl Default for History {
@@ -36,6 +41,7 @@ impl Default for History {
             since: Instant::now(),
             repeats: 0,
             is_general_used: false,
+            compile_time: Duration::ZERO,
         }
     }
 }
@@ -63,8 +69,9 @@ impl History {
         let suitable = (0..self.sets.len()).filter(|number| suits(&self.sets[*number]));
         let best = suitable.max_by_key(|number| self.sets[*number].len()).unwrap_or(0);
         let must_compile = best == 0 && !self.is_general_used;
+        let to_settle = TO_SETTLE * (1 << (self.sets.len() - 1));
         let has_settled = self.repeats >= FEWEST_REPEATS
-            && now - self.since >= TO_SETTLE * (1 << (self.sets.len() - 1));
+            && now - self.since >= to_settle.max(COMPILATIONS_TO_SETTLE * self.compile_time);
         let is_better = unchanged.len() > self.sets[best].len()
             && unchanged.iter().any(|value| value.is_constant);
         if (must_compile || has_settled) && is_better && self.sets.len() < MAX_SETS {
@@ -83,7 +90,14 @@ mod tests {
 
     /// The sets that launches with these widths and lengths get, if one comes every so many milliseconds.
     fn sets_of(launches: impl IntoIterator<Item = [usize; 2]>, interval: u64) -> Vec<usize> {
-        let mut history = History::default();
+        sets_from(History::default(), launches, interval)
+    }
+
+    fn sets_from(
+        mut history: History,
+        launches: impl IntoIterator<Item = [usize; 2]>,
+        interval: u64,
+    ) -> Vec<usize> {
         let mut now = Instant::now();
         let launch = |[width, len]: [usize; 2]| {
             let values = vec![
@@ -114,5 +128,7 @@ mod tests {
         let launches = || [[8, 100]].into_iter().chain([[9, 200]; 5]);
         assert_eq!(sets_of(launches(), 1), [1, 0, 0, 0, 0, 0]);
         assert_eq!(sets_of(launches(), 50), [1, 0, 0, 0, 2, 2]);
+        let slow = History { compile_time: Duration::from_millis(50), ..History::default() };
+        assert_eq!(sets_from(slow, launches(), 50), [1, 0, 0, 0, 0, 2]);
     }
 }

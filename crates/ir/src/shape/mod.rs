@@ -8,7 +8,7 @@ mod history;
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::pass::is_element_loop;
 use crate::{
@@ -82,6 +82,12 @@ impl Shape {
             return ShapeId::default();
         }
         ShapeId(self.history().choose(self.known(words), Instant::now()))
+    }
+
+    /// Notes that a launch has waited this long for its code. The longer that is, the later new values get their own.
+    pub fn note_compilation(&self, time: Duration) {
+        let mut history = self.history();
+        history.compile_time = history.compile_time.max(time);
     }
 
     /// The value of a parameter, if it is among those of `id`.
