@@ -79,6 +79,38 @@ fn beside_the_driver(suite: &Suite, native: &Native, queue: &cuda_async::Queue) 
     Ok(())
 }
 
+/// Copies between a `Vec` and a new buffer, in both directions.
+fn pageable(suite: &Suite, native: &Native, queue: &cuda_async::Queue, bytes: usize) -> Result<()> {
+    let values: Vec<u32> = (0..bytes as u32 / 4).collect();
+    let stream = &native.stream;
+    let ours = queue.upload(&values)?;
+    let mut theirs = stream.clone_htod(&values)?;
+    ensure!(queue.download(&ours)? == values, "the copy is wrong");
+    let rate = |direction: &str, name, copy: &mut dyn FnMut() -> Result<()>| {
+        let group = format!("pageable-{direction}/{bytes}");
+        suite.timer(&group, name).rate(bytes, &mut |times| (0..times).try_for_each(|_| copy()))
+    };
+
+    let upload =
+        rate("upload", "vicugna", &mut || Ok(queue.upload(&values).and_then(|_| queue.wait())?))?;
+    let driver = rate("upload", "driver", &mut || {
+        stream.memcpy_htod(&values, &mut theirs)?;
+        Ok(stream.synchronize()?)
+    })?;
+    print_ratio(&format!("pageable uploads of {bytes} bytes over the driver's"), upload, driver);
+    let download = rate("download", "vicugna", &mut || Ok(queue.download(&ours).map(drop)?))?;
+    let driver = rate("download", "driver", &mut || {
+        let copy = stream.clone_dtoh(&theirs)?;
+        Ok(stream.synchronize().map(|()| drop(copy))?)
+    })?;
+    print_ratio(
+        &format!("pageable downloads of {bytes} bytes over the driver's"),
+        download,
+        driver,
+    );
+    Ok(())
+}
+
 /// A chain of small kernels, each into a new buffer.
 fn event<B: Backend>(queue: &Queue<B>) -> Result<()> {
     let _gathering = queue.gather();
@@ -171,6 +203,9 @@ fn main() -> Result<()> {
     if let Some(native) = Native::open()? {
         let device = cuda_async::Platform::device(0)?;
         beside_the_driver(&suite, &native, &Queue::new(&device)?)?;
+        for bytes in [1 << 20, 16 << 20, COPY_BYTES] {
+            pageable(&suite, &native, &Queue::new(&device)?, bytes)?;
+        }
         allocators(&suite, &native, &device)?;
     }
     for kind in kinds {

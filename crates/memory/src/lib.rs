@@ -15,6 +15,7 @@ mod foreign;
 mod jagged;
 mod list;
 mod nd;
+mod pageable;
 mod part;
 mod soa;
 mod transfer;

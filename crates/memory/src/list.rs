@@ -8,7 +8,7 @@ use vicugna_kernel::Element;
 use vicugna_runtime::{Access, Backend, Error, Queue};
 
 use crate::sealed::Sealed;
-use crate::{Array, Collection, HostBuffer, OnDevice, Part, Shape};
+use crate::{Array, Collection, HostBuffer, OnDevice, OnHost, Part, Shape};
 
 /// A vector of bounded size on a device. A kernel takes it as a `ListView` or a `ListViewMut`, or as
 /// an `AtomicListView` to push to it. Its `len` is the room that it has.
@@ -87,5 +87,17 @@ impl<T: Element, B: Backend> List<T, B> {
             )?;
         }
         queue.wait().map(|()| host)
+    }
+}
+
+impl<T: Element, B: Backend> Collection<Bounded<T>, B, OnHost> {
+    /// The elements of a list that `queue.fetch` has copied to the host. This waits for that copy. It is
+    /// an error if more were pushed than fit.
+    pub fn read(&self) -> Result<&[T], Error> {
+        let count = self.part::<u32>(count_offset::<T>(self.len()), 1)?[0] as usize;
+        if count > self.len() {
+            return Err(Error::TooMany { count, limit: self.len() });
+        }
+        self.slice(count)
     }
 }

@@ -9,6 +9,7 @@ use crate::sealed::Sealed;
 use crate::validity::validated;
 use crate::{
     Array, Buffer, Collection, HostBuffer, Location, NdArray, OnDevice, OnHost, Shape, SubView,
+    pageable,
 };
 
 /// A fill starts from about this much on the host, and doubles it on the device.
@@ -50,8 +51,8 @@ pub trait Transfer<B: Backend>: Sealed {
         value: T,
     ) -> Result<(), Error>;
 
-    /// A copy on this device of a collection of any device and backend. It goes through the host,
-    /// which waits for the work that writes `from`.
+    /// A copy on this device of a collection of any device and backend. Between GPUs it goes
+    /// directly if the driver allows. Otherwise the host waits for the work that writes `from`.
     fn import<S: Shape, C: Backend, L: Location>(
         &self,
         from: &Collection<S, C, L>,
@@ -89,6 +90,16 @@ fn copied<S: Shape, B: Backend, L: Location, M: Location>(
     let mut to = Collection::allocate_on(queue, from.shape)?;
     queue.copy(from, &mut to)?;
     Ok(to)
+}
+
+impl<S: Shape, C: Backend, L: Location> Collection<S, C, L> {
+    /// Whether it is in a GPU's memory, from which `queue` can copy directly.
+    #[doc(hidden)]
+    pub fn is_peer_of<B: Backend>(&self, queue: &Queue<B>) -> bool {
+        !queue.device().info().shares_host_memory
+            && !self.region.is_on_host()
+            && queue.raw().reaches(&self.region)
+    }
 }
 
 impl<B: Backend> Sealed for Queue<B> {}
@@ -183,6 +194,12 @@ impl<B: Backend> Transfer<B> for Queue<B> {
         &self,
         from: &Collection<S, C, L>,
     ) -> Result<Collection<S, B, OnDevice>, Error> {
+        if from.is_peer_of(self) {
+            let to = Collection::allocate_on(self, from.shape)?;
+            // SAFETY: the queue reaches `from`, and `to` is new, on its device and of the same shape.
+            unsafe { self.raw().copy_from_peer(&from.region, &to.region)? };
+            return Ok(to);
+        }
         let fetch = || copied::<S, C, L, OnHost>(&Queue::new(from.device())?, from);
         let fetched = (!from.region.is_on_host()).then(fetch).transpose()?;
         let source = fetched.as_ref().map_or(&from.region, |fetched| &fetched.region);
@@ -218,11 +235,17 @@ impl<B: Backend> Transfer<B> for Queue<B> {
     }
 
     fn upload<T: Element>(&self, values: &[T]) -> Result<Buffer<T, B>, Error> {
+        if pageable::goes_in_pieces(self, size_of_val(values)) {
+            return pageable::upload(self, values);
+        }
         self.to_device(HostBuffer::from_slice(self.device(), values)?)
     }
 
     fn download<T: Element>(&self, buffer: &Buffer<T, B>) -> Result<Vec<T>, Error> {
         if !buffer.region.is_on_host() {
+            if pageable::goes_in_pieces(self, buffer.bytes()) {
+                return pageable::download(self, buffer);
+            }
             let host: HostBuffer<T, B> = copied(self, buffer)?;
             self.wait()?;
             return to_vec(host.read()?);

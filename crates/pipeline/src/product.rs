@@ -30,6 +30,9 @@ impl<S: Shape + Send + Sync + 'static, B: Backend> Product for Collection<S, B, 
 
     fn copy_to<'a, C: Backend>(&'a self, queue: &'a Queue<C>) -> Moving<'a, Self::On<C>> {
         Box::pin(async move {
+            if self.is_peer_of(queue) {
+                return queue.import(self);
+            }
             let source = Queue::with_kind(self.device(), QueueKind::NonBlocking)?;
             let host = source.fetch(self)?;
             source.completion().await?;

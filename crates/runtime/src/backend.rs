@@ -54,6 +54,11 @@ pub trait DeviceDriver: Send + Sync {
 
     /// A new stream.
     fn stream(self: Arc<Self>, kind: QueueKind) -> Result<Box<dyn Launcher>, Error>;
+
+    /// Whether its streams can copy from the memory of the same backend's device with this index, which is open.
+    fn reaches_peer(&self, _index: usize) -> bool {
+        false
+    }
 }
 
 /// Memory, which is freed on drop.

@@ -24,6 +24,7 @@ pub struct WorkDiv {
     resident_blocks: usize,
     is_brief: bool,
     is_tuned: bool,
+    is_upper_bound: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -44,7 +45,21 @@ impl WorkDiv {
             resident_blocks: 0,
             is_brief: false,
             is_tuned: false,
+            is_upper_bound: false,
         }
+    }
+
+    /// For a kernel that takes the number of its elements from the device's memory, as in
+    /// `acc.elements(list.values().len())`. That number is at most `capacity`, and the host need not wait for it.
+    ///
+    /// The grid is just large enough to fill the device, and all its blocks share the elements that there are.
+    pub fn up_to(capacity: usize) -> Self {
+        Self { is_upper_bound: true, ..Self::covering(capacity) }
+    }
+
+    /// Whether it is from [`Self::up_to`].
+    pub fn is_upper_bound(&self) -> bool {
+        self.is_upper_bound
     }
 
     /// Blocks per grid, threads per block and consecutive elements per thread.

@@ -87,6 +87,14 @@ impl<E: Executor, P: HostProgram> CpuDevice<E, P> {
         Grid::covering(len, 1, run.max(1).next_multiple_of(BATCH), usize::MAX)
     }
 
+    /// The grid for `WorkDiv::up_to`. Its blocks take turns with short runs, so that all threads have work
+    /// even if there are far fewer elements.
+    pub(crate) fn cover_up_to(&self, capacity: usize) -> Grid {
+        let blocks = self.executor.threads() * BLOCKS_PER_THREAD;
+        let run = (capacity / blocks).clamp(1, MAX_RUN / 8).next_multiple_of(BATCH);
+        Grid::covering(capacity, 1, run, blocks)
+    }
+
     /// # Safety
     /// As for [`HostProgram::run`].
     pub(crate) unsafe fn run(

@@ -41,9 +41,11 @@ impl<E: Executor, P: HostProgram> CpuStream<E, P> {
     fn resolve(&self, plan: Plan) -> Result<(P::Prepared, Grid), Error> {
         let kernel = P::prepare(plan.name, plan.program)?;
         let has_shared_memory = || plan.work_div.shared_bytes(1) > 0 || P::declares_shared(&kernel);
-        let grid = plan
-            .work_div
-            .resolve(&LIMITS, |len| P::cover(len, self.device.cover(len, has_shared_memory)));
+        let cover = |len| match plan.work_div.is_upper_bound() {
+            true => self.device.cover_up_to(len),
+            false => self.device.cover(len, has_shared_memory),
+        };
+        let grid = plan.work_div.resolve(&LIMITS, |len| P::cover(len, cover(len)));
         let grid = grid.map_err(|cause| Error::WorkDiv { kernel: plan.name, cause })?;
         Ok((kernel, grid))
     }

@@ -191,6 +191,17 @@ unsafe impl Driver for Context {
         };
     }
 
+    fn enable_peer(&self, index: usize) -> Result<(), Error> {
+        let peer = Self::open(index)?;
+        self.make_current()?;
+        // SAFETY: a primary context is never released.
+        match unsafe { sys::cuCtxEnablePeerAccess(peer.handle.raw(), 0) } {
+            // Another library in the process may have done it.
+            CUresult::CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED => Ok(()),
+            result => check("cuCtxEnablePeerAccess", result),
+        }
+    }
+
     unsafe fn copy(&self, stream: Handle, from: u64, to: u64, bytes: usize) -> Result<(), Error> {
         call!(self.cuMemcpyAsync(to, from, bytes, stream.raw()))
     }

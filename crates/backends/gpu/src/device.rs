@@ -40,8 +40,10 @@ pub struct Gpu<D: Driver> {
     pub max_threads_along_axis: usize,
     /// Without timing, and with.
     pub idle_events: [Mutex<Vec<D::Event>>; 2],
-    kernels: Once<TypeId, Traced<D>>,
+    kernels: Once<TypeId, Traced<D>, 64>,
     transfer_kernel: OnceLock<Option<D::Function>>,
+    /// By the indices of other devices, whether it has access to their memory.
+    peers: Once<usize, ()>,
 }
 
 impl<D: Driver> Gpu<D> {
@@ -71,6 +73,7 @@ impl<D: Driver> Gpu<D> {
             idle_events: Default::default(),
             kernels: Once::default(),
             transfer_kernel: OnceLock::new(),
+            peers: Once::default(),
         })
     }
 
@@ -111,5 +114,9 @@ impl<D: Driver> DeviceDriver for Gpu<D> {
 
     fn stream(self: Arc<Self>, _: QueueKind) -> Result<Box<dyn Launcher>, Error> {
         Ok(Box::new(GpuStream::new(self)?))
+    }
+
+    fn reaches_peer(&self, index: usize) -> bool {
+        self.peers.get(index, || self.driver.enable_peer(index)).is_ok()
     }
 }

@@ -158,6 +158,11 @@ pub unsafe trait Driver: Sized + Send + Sync + 'static {
         run: &Run,
     ) -> Result<(), Error>;
 
+    /// Lets this device access the memory of another. It is called at most once for each.
+    fn enable_peer(&self, _index: usize) -> Result<(), Error> {
+        Err(Error::Driver { call: "enable_peer", message: "the driver has no peer access".into() })
+    }
+
     /// Its calls for graphs. Without them, gathered work is submitted in a row.
     fn graphs(&self) -> Option<&dyn Graphs<Self::Stream, Self::Function>> {
         None

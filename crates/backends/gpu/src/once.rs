@@ -5,10 +5,10 @@ use std::sync::OnceLock;
 
 use vicugna_runtime::Error;
 
-const BUCKETS: usize = 64;
-
 /// Values that are each made once, and kept for the rest of the process. While one is being made, the others can be used.
-pub struct Once<K, V: 'static> {
+///
+/// With one bucket it is a list, which is faster than hashing if there are few keys.
+pub struct Once<K, V: 'static, const BUCKETS: usize = 1> {
     hasher: RandomState,
     buckets: [List<K, V>; BUCKETS],
 }
@@ -21,20 +21,20 @@ struct Entry<K, V: 'static> {
     rest: List<K, V>,
 }
 
-impl<K, V> Default for Once<K, V> {
+impl<K, V, const BUCKETS: usize> Default for Once<K, V, BUCKETS> {
     fn default() -> Self {
         Self { hasher: RandomState::new(), buckets: [const { OnceLock::new() }; BUCKETS] }
     }
 }
 
-impl<K: Copy + Hash + Eq, V> Once<K, V> {
+impl<K: Copy + Hash + Eq, V, const BUCKETS: usize> Once<K, V, BUCKETS> {
     pub fn get(
         &self,
         key: K,
         make: impl FnOnce() -> Result<V, Error>,
     ) -> Result<&'static V, Error> {
         let new_entry = || Box::new(Entry { key, value: OnceLock::new(), rest: OnceLock::new() });
-        let bucket = self.hasher.hash_one(key) as usize % BUCKETS;
+        let bucket = if BUCKETS == 1 { 0 } else { self.hasher.hash_one(key) as usize % BUCKETS };
         let mut entry = self.buckets[bucket].get_or_init(new_entry);
         while entry.key != key {
             entry = entry.rest.get_or_init(new_entry);
@@ -49,9 +49,9 @@ mod tests {
 
     #[test]
     fn each_key_keeps_its_first_value() {
-        let once = Once::default();
+        let once = Once::<_, _, 8>::default();
         for round in 0..2 {
-            for key in 0..4 * BUCKETS {
+            for key in 0..100 {
                 assert_eq!(once.get(key, || Ok((key, round))).unwrap(), &(key, 0));
             }
         }

@@ -101,7 +101,7 @@ impl<D: Driver> Planner<'_, D> {
 
     /// The most blocks of a covering grid.
     fn max_blocks(&self, limits: &Limits, threads: usize) -> usize {
-        if !self.traced.has_cost_per_block {
+        if !self.traced.has_cost_per_block && !self.plan.work_div.is_upper_bound() {
             return limits.blocks.0[2];
         }
         let per_multiprocessor = (THREADS_TO_FILL / threads.max(1)).clamp(1, MOST_BLOCKS_TO_FILL);

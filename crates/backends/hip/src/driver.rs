@@ -154,6 +154,10 @@ unsafe impl Driver for Context {
         };
     }
 
+    fn enable_peer(&self, index: usize) -> Result<(), Error> {
+        call!(self.hipDeviceEnablePeerAccess(index as c_int, 0))
+    }
+
     unsafe fn copy(&self, stream: Handle, from: u64, to: u64, bytes: usize) -> Result<(), Error> {
         call!(self.hipMemcpyAsync(
             pointer(to),

@@ -131,6 +131,7 @@ library!(Runtime in "amdhip64" {
     fn hipHostMalloc(*mut *mut c_void, usize, c_uint) -> hipError_t;
     fn hipFree(*mut c_void) -> hipError_t;
     fn hipHostFree(*mut c_void) -> hipError_t;
+    fn hipDeviceEnablePeerAccess(c_int, c_uint) -> hipError_t;
     fn hipMemcpyAsync(*mut c_void, *const c_void, usize, hipMemcpyKind, hipStream_t) -> hipError_t;
     fn hipMemcpy2DAsync(
         *mut c_void, usize, *const c_void, usize, usize, usize, hipMemcpyKind, hipStream_t

@@ -103,7 +103,11 @@ pub fn copy_between_backends<B: Backend>(queue: &Queue<B>) -> Outcome {
     let serial = serial_sync::Queue::new(&serial_sync::Platform::device(0)?)?;
     let mut ours = queue.import(&serial.upload(&[1, 2, 3])?)?;
     queue.enqueue(WorkDiv::covering(3), increment::task(&mut ours))?;
-    same(serial.download(&serial.import(&ours)?)?, [2, 3, 4])
+    let other = Queue::new(queue.device())?;
+    let copy = other.import(&ours)?;
+    queue.enqueue(WorkDiv::covering(3), increment::task(&mut ours))?;
+    same(other.download(&copy)?, [2, 3, 4])?;
+    same(serial.download(&serial.import(&ours)?)?, [3, 4, 5])
 }
 
 #[kernel]
@@ -170,4 +174,12 @@ pub fn constant_data<B: Backend>(queue: &Queue<B>) -> Outcome {
         same(other.download(&charges)?, (0..100).map(|i| (i % 16 * height) as f32))?;
     }
     Ok(())
+}
+
+/// So much goes to a GPU and back in pieces, which the size of these elements does not divide.
+pub fn large_round_trip<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let values: Vec<[u32; 3]> = (0..800_001).map(|i| [i, !i, i ^ 0x5555]).collect();
+    let buffer = queue.upload(&values)?;
+    holds(queue.download(&buffer)? == values, "the whole differs")?;
+    holds(queue.download(&*buffer.slice(7..)?)? == values[7..], "a part differs")
 }

@@ -19,7 +19,7 @@ use vicugna::prelude::*;
 cases! {
     buffers::{round_trip, empty_buffers, fresh_memory, mismatched_copy, oversized_buffer},
     copies::{fill, sub_view_copy, sub_view_limits, mapped_memory, copy_between_backends},
-    copies::{moved_vec, lent_slice, constant_data},
+    copies::{large_round_trip, moved_vec, lent_slice, constant_data},
     parts::{part_ranges, part_copies, parts_in_one_launch, narrow_parts, misaligned_parts},
     parts::{parts_in_chains, part_hazards, part_poison, escaped_parts, shared_slice},
     launches::{empty_launch, scalar_arguments, any_work_division, many_blocks, invalid_work_division},

@@ -113,6 +113,32 @@ impl RawQueue {
         }
     }
 
+    /// Whether [`Self::copy_from_peer`] can read `region`, which may be another device's.
+    pub fn reaches(&self, region: &Region) -> bool {
+        let device = self.device();
+        let owner = region.device();
+        region.is_reachable_from(device)
+            || owner.backend().id == device.backend().id
+                && device.check_process().is_ok()
+                && device.0.driver.reaches_peer(owner.index())
+    }
+
+    /// Copies all of `from` to `to`, with no stop on the host.
+    ///
+    /// # Safety
+    /// As for [`Self::copy`]. The queue [reaches](Self::reaches) `from`, and `to` is on its device.
+    pub unsafe fn copy_from_peer(&self, from: &Arc<Region>, to: &Arc<Region>) -> Result<(), Error> {
+        let bytes = to.bytes();
+        let watch = self.watch("copy between devices", bytes);
+        let regions = vec![(to.clone(), Access::Overwrite), (from.clone(), Access::Read)];
+        let (from, to) = (from.address(), to.address());
+        self.submit_reachable(regions, watch.clone(), None, move |stream, _| match bytes {
+            0 => Ok(()),
+            // SAFETY: both regions hold `bytes`, and the caller vouches for the access to them.
+            _ => timed(watch.as_deref(), stream, |stream| unsafe { stream.copy(from, to, bytes) }),
+        })
+    }
+
     /// Fills `to` with zeros.
     ///
     /// # Safety
@@ -227,6 +253,21 @@ impl RawQueue {
         submit: impl FnOnce(&mut dyn Launcher, u64) -> Result<(), Error> + Send + 'static,
     ) -> Result<(), Error> {
         let device = self.device();
+        if let Some((region, _)) = regions.iter().find(|(it, _)| !it.is_reachable_from(device)) {
+            let buffer = region.device().index();
+            return Err(Error::WrongDevice { buffer, queue: device.index() });
+        }
+        self.submit_reachable(regions, watch, plan, submit)
+    }
+
+    /// [`Self::submit`], for regions that the device is known to reach.
+    fn submit_reachable(
+        &self,
+        regions: Vec<(Arc<Region>, Access)>,
+        watch: Option<Arc<Watch>>,
+        plan: Option<Plan>,
+        submit: impl FnOnce(&mut dyn Launcher, u64) -> Result<(), Error> + Send + 'static,
+    ) -> Result<(), Error> {
         let timeline = self.own_timeline()?;
         let parts = hold_parts(&regions)?;
         let wholes = || regions.iter().map(|(region, access)| whole_access(region, *access));
@@ -235,12 +276,6 @@ impl RawQueue {
         let held = wholes().map(|(region, access)| (region.clone(), access)).collect();
         let mut work = Work { regions: held, watch, ..Work::default() };
         for (region, access) in wholes() {
-            if !region.is_reachable_from(device) {
-                return Err(Error::WrongDevice {
-                    buffer: region.device().index(),
-                    queue: device.index(),
-                });
-            }
             region.prepare(timeline, access, &mut work)?;
         }
         let new_bytes = work.new_bytes;

@@ -243,6 +243,7 @@ impl Region {
                 regions,
                 after: work.after.clone(),
                 watch: watch.clone(),
+                is_preparation: true,
                 ..Work::default()
             };
             let (point, submitted) = timeline.push(zeroing, None, move |stream, _| {

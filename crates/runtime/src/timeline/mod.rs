@@ -42,6 +42,8 @@ struct State {
     relay: Relay,
     /// The ticket of the last work submitted.
     submitted: u64,
+    /// The ticket with which the backlog was last due for a look.
+    checked: u64,
     pending: VecDeque<Work>,
     markers: VecDeque<Mark>,
     failures: Failures,
@@ -57,6 +59,8 @@ pub(crate) struct Work {
     pub after: Vec<Point>,
     /// Whether a marker follows it at once.
     pub is_marked: bool,
+    /// Whether no marker should come between it and the next work, which may make it needless.
+    pub is_preparation: bool,
     /// Why the backend refused it.
     pub refusal: Option<Error>,
     pub watch: Option<Arc<Watch>>,
@@ -182,6 +186,7 @@ impl Timeline {
         let state = State {
             relay: Relay::new(stream),
             submitted: 0,
+            checked: 0,
             pending,
             markers,
             failures: Failures::new(kind == QueueKind::Blocking),
@@ -263,7 +268,7 @@ impl Timeline {
     pub fn record(self: &Arc<Self>) -> Result<(Point, Signal), Error> {
         let mut state = lock(&self.state);
         state.submitted += 1;
-        self.reaches_check(state.submitted);
+        self.reaches_check(&mut state);
         state.pending.push_back(Work { caller: Caller::current(), ..Work::default() });
         Ok((Point { timeline: self.clone(), ticket: state.submitted }, state.mark(Timing::On)?))
     }
@@ -284,17 +289,18 @@ impl Timeline {
             self.retire_next(&mut state, &work, None);
             return (Point { timeline: self.clone(), ticket }, outcome);
         }
-        if self.reaches_check(ticket) || work.is_marked {
+        if !work.is_preparation && self.reaches_check(&mut state) || work.is_marked {
             outcome = outcome.and(state.mark(Timing::Off).map(drop));
         }
         state.pending.push_back(work);
         (Point { timeline: self.clone(), ticket }, outcome)
     }
 
-    /// Whether it is time, with this ticket, for a marker and a look at the backlog.
-    fn reaches_check(&self, ticket: u64) -> bool {
-        let is_due = ticket.is_multiple_of(MARK_EVERY);
+    /// Whether it is time, with the last work, for a marker and a look at the backlog.
+    fn reaches_check(&self, state: &mut State) -> bool {
+        let is_due = state.submitted >= state.checked + MARK_EVERY;
         if is_due {
+            state.checked = state.submitted;
             self.is_check_due.store(true, Ordering::Relaxed);
         }
         is_due

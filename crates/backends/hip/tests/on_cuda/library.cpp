@@ -76,6 +76,8 @@ hipError_t hipHostMalloc(void** start, size_t bytes, unsigned flags) {
 }
 hipError_t hipFree(void* start) { return hip(cuMemFree(CUdeviceptr(start))); }
 hipError_t hipHostFree(void* start) { return hip(cuMemFreeHost(start)); }
+hipError_t hipDeviceEnablePeerAccess(int, unsigned) { return hipErrorNotSupported; }
+
 hipError_t hipMemcpyAsync(void* to, const void* from, size_t bytes, hipMemcpyKind kind, hipStream_t stream) {
   if (kind != hipMemcpyDefault) return hipErrorInvalidValue;
   return hip(cuMemcpyAsync(CUdeviceptr(to), CUdeviceptr(from), bytes, CUstream(stream)));
