@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use vicugna::pipeline::{Cause, Graph, Host, Step, Token};
 use vicugna::prelude::*;
-use vicugna::{Buffer, Device};
+use vicugna::{Device, List};
 
 use crate::events::Event;
 use crate::stages::digis::{Digis, Skipped};
@@ -96,7 +96,7 @@ pub fn add_chain<B: Backend, C: Backend>(
         stage!("doublets" on global: |step, setup, hits| doublets::run(step, setup, &hits).await);
     let tuples = stage!("tuples" on global: |step, setup, (hits, doublets)| tuples::run(step, setup, &hits, &doublets).await);
     let fitted = stage!("fit" on global: |step, setup, (hits, tuples)| fit::run(step, setup, &hits, &tuples));
-    let tracks = stage!("cleaning" on global: |step, setup, (hits, fitted)| cleaning::run(step, setup, &hits, &fitted).await);
+    let tracks = stage!("cleaning" on global: |step, setup, (hits, fitted)| cleaning::run(step, setup, &hits, &fitted));
     let vertices =
         stage!("vertices" on global: |step, setup, tracks| vertices::run(step, setup, &tracks));
 
@@ -114,12 +114,13 @@ async fn fetch<B: Backend>(
     detail: Detail,
     digis: &Digis<B>,
     Hits { hits, .. }: &Hits<B>,
-    tracks: &Buffer<Track, B>,
+    tracks: &List<Track, B>,
     Vertices { vertices, of_track }: &Vertices<B>,
 ) -> Result<Reconstruction, Cause> {
     let queue = step.queue();
     let skipped = queue.fetch(&digis.skipped)?;
     let vertices = queue.fetch(vertices)?;
+    let track_count = queue.fetch(&tracks.pushed())?;
     let own_hits = (detail >= Detail::Hits).then(|| queue.fetch(hits)).transpose()?;
     let offsets = (detail >= Detail::Tracks).then(|| queue.fetch(&digis.offsets)).transpose()?;
     let own_tracks = if detail >= Detail::Tracks {
@@ -147,7 +148,7 @@ async fn fetch<B: Backend>(
         corrupt_words: skipped.column(Skipped::CORRUPT)?[0] as usize,
         masked_words: skipped.column(Skipped::FAULTY)?[0] as usize,
         hits: hits.len(),
-        tracks: tracks.len(),
+        tracks: track_count.read()?[0] as usize,
         vertices: all.vertices.len(),
         ..Counts::default()
     };

@@ -14,7 +14,6 @@ use vicugna::{Buffer, List};
 
 use super::fit::Track;
 use super::hits::{Hit, Hits};
-use super::pushed;
 use crate::Setup;
 use crate::cuts::Selection;
 
@@ -114,31 +113,31 @@ fn collect<A: Acc>(
     kept: ListView<u32>,
     candidates: ListView<Track>,
     hits: View<Hit>,
-    mut tracks: ViewMut<Track>,
+    tracks: AtomicListView<Track>,
 ) {
-    for i in acc.elements(tracks.len()) {
+    for i in acc.elements(kept.values().len()) {
         let mut track = candidates.values()[kept.values()[i] as usize];
         for (k, hit) in track.hits.iter_mut().enumerate() {
             *hit = if k < track.len as usize { hits[*hit as usize].word } else { 0 };
         }
-        tracks[i] = track;
+        tracks.push(track);
     }
 }
 
-pub async fn run<B: Backend>(
+pub fn run<B: Backend>(
     step: &Step<B>,
     setup: &Setup,
     Hits { hits, .. }: &Hits<B>,
     candidates: &List<Track, B>,
-) -> Result<Buffer<Track, B>, Cause> {
+) -> Result<List<Track, B>, Cause> {
     let queue = step.queue();
     let mut ranks = Buffer::zeroed_on(queue, candidates.len())?;
     let mut bids = Buffer::zeroed_on(queue, hits.len())?;
     let mut kept = List::unfilled(queue, candidates.len())?;
     let task = auction::task(setup.cuts.selection, candidates, &mut ranks, &mut bids, &mut kept);
     queue.enqueue(WorkDiv::groups(1, 1024), task)?;
-    let count = pushed(step, &kept).await?;
-    let mut tracks = Buffer::zeroed_on(queue, count)?;
-    queue.enqueue(WorkDiv::covering(count), collect::task(&kept, candidates, hits, &mut tracks))?;
+    let mut tracks = List::unfilled(queue, candidates.len())?;
+    let task = collect::task(&kept, candidates, hits, &mut tracks);
+    queue.enqueue(WorkDiv::up_to(candidates.len()), task)?;
     Ok(tracks)
 }

@@ -4,7 +4,7 @@
 
 use vicugna::pipeline::{Cause, Step, product};
 use vicugna::prelude::*;
-use vicugna::{Buffer, SoaBuffer};
+use vicugna::{Buffer, List, SoaBuffer};
 
 use super::fit::Track;
 use super::sort_into_bins;
@@ -15,6 +15,7 @@ use crate::cuts::Vertexing;
 const BINS: usize = 512;
 /// The label of a track that is in no vertex.
 const NONE: u32 = u32::MAX;
+const MOST_SPLIT_ROUNDS: usize = 20;
 
 /// A place on the beam line that tracks come from.
 #[device]
@@ -47,6 +48,8 @@ product!(Vertices { vertices, of_track });
 struct Entry {
     z: f32,
     variance: f32,
+    /// The inverse of the variance.
+    weight: f32,
     pt2: f32,
     track: u32,
 }
@@ -56,11 +59,12 @@ struct Entry {
 fn sort_tracks<A: Acc>(
     acc: &A,
     cuts: Vertexing,
-    tracks: View<Track>,
+    tracks: ListView<Track>,
     binned: AtomicView<u32>,
     entries: AtomicSoaView<Entry>,
 ) {
     let ends = shared!(acc, [u32; BINS]);
+    let tracks = tracks.values();
     let bin = |track: &Track| {
         let is_used = track.len >= cuts.min_hits && track.pt() >= cuts.min_pt;
         is_used.then(|| ((10.0 * track.zip + (BINS / 2) as f32) as usize).min(BINS - 1))
@@ -75,8 +79,9 @@ fn sort_tracks<A: Acc>(
         let is_before = |other: &&Track| (other.zip, other.identity()) < (own.zip, own.identity());
         let place = first + others.filter(is_before).count();
         let pt2 = own.pt() * own.pt();
-        entries
-            .set_row(place, Entry { z: own.zip, variance: own.variances[4], pt2, track: i as u32 });
+        let variance = own.variances[4];
+        let weight = variance.recip();
+        entries.set_row(place, Entry { z: own.zip, variance, weight, pt2, track: i as u32 });
     }
     if acc.once_per_block() {
         entries.set_filled(ends.get(BINS - 1) as usize);
@@ -106,6 +111,41 @@ struct Found {
     label: u32,
 }
 
+/// An entry as the fit of a vertex sees it.
+#[device]
+struct Member {
+    index: usize,
+    label: u32,
+    /// From the root of the tree.
+    z: f32,
+    weight: f32,
+    pt2: f32,
+}
+
+/// A weighted mean of z.
+#[device]
+#[derive(Clone, Copy, Default)]
+struct Mean {
+    sum: f32,
+    weight: f32,
+    count: u32,
+}
+
+#[device]
+impl Mean {
+    fn add_if(&mut self, counts: bool, member: &Member) {
+        if counts {
+            self.sum += member.weight * member.z;
+            self.weight += member.weight;
+            self.count += 1;
+        }
+    }
+
+    fn value(&self) -> f32 {
+        self.sum / self.weight
+    }
+}
+
 /// The entries, and the trees that join them.
 #[device]
 struct Forest<'a> {
@@ -133,78 +173,79 @@ impl Forest<'_> {
         }
     }
 
-    /// Visits each entry in the tree of `root`, with its z from there and its weight.
-    fn members(&self, root: usize, mut visit: impl FnMut(usize, f32, f32)) {
+    /// Visits each entry from the lowest to the highest in the tree of `root`, whatever its own tree.
+    fn around(&self, root: usize, mut visit: impl FnMut(Member)) {
         let Self { entries, nodes } = self;
-        for i in root - nodes.below.get(root) as usize..=root + nodes.above.get(root) as usize {
-            if nodes.root.get(i) as usize == root {
-                visit(i, entries.z[i] - entries.z[root], entries.variance[i].recip());
-            }
+        let origin = entries.z[root];
+        let first = root - nodes.below.get(root) as usize;
+        let end = root + nodes.above.get(root) as usize + 1;
+        for index in first..end {
+            let Entry { z, weight, pt2, .. } = entries.row(index);
+            visit(Member { index, label: nodes.label.get(index), z: z - origin, weight, pt2 });
         }
     }
 
-    /// The weighted mean of the members with a label, and their weight.
-    fn mean(&self, root: usize, label: u32) -> (f32, f32) {
-        let (mut sum, mut total) = (0.0, 0.0);
-        self.members(root, |i, z, weight| {
-            if self.nodes.label.get(i) == label {
-                sum += weight * z;
-                total += weight;
-            }
-        });
-        (sum / total, total)
-    }
-
-    /// Their vertex. Those whose χ² is above `limit` lose the label.
+    /// The vertex of the members with a label. Those whose χ² is above `limit` lose it.
     fn fit(&self, root: usize, label: u32, limit: f32) -> Vertex {
-        let (mean, total) = self.mean(root, label);
+        let mut all = Mean::default();
+        self.around(root, |member| all.add_if(member.label == label, &member));
+        let mean = all.value();
         let mut vertex =
             Vertex { z: self.entries.z[root] + mean, error: 0.0, chi2: 0.0, pt2: 0.0, tracks: 0 };
-        self.members(root, |i, z, weight| {
-            let chi2 = weight * (z - mean) * (z - mean);
-            if self.nodes.label.get(i) == label && chi2 > limit {
-                self.nodes.label.set(i, NONE);
-            } else if self.nodes.label.get(i) == label {
+        self.around(root, |member| {
+            let chi2 = member.weight * (member.z - mean) * (member.z - mean);
+            if member.label == label && chi2 > limit {
+                self.nodes.label.set(member.index, NONE);
+            } else if member.label == label {
                 vertex.chi2 += chi2;
-                vertex.pt2 += self.entries.pt2[i];
+                vertex.pt2 += member.pt2;
                 vertex.tracks += 1;
             }
         });
         let scatter =
             if vertex.tracks > 1 { vertex.chi2 / (vertex.tracks - 1) as f32 } else { 1.0 };
-        Vertex { error: (scatter / total).sqrt(), ..vertex }
+        Vertex { error: (scatter / all.weight).sqrt(), ..vertex }
     }
 
-    /// Gives the members above `border` the label `upper`, and the others `lower`. Tells whether any changed.
-    fn divide(&self, root: usize, border: f32, [lower, upper]: [u32; 2]) -> bool {
-        let mut has_changed = false;
-        self.members(root, |i, z, _| {
-            let old = self.nodes.label.get(i);
-            let new = if z > border { upper } else { lower };
-            if old != NONE && old != new {
-                self.nodes.label.set(i, new);
-                has_changed = true;
-            }
+    /// The means of the members with a label that lie up to `border`, and above it.
+    fn halves(&self, root: usize, label: u32, border: f32) -> [Mean; 2] {
+        let mut lower = Mean::default();
+        let mut upper = Mean::default();
+        self.around(root, |member| {
+            let is_above = member.z > border;
+            lower.add_if(member.label == label && !is_above, &member);
+            upper.add_if(member.label == label && is_above, &member);
         });
-        has_changed
+        [lower, upper]
     }
 
-    /// Tries to make two vertices of one, by weighted 2-means.
-    fn split(&self, root: usize, labels: [u32; 2], least_chi2: f32) {
-        let (mut border, _) = self.mean(root, labels[0]);
+    /// Tries to make two vertices of one, by weighted 2-means. The upper one gets the second label.
+    fn split(&self, root: usize, labels: [u32; 2], least_chi2: f32) -> bool {
+        let mut next_border = self.halves(root, labels[0], f32::INFINITY)[0].value();
+        let mut border = f32::INFINITY;
+        let mut above = 0;
         let mut chi2 = 0.0;
-        let mut rounds = 0;
-        while rounds < 20 && self.divide(root, border, labels) {
-            let [(low, low_weight), (high, high_weight)] =
-                labels.map(|label| self.mean(root, label));
-            border = 0.5 * (low + high);
-            chi2 = (high - low) * (high - low) / (low_weight.recip() + high_weight.recip());
-            rounds += 1;
+        for _ in 0..MOST_SPLIT_ROUNDS {
+            let [lower, upper] = self.halves(root, labels[0], next_border);
+            if upper.count == above {
+                break;
+            }
+            above = upper.count;
+            border = next_border;
+            next_border = 0.5 * (lower.value() + upper.value());
+            let gap = upper.value() - lower.value();
+            chi2 = gap * gap / (lower.weight.recip() + upper.weight.recip());
         }
         // An empty half gives NaN.
-        if chi2 < least_chi2 || chi2.is_nan() {
-            self.divide(root, f32::INFINITY, labels);
+        let is_split = chi2 >= least_chi2;
+        if is_split {
+            self.around(root, |member| {
+                if member.label == labels[0] && member.z > border {
+                    self.nodes.label.set(member.index, labels[1]);
+                }
+            });
         }
+        is_split
     }
 }
 
@@ -249,13 +290,15 @@ fn grow_trees<A: Acc>(acc: &A, forest: &Forest, cuts: &Vertexing) {
     acc.sync_block();
 }
 
-/// The labels of a root's vertices are twice its index, and one more. The launch has one block.
+/// The labels of a root's vertices are twice its index, and one more. `ranks` gets the place of each label's
+/// vertex plus one. The launch has one block.
 #[kernel]
 fn find_vertices<A: Acc>(
     acc: &A,
     cuts: Vertexing,
     forest: Forest,
     found: AtomicSoaView<Found>,
+    ranks: AtomicView<u32>,
     vertices: AtomicView<Vertex>,
     of_track: AtomicView<u32>,
 ) {
@@ -270,10 +313,10 @@ fn find_vertices<A: Acc>(
         }
         let labels = [2 * root as u32, 2 * root as u32 + 1];
         let first = forest.fit(root, labels[0], cuts.outliers[0]);
-        if first.tracks > 4 && first.chi2 >= cuts.split_chi2 * (first.tracks - 1) as f32 {
-            forest.split(root, labels, cuts.split_distance);
-        }
-        for label in labels {
+        let is_split = first.tracks > 4
+            && first.chi2 >= cuts.split_chi2 * (first.tracks - 1) as f32
+            && forest.split(root, labels, cuts.split_distance);
+        for label in labels[0]..=labels[usize::from(is_split)] {
             let vertex = forest.fit(root, label, cuts.outliers[1]);
             if vertex.tracks > 0 {
                 found.push(Found { vertex, label });
@@ -290,18 +333,21 @@ fn find_vertices<A: Acc>(
         };
         let rank = (0..count).filter(is_before).count();
         vertices.set(rank, vertex);
-        forest.members(label as usize / 2, |i, _, _| {
-            if nodes.label.get(i) == label {
-                of_track.set(entries.track[i] as usize, rank as u32 + 1);
-            }
-        });
+        ranks.set(label as usize, rank as u32 + 1);
+    }
+    acc.sync_block();
+    for i in acc.independent_group_elements(entries.filled()) {
+        let label = nodes.label.get(i);
+        if label != NONE {
+            of_track.set(entries.track[i] as usize, ranks.get(label as usize));
+        }
     }
 }
 
 pub fn run<B: Backend>(
     step: &Step<B>,
     setup: &Setup,
-    tracks: &Buffer<Track, B>,
+    tracks: &List<Track, B>,
 ) -> Result<Vertices<B>, Cause> {
     let queue = step.queue();
     let cuts = setup.cuts.vertexing;
@@ -313,10 +359,12 @@ pub fn run<B: Backend>(
 
     let mut nodes = SoaBuffer::zeroed_on(queue, most)?;
     let mut found = SoaBuffer::zeroed_on(queue, most)?;
+    let mut ranks = Buffer::zeroed_on(queue, 2 * most)?;
     let mut vertices = Buffer::zeroed_on(queue, most)?;
     let mut of_track = Buffer::zeroed_on(queue, most)?;
     let forest = Arguments::<Forest, _> { entries: &entries, nodes: &mut nodes };
-    let task = find_vertices::task(cuts, forest, &mut found, &mut vertices, &mut of_track);
+    let task =
+        find_vertices::task(cuts, forest, &mut found, &mut ranks, &mut vertices, &mut of_track);
     queue.enqueue(block, task)?;
     Ok(Vertices { vertices, of_track })
 }
