@@ -1,8 +1,8 @@
 //! Cases for the algorithms. Their results are compared with those of std's iterators.
 
 mod collections;
+mod counts;
 mod in_kernels;
-mod one_pass;
 mod reductions;
 mod sizes;
 
@@ -11,7 +11,7 @@ use vicugna::{Backend, Philox, Queue};
 cases! {
     reductions::{empty_reduction, reduction_identity, long_float_sum, start_is_no_identity, long_float_scan},
     sizes::{prime_sizes, random_chains, sort_keys},
-    one_pass::{scans_of_several_tiles, failure_in_a_scan, launch_up_to_a_capacity},
+    counts::{scans_of_several_tiles, failure_in_a_scan, launch_up_to_a_capacity},
     collections::{many_operands, lane_maps, soa_chains, jagged_chains, mismatched_lengths},
     in_kernels::{block_algorithms, bounded_vector},
 }

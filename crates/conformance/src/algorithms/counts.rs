@@ -7,7 +7,7 @@ use vicugna::{Buffer, Error, List, Queue};
 use super::random;
 use crate::case::{Outcome, holds, same};
 
-/// Three of the largest tiles, and a few items.
+/// Several tiles, and a few items.
 const LEN: usize = 3 * 8192 + 5;
 
 /// The later of two numbers, unless it is 0. That is associative but does not commute.
