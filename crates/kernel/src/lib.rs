@@ -23,7 +23,7 @@ mod view;
 pub mod __private;
 
 pub use acc::Acc;
-pub use bits::{integer_from_u32, integer_to_u32, same_bits};
+pub use bits::same_bits;
 pub use element::{Element, Number};
 pub use index::{
     ElementIndex, Elements, ElementsIn, Group, GroupElements, Groups, LaneIndex, LaneRuns,

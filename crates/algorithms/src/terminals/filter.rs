@@ -1,21 +1,19 @@
-//! Compaction: count the items in each tile, add the counts up, and write each tile from its start. A GPU
-//! does all that in one launch if it can [look back](super::look_back).
+//! Compaction: count the items in each tile, add the counts up, and write each tile from its start.
 
-use vicugna_kernel::{Acc, AtomicView, View};
-use vicugna_macros::{device, library_kernel as kernel};
+use vicugna_kernel::{Acc, View};
+use vicugna_macros::library_kernel as kernel;
 use vicugna_runtime::{Backend, Error, Space};
 
 use super::collect::Sink;
-use super::look_back::{self, LookBack};
 use super::reduce::totals;
 use super::scan::cumulate;
-use super::{Alone, ROUNDS, TILE, is_whole, lanes_below, start_of, tile_start, whole_tile};
+use super::{Alone, ROUNDS, is_whole, lanes_below, start_of, tile_start, whole_tile};
 use crate::block::{block_scan, scan_of_warps, warp_reduce};
 use crate::closure::Static;
 use crate::operations::Count;
 use crate::plan::{self, RUN, Tiles};
 use crate::steps::adaptors::Map;
-use crate::{Capture, Chain, For, FromChain, Items, SUM, Sum};
+use crate::{Capture, Chain, FromChain, Items, SUM, Sum};
 
 #[kernel]
 fn copy_places<A: Acc, S: Items, K: Sink<S::Item>>(
@@ -58,47 +56,6 @@ fn compact_runs<A: Acc, S: Items, K: Sink<S::Item>>(
     }
 }
 
-/// Writes the items of this block's tile, and gives the place after the last. `N` is as for [`whole_tile`].
-///
-/// `start_for` takes their number and gives their first place. It gets 0 for a tile that is not whole.
-#[device]
-fn compact_tile<A: Acc, S: Items, K: Sink<S::Item>, const N: usize>(
-    acc: &A,
-    state: &For<'_, S::State>,
-    out: &For<'_, K::State>,
-    start_for: impl Fn(u32) -> u32,
-) -> u32 {
-    let len = S::places(state);
-    if is_whole::<A, N>(acc, len) {
-        let items = whole_tile::<A, S, N>(acc, state);
-        let own = items.map(|item| u32::from(item.is_some())).into_iter().sum::<u32>();
-        let warps = scan_of_warps(acc, warp_reduce(acc, own, |a, b| a + b), 0, |a, b| a + b);
-        let start = start_for(warps.total);
-        let mut next = start + warps.exclusive;
-        for item in items {
-            let present = acc.warp_ballot(item.is_some());
-            if let Some(item) = item {
-                K::set(out, (next + (present & lanes_below(acc)).count_ones()) as usize, item);
-            }
-            next += present.count_ones();
-        }
-        return start + warps.total;
-    }
-    let first = tile_start(acc);
-    let threads = acc.thread_count();
-    let mut next = start_for(0);
-    for row in (first..len.min(first + threads * ROUNDS)).step_by(threads) {
-        let index = row + acc.thread_index();
-        let item = if index < len { S::get(state, index) } else { None };
-        let ranks = block_scan(acc, u32::from(item.is_some()), 0, |a, b| a + b);
-        if let Some(item) = item {
-            K::set(out, (next + ranks.exclusive) as usize, item);
-        }
-        next += ranks.total;
-    }
-    next
-}
-
 #[kernel]
 fn compact_tiles<A: Acc, S: Items, K: Sink<S::Item>>(
     acc: &A,
@@ -106,30 +63,32 @@ fn compact_tiles<A: Acc, S: Items, K: Sink<S::Item>>(
     ends: View<u32>,
     out: Alone<'_, K::State>,
 ) {
-    let start = start_of(ends, acc.block_index());
-    compact_tile::<A, S, K, TILE>(acc, &state.0, &out.0, |_| start);
+    let (len, mut start) = (S::places(&state.0), start_of(ends, acc.block_index()));
+    if is_whole(acc, len) {
+        let items = whole_tile::<A, S>(acc, &state.0);
+        let own = items.map(|item| u32::from(item.is_some())).into_iter().sum::<u32>();
+        start += scan_of_warps(acc, warp_reduce(acc, own, |a, b| a + b), 0, |a, b| a + b).exclusive;
+        for item in items {
+            let present = acc.warp_ballot(item.is_some());
+            if let Some(item) = item {
+                K::set(&out.0, (start + (present & lanes_below(acc)).count_ones()) as usize, item);
+            }
+            start += present.count_ones();
+        }
+    } else {
+        let (first, threads) = (tile_start(acc), acc.thread_count());
+        for row in (first..len.min(first + threads * ROUNDS)).step_by(threads) {
+            let index = row + acc.thread_index();
+            let item = if index < len { S::get(&state.0, index) } else { None };
+            let ranks = block_scan(acc, u32::from(item.is_some()), 0, |a, b| a + b);
+            if let Some(item) = item {
+                K::set(&out.0, (start + ranks.exclusive) as usize, item);
+            }
+            start += ranks.total;
+        }
+    }
     if acc.once_per_grid() {
         K::finish(plan::Permit(()), &out.0, ends[ends.len() - 1] as usize);
-    }
-}
-
-#[kernel]
-fn compact_in_one_pass<A: Acc, S: Items, K: Sink<S::Item>, const N: usize>(
-    acc: &A,
-    state: Alone<'_, S::State>,
-    words: AtomicView<u64>,
-    out: Alone<'_, K::State>,
-) {
-    // A list may end before its last tiles.
-    let last_tile = S::places(&state.0).saturating_sub(1) / N;
-    if acc.block_index() > last_tile {
-        return;
-    }
-    let count = |place: usize| u32::from(S::get(&state.0, place).is_some());
-    let start_for = |total: u32| look_back::before_tile(acc, words, total, 0, |a, b| a + b, count);
-    let end = compact_tile::<A, S, K, N>(acc, &state.0, &out.0, start_for);
-    if acc.block_index() == last_tile && acc.once_per_block() {
-        K::finish(plan::Permit(()), &out.0, end as usize);
     }
 }
 
@@ -159,18 +118,6 @@ impl<B: Backend, S: Items, O: Capture<Static<S::State>, B>> Chain<'_, B, S, O> {
             return C::deliver(queue, out);
         }
         plan::countable(len)?;
-        if !B::IS_NATIVE
-            && let Some(mut pass) = LookBack::new(queue, len)?
-        {
-            let sink = (C::pass(&mut out), []);
-            let task = compact_in_one_pass::task::<S, C::Sink, { look_back::THREADS * ROUNDS }>(
-                state,
-                &mut pass.words,
-                sink,
-            );
-            queue.enqueue(pass.division, task)?;
-            return C::deliver(queue, out);
-        }
         let tiles = Tiles::new(queue, len, RUN);
         let counts = totals::<B, Map<S, Count>, Sum>(
             queue,

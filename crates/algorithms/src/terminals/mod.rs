@@ -6,7 +6,6 @@
 mod collect;
 mod filter;
 mod histogram;
-mod look_back;
 mod map;
 mod reduce;
 mod scan;
@@ -61,19 +60,16 @@ fn in_tile<A: Acc>(acc: &A, round: usize) -> usize {
     (acc.warp_index() * ROUNDS + round) * acc.warp_size() + acc.warp_lane()
 }
 
-/// This thread's items, with one bounds check. `N` is a multiple of the size of a tile.
+/// This thread's items, with one bounds check.
 #[device]
 #[track_caller]
-fn whole_tile<A: Acc, S: Items, const N: usize>(
-    acc: &A,
-    state: &For<'_, S::State>,
-) -> [Option<S::Item>; ROUNDS] {
-    let (chunk, first) = (tile_start(acc) / N, tile_start(acc) % N);
-    std::array::from_fn(|round| S::at::<N>(state, chunk, first + in_tile(acc, round)))
+fn whole_tile<A: Acc, S: Items>(acc: &A, state: &For<'_, S::State>) -> [Option<S::Item>; ROUNDS] {
+    let (chunk, first) = (tile_start(acc) / TILE, tile_start(acc) % TILE);
+    std::array::from_fn(|round| S::at::<TILE>(state, chunk, first + in_tile(acc, round)))
 }
 
 /// Whether [`whole_tile`] can be read.
 #[device]
-fn is_whole<A: Acc, const N: usize>(acc: &A, places: usize) -> bool {
-    tile_start(acc) / N < places / N
+fn is_whole<A: Acc>(acc: &A, places: usize) -> bool {
+    tile_start(acc) / TILE < places / TILE
 }

@@ -1,6 +1,5 @@
 //! Scans: the tiles' totals, a scan of those, and then each tile again. No block waits for another, so
-//! any device can run them, and floats are added in one order. A GPU scans small integers in one launch if
-//! it can [look back](super::look_back).
+//! any device can run them, and floats are added in one order.
 //!
 //! Items form groups of up to 32, and so do those groups, level upon level. A result is
 //! `a + (b + (… + z))`, where each term is the running total of the earlier members of one level's
@@ -14,9 +13,8 @@ use vicugna_memory::Buffer;
 use vicugna_runtime::{Backend, Error, Queue};
 
 use super::collect::{Sink, ToBuffer};
-use super::look_back::{self, LookBack};
 use super::reduce::{Combine, SQUARE, check_identity, filled, write_totals};
-use super::{Alone, first_chunk, tile_start};
+use super::{Alone, first_chunk};
 use crate::block::{prefix, scan_of_warps};
 use crate::closure::{Host, Static};
 use crate::plan::{self, RUN, Tiles};
@@ -276,30 +274,6 @@ fn scan_runs<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::It
     }
 }
 
-/// Scans a GPU's tile and stores the results. `before_for` takes its total, and gives what comes before it.
-#[device]
-fn write_tile<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::Item>>(
-    acc: &A,
-    state: &Both<'_, S::State, F::State>,
-    identity: S::Item,
-    is_inclusive: bool,
-    out: &For<'_, K::State>,
-    before_for: impl Fn(S::Item) -> [Option<S::Item>; LEVELS],
-) {
-    let op = |a: S::Item, b: S::Item| F::call(&state.1, (a, b));
-    let len = S::places(&state.0);
-    let (rounds, total) = scan_tile::<A, S, F>(acc, state, identity, is_inclusive);
-    let before = before_for(total);
-    for (round, values) in rounds.into_iter().enumerate() {
-        let chunk = first_chunk(acc, SQUARE) + round * acc.warp_size();
-        store::<_, K, SQUARE>((out, len), chunk, values, &before, op);
-    }
-    check_identity(acc, identity, op);
-    if acc.once_per_grid() {
-        K::finish(plan::Permit(()), out, len);
-    }
-}
-
 #[kernel]
 fn scan_tiles<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::Item>>(
     acc: &A,
@@ -309,55 +283,29 @@ fn scan_tiles<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::I
     ends: View<S::Item>,
     out: Alone<'_, K::State>,
 ) {
-    let before = before_tile(acc, ends, |a, b| F::call(&state.1, (a, b)));
-    write_tile::<A, S, F, K>(acc, &state, identity, is_inclusive, &out.0, |_| before);
-}
-
-#[kernel]
-fn scan_in_one_pass<A: Acc, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::Item>>(
-    acc: &A,
-    state: Both<'_, S::State, F::State>,
-    identity: S::Item,
-    is_inclusive: bool,
-    words: AtomicView<u64>,
-    out: Alone<'_, K::State>,
-) {
-    // A list may end before its last tiles.
-    if acc.block_index() > 0 && tile_start(acc) >= S::places(&state.0) {
-        return;
-    }
     let op = |a: S::Item, b: S::Item| F::call(&state.1, (a, b));
-    let item = |place: usize| S::get(&state.0, place).unwrap_or(identity);
-    write_tile::<A, S, F, K>(acc, &state, identity, is_inclusive, &out.0, |total| {
-        let mut before = [None; LEVELS];
-        before[0] = Some(look_back::before_tile(acc, words, total, identity, op, item));
-        before
-    });
+    let len = S::places(&state.0);
+    let before = before_tile(acc, ends, op);
+    let (rounds, _) = scan_tile::<A, S, F>(acc, &state, identity, is_inclusive);
+    for (round, values) in rounds.into_iter().enumerate() {
+        let chunk = first_chunk(acc, SQUARE) + round * acc.warp_size();
+        store::<_, K, SQUARE>((&out.0, len), chunk, values, &before, op);
+    }
+    check_identity(acc, identity, op);
+    if acc.once_per_grid() {
+        K::finish(plan::Permit(()), &out.0, len);
+    }
 }
 
-/// What takes the totals of earlier tiles to a later one.
-enum Between<T: Element, B: Backend> {
-    /// The levels above the tiles, which are empty if there is one tile.
-    Levels(Buffer<T, B>),
-    Words(LookBack<B>),
-}
-
-/// Enqueues what must come before [`scan`].
-fn prepare<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>>(
+/// The levels above the tiles of some items, or nothing if they fit one tile.
+fn ends<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>>(
     queue: &Queue<B>,
-    (items, len): (&impl Capture<Static<S::State>, B>, usize),
+    (items, tiles): (&impl Capture<Static<S::State>, B>, Tiles),
     identity: S::Item,
     op: &impl Capture<Static<F::State>, B>,
-) -> Result<Between<S::Item, B>, Error> {
-    let tiles = tiles(queue, len)?;
+) -> Result<Buffer<S::Item, B>, Error> {
     if tiles.count == 1 {
-        return plan::scratch(queue, 0).map(Between::Levels);
-    }
-    if !B::IS_NATIVE
-        && look_back::suits::<S::Item>()
-        && let Some(pass) = LookBack::new(queue, len)?
-    {
-        return Ok(Between::Words(pass));
+        return plan::scratch(queue, 0);
     }
     let len = (0..=LEVELS).map(|level| level_len(tiles.count, level)).sum();
     let mut ends = plan::scratch(queue, len)?;
@@ -375,39 +323,24 @@ fn prepare<B: Backend, S: Items<Item: Element>, F: Combine<S::Item>>(
     }
     let levels = scan_levels::task::<S::Item, F>((op.pass(), []), identity, tiles.count, &mut ends);
     queue.enqueue(plan::one_block(queue, tiles.count), levels)?;
-    Ok(Between::Levels(ends))
+    Ok(ends)
 }
 
-/// Enqueues the launch that writes the results of a scan of `len` items.
 fn scan<'a, B: Backend, S: Items<Item: Element>, F: Combine<S::Item>, K: Sink<S::Item>>(
     queue: &Queue<B>,
     (items, len): (&'a impl Capture<Static<S::State>, B>, usize),
     (identity, is_inclusive): (S::Item, bool),
     op: &'a impl Capture<Static<F::State>, B>,
-    between: &'a mut Between<S::Item, B>,
+    ends: &'a Buffer<S::Item, B>,
     out: Host<'a, K::State, B>,
 ) -> Result<(), Error> {
-    let state = (items.pass(), op.pass());
-    let out = (out, []);
-    match between {
-        Between::Words(LookBack { division, words }) => {
-            // rustc then compiles the kernel only for the types that get here.
-            if const { !B::IS_NATIVE && look_back::suits::<S::Item>() } {
-                let task =
-                    scan_in_one_pass::task::<S, F, K>(state, identity, is_inclusive, words, out);
-                queue.enqueue(*division, task)?;
-            }
-            Ok(())
-        }
-        Between::Levels(ends) => {
-            let task = if B::IS_NATIVE {
-                scan_runs::task::<S, F, K>(state, identity, is_inclusive, &*ends, out)
-            } else {
-                scan_tiles::task::<S, F, K>(state, identity, is_inclusive, &*ends, out)
-            };
-            queue.enqueue(tiles(queue, len)?.division, task)
-        }
-    }
+    let (state, out) = ((items.pass(), op.pass()), (out, []));
+    let task = if B::IS_NATIVE {
+        scan_runs::task::<S, F, K>(state, identity, is_inclusive, ends, out)
+    } else {
+        scan_tiles::task::<S, F, K>(state, identity, is_inclusive, ends, out)
+    };
+    queue.enqueue(tiles(queue, len)?.division, task)
 }
 
 /// The tiles of `len` items, unless there are more than the levels can hold.
@@ -432,13 +365,13 @@ pub fn cumulate<B: Backend>(
     let items = &&counts;
     let op = &SUM.captures;
     let mut out = plan::scratch(queue, len)?;
-    let mut between = prepare::<B, Values<u32>, Sum>(queue, (items, len), 0, op)?;
+    let ends = ends::<B, Values<u32>, Sum>(queue, (items, tiles(queue, len)?), 0, op)?;
     scan::<B, Values<u32>, Sum, ToBuffer<u32>>(
         queue,
         (items, len),
         (0, true),
         op,
-        &mut between,
+        &ends,
         &mut out,
     )?;
     Ok(out)
@@ -469,9 +402,10 @@ impl<B: Backend, S: Dense<Item: Element>, O: Capture<Static<S::State>, B>> Chain
         op: P,
     ) -> Result<R, Error> {
         let (queue, items, op) = (self.queue, (&self.operands, self.capacity()?), &op.captures());
-        let mut between = prepare::<B, S, P::Code>(queue, items, kind.0, op)?;
+        let tiles = tiles(queue, items.1)?;
         let mut out = R::allocate(queue, items.1, plan::Permit(()))?;
-        scan::<B, S, P::Code, R::Sink>(queue, items, kind, op, &mut between, R::pass(&mut out))?;
+        let ends = ends::<B, S, P::Code>(queue, (items.0, tiles), kind.0, op)?;
+        scan::<B, S, P::Code, R::Sink>(queue, items, kind, op, &ends, R::pass(&mut out))?;
         R::deliver(queue, out)
     }
 }

@@ -209,8 +209,8 @@ fn move_tiles<
     let (starts, offsets) = (shared!(acc, [u32; WARPS * DIGITS]), shared!(acc, [u32; DIGITS]));
     let (warp, threads, len) = (acc.warp_size(), acc.thread_count(), S::places(&state.0));
     let place = |round: usize| tile_start(acc) + in_tile(acc, round);
-    let items = if is_whole::<A, TILE>(acc, len) {
-        whole_tile::<A, S, TILE>(acc, &state.0)
+    let items = if is_whole(acc, len) {
+        whole_tile::<A, S>(acc, &state.0)
     } else {
         std::array::from_fn(
             |round| if place(round) < len { S::get(&state.0, place(round)) } else { None },
