@@ -28,7 +28,7 @@ pub use element::{Element, Number};
 pub use index::{
     ElementIndex, Elements, ElementsIn, Group, GroupElements, Groups, LaneIndex, LaneRuns,
 };
-pub use lanes::{Float, IntegerLanes, Lanes, Mask, Real, Select};
+pub use lanes::{Float, IntegerLanes, Lanes, Mask, Real, Select, greatest};
 pub use random::Philox;
 pub use record::{BATCH, Reader, Record, Writer, batch_bytes};
 pub use soa::{Column, Soa, SoaField};

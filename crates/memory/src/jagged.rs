@@ -5,13 +5,13 @@ use std::marker::PhantomData;
 use std::slice::from_raw_parts;
 
 use vicugna_kernel::{BATCH, JaggedLayout, SoaField, batch_bytes};
-use vicugna_runtime::{Backend, Device, Error};
+use vicugna_runtime::{Access, Backend, Device, Error, Queue};
 
 use crate::aosoa::{check_batch, get_row, set_row};
 use crate::collection::check_index;
 use crate::columns::can_be_invalid;
 use crate::sealed::Sealed;
-use crate::{Collection, OnDevice, OnHost, Shape};
+use crate::{Collection, HostBuffer, OnDevice, OnHost, Shape};
 
 /// Lists of records on a device. A kernel takes them as a `JaggedView`, a `JaggedViewMut` or an
 /// `AtomicJaggedView`.
@@ -58,17 +58,45 @@ impl<R> fmt::Display for Lists<R> {
     }
 }
 
+/// Writes the lengths and the starts to the beginning of zeroed memory.
+fn write_index<S: Shape, B: Backend>(
+    memory: &mut Collection<S, B, OnHost>,
+    lengths: &[u32],
+) -> Result<(), Error> {
+    memory.slice_mut(lengths.len())?.copy_from_slice(lengths);
+    let offset = JaggedLayout::new(lengths.len()).starts;
+    let starts = memory.part_mut::<usize>(offset, lengths.len().div_ceil(BATCH) + 1)?;
+    for (batch, lengths) in lengths.chunks(BATCH).enumerate() {
+        starts[batch + 1] = starts[batch] + longest(lengths);
+    }
+    Ok(())
+}
+
+impl<R: SoaField, B: Backend> Jagged<R, B> {
+    /// Rows of these lengths, in which every record is zeros. Only the lengths are copied to the device.
+    pub fn with_lengths_on(queue: &Queue<B>, lengths: &[u32]) -> Result<Self, Error> {
+        let bytes = JaggedLayout::new(lengths.len()).slots;
+        let mut index = HostBuffer::<u8, B>::zeroed(queue.device(), bytes)?;
+        write_index(&mut index, lengths)?;
+        let collection = Self::allocate_on(queue, Lists::new(lengths))?;
+        // SAFETY: the collection is new and starts with such an index. An update zeroes the rest first.
+        unsafe {
+            queue.raw().transfer(
+                Some(&index.region),
+                (&collection.region, Access::Update),
+                bytes,
+                Box::new(move |stream, from, to| stream.copy(from, to, bytes)),
+            )?;
+        }
+        Ok(collection)
+    }
+}
+
 impl<R: SoaField, B: Backend> HostJagged<R, B> {
     /// Rows of these lengths, in which every record is zeros.
     pub fn with_lengths(device: &Device<B>, lengths: &[u32]) -> Result<Self, Error> {
         let mut collection = Self::allocate(device, Lists::new(lengths))?;
-        collection.slice_mut(lengths.len())?.copy_from_slice(lengths);
-        let first = JaggedLayout::new(lengths.len()).starts / size_of::<usize>();
-        let starts =
-            &mut collection.slice_mut::<usize>(first + lengths.len().div_ceil(BATCH) + 1)?[first..];
-        for (batch, lengths) in lengths.chunks(BATCH).enumerate() {
-            starts[batch + 1] = starts[batch] + longest(lengths);
-        }
+        write_index(&mut collection, lengths)?;
         Ok(collection)
     }
 

@@ -131,7 +131,7 @@ impl<'a, B: Backend> Lender<'a, B> {
 
 /// # Safety
 /// The conditions of [`Owner::part`] hold, and the range holds valid values of `T`.
-unsafe fn buffer_at<T: Element, B: Backend>(
+pub(crate) unsafe fn buffer_at<T: Element, B: Backend>(
     parent: &Owner,
     offset: usize,
     len: usize,

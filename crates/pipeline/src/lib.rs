@@ -38,9 +38,9 @@ use vicugna_runtime::{Backend, Device};
 
 type Boxed<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
-/// A device of some backend.
-type Place = (TypeId, usize);
+/// A device of some backend. The name tells apart the backends for which one `AnyBackend` stands.
+type Place = (TypeId, &'static str, usize);
 
 fn place_of<B: Backend>(device: &Device<B>) -> Place {
-    (TypeId::of::<B>(), device.index())
+    (TypeId::of::<B>(), device.backend_name(), device.index())
 }

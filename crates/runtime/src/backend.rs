@@ -59,6 +59,38 @@ pub trait DeviceDriver: Send + Sync {
     fn reaches_peer(&self, _index: usize) -> bool {
         false
     }
+
+    /// Succeeds if its kernels can use memory that other code has allocated at `address`, and for
+    /// [`Space::Host`] if the host can too. It trusts the caller where it cannot tell.
+    fn check_foreign(&self, _space: Space, _address: u64) -> Result<(), Error> {
+        if self.info().shares_host_memory {
+            return Ok(());
+        }
+        Err(Error::ForeignMemory("this backend has no pointers; upload the data instead".into()))
+    }
+
+    /// Its side of other code's streams, if its driver has any.
+    fn foreign_streams(self: Arc<Self>) -> Option<Arc<dyn ForeignStreams>> {
+        None
+    }
+}
+
+/// The streams that other code has made on a device. Each is given as the driver's own handle.
+pub trait ForeignStreams: Send + Sync {
+    /// A marker that is reached when all work so far on `stream` is done.
+    ///
+    /// # Safety
+    /// The stream is alive, and is this device's.
+    unsafe fn record(self: Arc<Self>, stream: usize) -> Result<Arc<dyn Marker>, Error>;
+
+    /// Holds later work on `stream` back until `marker`, which this device made, is reached.
+    ///
+    /// # Safety
+    /// The stream is alive, and is this device's.
+    unsafe fn hold(&self, stream: usize, marker: &Arc<dyn Marker>) -> Result<(), Error>;
+
+    /// Blocks until all work on the device is done, whoever has submitted it.
+    fn synchronize(&self) -> Result<(), Error>;
 }
 
 /// Memory, which is freed on drop.
@@ -130,6 +162,11 @@ pub trait Stream: Send {
     /// Runs `job`, which puts work on the driver's stream that it is given. With no such stream it
     /// is given 0, and runs in the stream's order. Its error may be the fault of `ticket`.
     fn call(&mut self, ticket: u64, job: NativeJob) -> Result<(), Error>;
+
+    /// The driver's stream, if there is one.
+    fn native_handle(&self) -> Option<usize> {
+        None
+    }
 
     /// Whether all work is done when the method that takes it returns.
     fn is_synchronous(&self) -> bool {

@@ -187,6 +187,12 @@ impl<B: Backend> Device<B> {
         self.raw.wait()
     }
 
+    /// Blocks until the work so far on every CUDA or HIP stream of the device is done, whichever library
+    /// has made the stream. On other backends it does nothing.
+    pub fn wait_for_streams(&self) -> Result<(), Error> {
+        self.raw.wait_for_streams()
+    }
+
     /// The state of the allocator's cache. On a CPU both spaces share one.
     pub fn cache_stats(&self, space: Space) -> CacheStats {
         self.raw.cache_stats(space)

@@ -72,6 +72,15 @@ pub enum Error {
     /// The buffer of a lent slice or of a part was moved out of its scope.
     #[error("the buffer of a lent slice or of a part left its scope; copy it rather than swap it")]
     LoanEscaped,
+    /// Memory of other code cannot serve as a buffer.
+    #[error("cannot borrow the memory: {0}")]
+    ForeignMemory(String),
+    /// A queue of a backend that has no streams is given one.
+    #[error("the {0} backend has no streams; pass a null stream, or use cuda or hip")]
+    NoStreams(&'static str),
+    /// Two buffers of one piece of work lie in the same memory, and one of them is written.
+    #[error("two arguments overlap in memory, and one of them is written; pass a copy of one")]
+    Overlap,
     /// A queue is given memory of another device.
     #[error(
         "a buffer of device {buffer} was used on a queue of device {queue}; `import` it there first"

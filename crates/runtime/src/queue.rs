@@ -1,5 +1,6 @@
 //! Queues.
 
+use std::ffi::c_void;
 use std::fmt;
 use std::marker::PhantomData;
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -87,6 +88,36 @@ impl<B: Backend> Queue<B> {
             outcome.unwrap_or_else(|payload| Err(panic_message(&*payload))).map_err(Error::Native)
         };
         self.raw.enqueue_native(call.regions, Box::new(job))
+    }
+
+    /// Holds later work back until the work so far on another library's stream is done. The host does not wait.
+    ///
+    /// `stream` is a `cudaStream_t` or a `hipStream_t`, and null is the default stream. Other
+    /// backends take only null, which stands for the calling thread.
+    ///
+    /// # Safety
+    /// The stream is alive, and is on the queue's device.
+    pub unsafe fn start_after(&self, stream: *mut c_void) -> Result<(), Error> {
+        // SAFETY: the two functions have one contract.
+        unsafe { self.raw.start_after(stream.expose_provenance()) }
+    }
+
+    /// Holds later work on another library's stream back until the queue's work so far is done.
+    /// A failure of that work is left for the next [`Self::wait`].
+    ///
+    /// `stream` is as for [`Self::start_after`]. The host waits only for the queue's host tasks, or if it stands for the stream.
+    ///
+    /// # Safety
+    /// The stream is alive, and is on the queue's device.
+    pub unsafe fn finish_before(&self, stream: *mut c_void) -> Result<(), Error> {
+        // SAFETY: the two functions have one contract.
+        unsafe { self.raw.finish_before(stream.expose_provenance()) }
+    }
+
+    /// The queue's own CUDA or HIP stream, for a library that makes it wait, as a producer of DLPack does.
+    /// Earlier work may not have reached it yet, so submit work there only through [`Self::enqueue_native`].
+    pub fn native_stream(&self) -> Result<Option<*mut c_void>, Error> {
+        Ok(self.raw.native_stream()?.map(std::ptr::with_exposed_provenance_mut))
     }
 
     /// Blocks until all work so far is done, and reports its first failure.

@@ -190,6 +190,10 @@ impl Relay {
         lock(&self.shared.stream).gather(is_on);
     }
 
+    pub fn native_handle(&self) -> Option<usize> {
+        lock(&self.shared.stream).native_handle()
+    }
+
     pub fn take_fault(&mut self, ticket: u64) -> Option<Error> {
         let own = |_| lock(&self.shared.faults).pop_front_if(|fault| fault.0 == ticket);
         let deferred = self.worker.as_ref().and_then(own).map(|fault| fault.1);

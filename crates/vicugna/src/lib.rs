@@ -42,8 +42,8 @@ pub use vicugna_kernel::{
     Elements, ElementsIn, Float, Group, GroupElements, Groups, IntegerLanes, JaggedRecords,
     JaggedRows, JaggedView, JaggedViewMut, LaneIndex, LaneRuns, Lanes, ListView, ListViewMut, Mask,
     NdView, NdViewMut, Number, Philox, Real, Record, Reserved, RowIndex, RowsView, RowsViewMut,
-    Select, Shared, Soa, SoaField, SoaView, SoaViewMut, View, ViewIndex, ViewMut, access, layout,
-    shared, unrolled,
+    Select, Shared, Soa, SoaField, SoaView, SoaViewMut, View, ViewIndex, ViewMut, access, greatest,
+    layout, shared, unrolled,
 };
 pub use vicugna_macros::{Element, Record, Soa, closure, device, kernel};
 pub use vicugna_memory::*;

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{Backend, Error, with_backend};
+use crate::{AnyDevice, Backend, Error, Platform, with_backend};
 
 /// The backends that are features of the same name.
 const OPTIONAL: [&str; 5] = ["checked", "cuda", "hip", "rayon", "wgpu"];
@@ -65,6 +65,11 @@ impl BackendKind {
     pub fn device_count(self) -> Result<usize, Error> {
         with_backend!(self, B => B::device_count())
     }
+
+    /// Opens one of its devices, for [`with_device!`](crate::with_device).
+    pub fn device(self, index: usize) -> Result<AnyDevice, Error> {
+        with_backend!(self, B => Ok(AnyDevice::of(&Platform::<B>::device(index)?)))
+    }
 }
 
 impl fmt::Display for BackendKind {
@@ -124,6 +129,31 @@ macro_rules! with_backend {
             $body
         })))))
     }};
+}
+
+/// Evaluates an expression with a name bound to the typed device in an [`AnyDevice`].
+///
+/// The expression is compiled twice, however many backends the build has.
+///
+/// ```
+/// use vicugna::prelude::*;
+/// use vicugna::{BackendKind, Queue, with_device};
+///
+/// let values = with_device!(BackendKind::best().device(0)?, device => {
+///     let queue = Queue::new(&device)?;
+///     queue.download(&queue.upload(&[1, 2])?)?
+/// });
+/// assert_eq!(values, [1, 2]);
+/// # Ok::<(), vicugna::Error>(())
+/// ```
+#[macro_export]
+macro_rules! with_device {
+    ($any:expr, $device:ident => $body:expr) => {
+        match $any {
+            $crate::AnyDevice::Native($device) => $body,
+            $crate::AnyDevice::Traced($device) => $body,
+        }
+    };
 }
 
 #[doc(hidden)]

@@ -36,6 +36,10 @@ pub struct CylinderJacobian<T> {
 impl<T: Real> Surface<T> for CylinderHit<T> {
     type Jacobian = CylinderJacobian<T>;
 
+    fn at(position: [T; 3], covariance: Symmetric3<T>) -> Self {
+        Self { position, covariance }
+    }
+
     /// A seed may lie on the beam line, so it is bound to the plane across its own direction.
     fn bind(state: State<T>, bending: T) -> (Bound<T>, Projection<T>) {
         let (sin, cos) = state.phi.sin_cos();

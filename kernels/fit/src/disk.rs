@@ -1,7 +1,7 @@
 //! Disks at a fixed z. On them, u is x and v is y.
 
 use vicugna::prelude::*;
-use vicugna_matrix::{Symmetric2, add_dot, dot};
+use vicugna_matrix::{Symmetric, Symmetric2, Symmetric3, add_dot, dot};
 
 use crate::State;
 use crate::series::sinc;
@@ -28,6 +28,10 @@ pub struct DiskJacobian<T> {
 #[device]
 impl<T: Real> Surface<T> for DiskHit<T> {
     type Jacobian = DiskJacobian<T>;
+
+    fn at(position: [T; 3], covariance: Symmetric3<T>) -> Self {
+        Self { position, covariance: Symmetric::from_fn(|i, j| covariance[(i, j)]) }
+    }
 
     fn bind(state: State<T>, bending: T) -> (Bound<T>, Projection<T>) {
         let ((sin, cos), tan) = (state.phi.sin_cos(), state.theta.tan());

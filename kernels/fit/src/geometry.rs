@@ -2,9 +2,9 @@
 
 use vicugna::prelude::*;
 use vicugna::{Aosoa, Error, Jagged, Task, ValidModule};
-use vicugna_matrix::Symmetric;
 
 use crate::simulate::Detector;
+use crate::surface::Surface;
 use crate::{CylinderHit, DiskHit, Fit, Hit, Track, p2r, p2z};
 
 /// [`Disks`] or [`Cylinders`].
@@ -40,7 +40,7 @@ macro_rules! geometry {
             type Hit<F: Float> = $hit<F>;
 
             fn pack<F: Float>(Hit { position, covariance }: Hit<F>) -> $hit<F> {
-                $hit { position, covariance: Symmetric::from_fn(|i, j| covariance[(i, j)]) }
+                $hit::at(position, covariance)
             }
 
             fn task<'a, F: Float, B: Backend>(

@@ -72,7 +72,70 @@ fn principal<T: Real>(phi: T) -> T {
     turns.mul_add(T::of(-TAU), phi).min(pi).max(-pi)
 }
 
-/// Fits every track through its hits. A track that fails keeps its last good state.
+/// Fits a track in each lane. One that fails keeps its last good state.
+///
+/// `in_order` gives each hit with the lanes that have it, and `hit_at` the same for any below `longest`.
+/// A track that uses no hit loses the part of its covariance that lies along it.
+#[device]
+pub(crate) fn fit_lanes<T: Real, H: Surface<T>>(
+    field: T,
+    seed: impl Fn() -> Track<T>,
+    in_order: impl Iterator<Item = (H, T::Mask)>,
+    hit_at: impl Fn(u32) -> (H, T::Mask),
+    longest: u32,
+) -> Fit<T> {
+    let count = |n: u32| T::U32::splat(n);
+    let start = seed();
+    let bending = bending(start.charge, field);
+    let mut estimate = Estimate::of_seed::<H>(start, bending);
+
+    // While every lane has a hit and reaches it, no last good state needs to be kept.
+    let mut done = 0;
+    let mut is_sound = T::Mask::uniform(true);
+    for (hit, present) in in_order {
+        let step = hit.propagate(&estimate.bound, bending);
+        if (step.unreachable | !present).any() {
+            break;
+        }
+        let (updated, is_positive) = update(&estimate, &step, &hit);
+        estimate = updated;
+        done += 1;
+        is_sound &= is_positive;
+    }
+    if !(is_sound & estimate.is_finite()).all() {
+        hint::cold_path();
+        estimate = Estimate::of_seed::<H>(seed(), bending);
+        done = 0;
+    }
+
+    // The rest, with lanes that end one by one.
+    let mut used = count(done);
+    let mut status = count(Status::Ok as u32);
+    let mut alive = T::Mask::uniform(true);
+    for k in done..longest {
+        let (hit, present) = hit_at(k);
+        let due = alive & present;
+        let step = hit.propagate(&estimate.bound, bending);
+        let (updated, is_positive) = update(&estimate, &step, &hit);
+        alive = due & is_positive & updated.is_finite() & !step.unreachable;
+        let cause = step
+            .unreachable
+            .select(count(Status::Unreachable as u32), count(Status::Diverged as u32));
+        status = (due & !alive).select(cause, status);
+        if !alive.any() {
+            break;
+        }
+        estimate = alive.select(updated, estimate);
+        used += alive.select(count(1), count(0));
+    }
+
+    let Estimate { bound, covariance, chi2 } = estimate;
+    let covariance = covariance.transform(|d| H::unbind(&bound, d));
+    let state = State { phi: principal(bound.state.phi), ..bound.state };
+    Fit { state, covariance, chi2, hits: used, status }
+}
+
+/// Fits every track through its hits.
 #[device]
 fn fit<A: Acc, F: Float, H: Record>(
     acc: &A,
@@ -86,50 +149,12 @@ fn fit<A: Acc, F: Float, H: Record>(
     let count = |n: u32| A::U32::splat(n);
     let mut some_used_none = false;
     for lanes in acc.lanes(seeds.len()) {
-        let (seed, hits) = (seeds.load(lanes), hits.rows(lanes));
-        let bending = bending(seed.charge, Lanes::splat(field));
-        let mut estimate = Estimate::of_seed::<H::Lanes<A>>(seed, bending);
-
-        // While every lane has a hit and reaches it, no last good state needs to be kept.
-        let (mut done, mut is_sound) = (0, A::Mask::uniform(true));
-        for (hit, present) in hits.records() {
-            let step = hit.propagate(&estimate.bound, bending);
-            if (step.unreachable | !present).any() {
-                break;
-            }
-            let (updated, is_positive) = update(&estimate, &step, &hit);
-            (estimate, done) = (updated, done + 1);
-            is_sound &= is_positive;
-        }
-        if !(is_sound & estimate.is_finite()).all() {
-            hint::cold_path();
-            (estimate, done) = (Estimate::of_seed::<H::Lanes<A>>(seeds.load(lanes), bending), 0);
-        }
-
-        // The rest, with lanes that end one by one.
-        let (mut used, mut status) = (count(done), count(Status::Ok as u32));
-        let mut alive = A::Mask::uniform(true);
-        for k in done..hits.longest() {
-            let (hit, due) = (hits.load(k), alive & hits.has(k));
-            let step = hit.propagate(&estimate.bound, bending);
-            let (updated, is_positive) = update(&estimate, &step, &hit);
-            alive = due & is_positive & updated.is_finite() & !step.unreachable;
-            let cause = step
-                .unreachable
-                .select(count(Status::Unreachable as u32), count(Status::Diverged as u32));
-            status = (due & !alive).select(cause, status);
-            if !alive.any() {
-                break;
-            }
-            estimate = alive.select(updated, estimate);
-            used += alive.select(count(1), count(0));
-        }
-
-        let Estimate { bound, covariance, chi2 } = estimate;
-        let covariance = covariance.transform(|d| <H::Lanes<A>>::unbind(&bound, d));
-        let state = State { phi: principal(bound.state.phi), ..bound.state };
-        fits.store(lanes, Fit { state, covariance, chi2, hits: used, status });
-        some_used_none |= used.equals(count(0)).any();
+        let hits = hits.rows(lanes);
+        let seed = || seeds.load(lanes);
+        let hit_at = |k: u32| (hits.load(k), hits.has(k));
+        let fit = fit_lanes(Lanes::splat(field), seed, hits.records(), hit_at, hits.longest());
+        fits.store(lanes, fit);
+        some_used_none |= fit.hits.equals(count(0)).any();
     }
 
     // Binding loses the part of a covariance along the track, which a seed that took no hit keeps.

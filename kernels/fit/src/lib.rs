@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 pub mod app;
+pub mod arrays;
 mod cylinder;
 mod disk;
 mod geometry;

@@ -5,7 +5,7 @@
 //! is the same mathematics in fewer operations and registers.
 
 use vicugna::prelude::*;
-use vicugna_matrix::Symmetric2;
+use vicugna_matrix::{Symmetric2, Symmetric3};
 
 use crate::State;
 
@@ -45,6 +45,9 @@ pub struct Measurement<T> {
 pub trait Surface<T: Real>: Copy {
     /// The non-trivial elements of a step's Jacobian.
     type Jacobian;
+
+    /// The hit at a position with this covariance.
+    fn at(position: [T; 3], covariance: Symmetric3<T>) -> Self;
 
     /// A surface of this kind through `state`, and the Jacobian of the move along the track onto it.
     fn bind(state: State<T>, bending: T) -> (Bound<T>, Projection<T>);

@@ -1,5 +1,6 @@
 //! The stages, as modules of a graph.
 
+use std::future::ready;
 use std::ops::AddAssign;
 use std::sync::Arc;
 
@@ -75,6 +76,20 @@ pub fn add_chain<B: Backend, C: Backend>(
     (setup, detail): (&Arc<Setup>, Detail),
     event: Token<Host<Arc<Event>>>,
 ) -> Token<Host<Reconstruction>> {
+    let own_setup = setup.clone();
+    let digis = graph.add("digis", local, event, move |step, event| {
+        ready(digis::run(&step, &own_setup, &event.payloads))
+    });
+    add_after_digis(graph, (local, global), (setup, detail), digis)
+}
+
+/// Adds the stages that follow the digis.
+pub(crate) fn add_after_digis<B: Backend, C: Backend>(
+    graph: &mut Graph,
+    (local, global): (&Device<B>, &Device<C>),
+    (setup, detail): (&Arc<Setup>, Detail),
+    digis: Token<Digis<B>>,
+) -> Token<Host<Reconstruction>> {
     macro_rules! stage {
         ($name:literal on $device:ident: |$step:ident, $setup:ident, $inputs:tt| $body:expr) => {{
             let setup = setup.clone();
@@ -87,8 +102,6 @@ pub fn add_chain<B: Backend, C: Backend>(
             })
         }};
     }
-    let digis =
-        stage!("digis" on local: |step, setup, event| digis::run(step, setup, &event.payloads));
     let clusters =
         stage!("clusters" on local: |step, setup, digis| clusters::run(step, setup, &digis).await);
     let hits = stage!("hits" on local: |step, setup, clusters| hits::run(step, setup, &clusters));
@@ -100,13 +113,22 @@ pub fn add_chain<B: Backend, C: Backend>(
     let vertices =
         stage!("vertices" on global: |step, setup, tracks| vertices::run(step, setup, &tracks));
 
-    let inputs = ((event, clusters, doublets, tuples), (digis, hits, tracks, vertices));
-    graph.add("results", global, inputs, move |step, ((event, clusters, doublets, tuples), (digis, hits, tracks, vertices))| async move {
-        let mut all = fetch(&step, detail, &digis, &hits, &tracks, &vertices).await?;
-        let corrupt_payloads = event.payloads.iter().filter(|payload| !payload.is_intact()).count();
-        all.counts = Counts { corrupt_payloads, digis: clusters.digis, doublets: doublets.len, tuples: tuples.len, ..all.counts };
-        Ok(Host(all))
-    })
+    let inputs = ((clusters, doublets, tuples), (digis, hits, tracks, vertices));
+    graph.add(
+        "results",
+        global,
+        inputs,
+        move |step, ((clusters, doublets, tuples), (digis, hits, tracks, vertices))| async move {
+            let mut all = fetch(&step, detail, &digis, &hits, &tracks, &vertices).await?;
+            all.counts = Counts {
+                digis: clusters.digis,
+                doublets: doublets.len,
+                tuples: tuples.len,
+                ..all.counts
+            };
+            Ok(Host(all))
+        },
+    )
 }
 
 async fn fetch<B: Backend>(
@@ -145,6 +167,7 @@ async fn fetch<B: Backend>(
         all.tracks.sort_unstable_by_key(|(track, _)| track.identity());
     }
     all.counts = Counts {
+        corrupt_payloads: digis.corrupt_payloads,
         corrupt_words: skipped.column(Skipped::CORRUPT)?[0] as usize,
         masked_words: skipped.column(Skipped::FAULTY)?[0] as usize,
         hits: hits.len(),

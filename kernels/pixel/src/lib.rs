@@ -5,11 +5,13 @@
 #![forbid(unsafe_code)]
 
 pub mod app;
+pub mod arrays;
 mod capacity;
 mod chain;
 pub mod cuts;
 pub mod detector;
 pub mod events;
+mod origin;
 pub mod patatrack;
 pub mod raw;
 mod setup;

@@ -18,6 +18,7 @@
 mod anchor;
 mod angles;
 pub mod app;
+pub mod arrays;
 mod chord;
 mod field;
 mod fitter;
@@ -37,6 +38,7 @@ mod status;
 mod stepper;
 mod surface;
 mod target;
+mod telescope;
 
 pub use field::{Axis, Field, Grid, Interpolated, Sample, Trial, Uniform};
 pub use fitter::{Fitter, Site, Summary};

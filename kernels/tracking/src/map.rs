@@ -184,6 +184,19 @@ impl<F: Float> FieldMap<F> {
         Ok(Self { grid: Grid { r: r.axis(), z: z.axis() }, cells })
     }
 
+    /// The same map in another precision.
+    pub fn rounded<G: Float>(&self) -> FieldMap<G> {
+        let round = |number: F| G::of(number.into());
+        let axis = |Axis { start, end, density, cells }| Axis {
+            start: round(start),
+            end: round(end),
+            density: round(density),
+            cells,
+        };
+        let grid = Grid { r: axis(self.grid.r), z: axis(self.grid.z) };
+        FieldMap { grid, cells: self.cells.iter().map(|four| four.map(round)).collect() }
+    }
+
     /// Where its nodes are.
     pub fn grid(&self) -> Grid<F> {
         self.grid

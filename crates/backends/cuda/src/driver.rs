@@ -7,9 +7,9 @@ use std::sync::LazyLock;
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use vicugna_codegen::cpp::{self, Dialect};
 use vicugna_codegen::{Variant, entry_name};
-use vicugna_gpu::{Driver, Graphs, Handle, Properties, Run};
+use vicugna_gpu::{Driver, Graphs, Handle, Interop, Properties, Run};
 use vicugna_ir::ValidModule;
-use vicugna_runtime::backend::{Pitched, Timing};
+use vicugna_runtime::backend::{NativeJob, Pitched, Timing};
 use vicugna_runtime::{Error, Feature, Space};
 use vicugna_workdiv::{Extent, Limits};
 
@@ -26,10 +26,10 @@ pub fn check(call: &'static str, result: CUresult) -> Result<(), Error> {
     })
 }
 
-/// Calls the driver, after making a context current if one is given.
+/// Calls the driver, with a context current if one is given.
 macro_rules! call {
     ($context:ident.$function:ident($($argument:expr),*)) => {
-        call!(cuCtxSetCurrent($context.handle.raw())).and_then(|()| call!($function($($argument),*)))
+        $context.enter().and_then(|_entered| call!($function($($argument),*)))
     };
     ($function:ident($($argument:expr),*)) => {
         // SAFETY: `device_count` has found the library. Outputs are locals of the right types, and
@@ -68,13 +68,31 @@ fn can_time_events() -> Result<bool, Error> {
 
 /// A device's primary context, which vendor libraries share. It is never released.
 pub struct Context {
-    device: sys::CUdevice,
-    pub handle: Handle,
+    pub device: sys::CUdevice,
+    handle: Handle,
+}
+
+/// Gives the thread its earlier context back when it is dropped, if that was another.
+pub struct Entered(Option<sys::CUcontext>);
+
+impl Drop for Entered {
+    fn drop(&mut self) {
+        if let Some(earlier) = self.0 {
+            let _ = call!(cuCtxSetCurrent(earlier));
+        }
+    }
 }
 
 impl Context {
-    fn make_current(&self) -> Result<(), Error> {
-        call!(cuCtxSetCurrent(self.handle.raw()))
+    /// Makes it the thread's current context for as long as the result lives.
+    pub fn enter(&self) -> Result<Entered, Error> {
+        let mut earlier = ptr::null_mut();
+        call!(cuCtxGetCurrent(&mut earlier))?;
+        if earlier == self.handle.raw() {
+            return Ok(Entered(None));
+        }
+        call!(cuCtxSetCurrent(self.handle.raw()))?;
+        Ok(Entered(Some(earlier)))
     }
 
     fn attribute(&self, attribute: Attribute) -> Result<usize, Error> {
@@ -99,7 +117,7 @@ impl Context {
         })?;
         let name = CString::new(entry).unwrap_or_default();
         let mut function = ptr::null_mut();
-        call!(cuModuleGetFunction(&mut function, module, name.as_ptr()))?;
+        call!(self.cuModuleGetFunction(&mut function, module, name.as_ptr()))?;
         Ok(Handle::of(function))
     }
 
@@ -156,8 +174,9 @@ unsafe impl Driver for Context {
         })
     }
 
-    fn native_stream(&self, stream: Handle) -> Result<usize, Error> {
-        self.make_current().map(|()| stream.0)
+    fn call(&self, stream: Handle, job: NativeJob) -> Result<(), Error> {
+        let _entered = self.enter()?;
+        job(stream.0)
     }
 
     fn free_memory(&self) -> Result<usize, Error> {
@@ -167,7 +186,7 @@ unsafe impl Driver for Context {
     }
 
     fn allocate(&self, space: Space, bytes: usize) -> Result<u64, Error> {
-        self.make_current()?;
+        let _entered = self.enter()?;
         let (mut address, mut host) = (0, ptr::null_mut());
         let flags = sys::CU_MEMHOSTALLOC_PORTABLE | sys::CU_MEMHOSTALLOC_DEVICEMAP;
         // SAFETY: the outputs are locals of the right types.
@@ -193,7 +212,7 @@ unsafe impl Driver for Context {
 
     fn enable_peer(&self, index: usize) -> Result<(), Error> {
         let peer = Self::open(index)?;
-        self.make_current()?;
+        let _entered = self.enter()?;
         // SAFETY: a primary context is never released.
         match unsafe { sys::cuCtxEnablePeerAccess(peer.handle.raw(), 0) } {
             // Another library in the process may have done it.
@@ -277,9 +296,9 @@ unsafe impl Driver for Context {
     }
 
     unsafe fn is_event_pending(&self, event: &Handle) -> bool {
-        self.make_current().is_ok()
-            // SAFETY: the caller's.
-            && unsafe { sys::cuEventQuery(event.raw()) } == CUresult::CUDA_ERROR_NOT_READY
+        let Ok(_entered) = self.enter() else { return false };
+        // SAFETY: the caller vouches for the event.
+        unsafe { sys::cuEventQuery(event.raw()) == CUresult::CUDA_ERROR_NOT_READY }
     }
 
     unsafe fn milliseconds(&self, start: &Handle, end: &Handle) -> Result<f32, Error> {
@@ -296,11 +315,11 @@ unsafe impl Driver for Context {
         let source = cpp::write_located(kernel, variant, Dialect::Cuda);
         let function = self.load_function(&source, &entry_name(kernel))?.raw();
         let mut fixed = 0;
-        call!(cuFuncGetAttribute(&mut fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function))?;
+        call!(self.cuFuncGetAttribute(&mut fixed, CU_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES, function))?;
         let total =
             self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?;
         let dynamic = total.saturating_sub(fixed as usize);
-        call!(cuFuncSetAttribute(
+        call!(self.cuFuncSetAttribute(
             function,
             CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
             dynamic as i32
@@ -326,6 +345,10 @@ unsafe impl Driver for Context {
                 ptr::null_mut()
             ))
         })
+    }
+
+    fn interop(&self) -> Option<&dyn Interop<Handle>> {
+        Some(self)
     }
 
     fn graphs(&self) -> Option<&dyn Graphs<Handle, Handle>> {

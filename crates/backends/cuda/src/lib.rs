@@ -3,6 +3,7 @@
 mod compiler;
 mod driver;
 mod graphs;
+mod interop;
 
 use std::sync::Arc;
 

@@ -4,7 +4,7 @@ use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use vicugna_runtime::backend::{Allocation, DeviceDriver, Launcher, Plan};
+use vicugna_runtime::backend::{Allocation, DeviceDriver, ForeignStreams, Launcher, Plan};
 use vicugna_runtime::{Accelerator, DeviceInfo, Error, QueueKind, Space, lock};
 
 use crate::Driver;
@@ -118,5 +118,14 @@ impl<D: Driver> DeviceDriver for Gpu<D> {
 
     fn reaches_peer(&self, index: usize) -> bool {
         self.peers.get(index, || self.driver.enable_peer(index)).is_ok()
+    }
+
+    fn check_foreign(&self, space: Space, address: u64) -> Result<(), Error> {
+        self.interop()?.check_pointer(space, address)
+    }
+
+    fn foreign_streams(self: Arc<Self>) -> Option<Arc<dyn ForeignStreams>> {
+        self.driver.interop()?;
+        Some(self)
     }
 }

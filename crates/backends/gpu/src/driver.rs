@@ -4,11 +4,11 @@ use std::ptr;
 
 use vicugna_codegen::Variant;
 use vicugna_ir::ValidModule;
-use vicugna_runtime::backend::{Pitched, Timing};
+use vicugna_runtime::backend::{NativeJob, Pitched, Timing};
 use vicugna_runtime::{Error, Feature, Space};
 use vicugna_workdiv::{Grid, Limits};
 
-use crate::{Graphs, Node};
+use crate::{Graphs, Interop, Node};
 
 /// A C driver's name for a stream, an event or a function.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -84,7 +84,8 @@ impl Run<'_> {
     }
 }
 
-/// One device's context. Every method may be called from any thread.
+/// One device's context. Every method may be called from any thread, and leaves that thread's current
+/// context as it was.
 ///
 /// The unsafe methods need handles and addresses that this context made and that are still alive.
 ///
@@ -130,8 +131,8 @@ pub unsafe trait Driver: Sized + Send + Sync + 'static {
     unsafe fn destroy_stream(&self, stream: Self::Stream);
     unsafe fn wait_for_event(&self, stream: Self::Stream, event: &Self::Event)
     -> Result<(), Error>;
-    /// Makes the context current, and gives the stream as a vendor's library takes it.
-    fn native_stream(&self, stream: Self::Stream) -> Result<usize, Error>;
+    /// Runs `job` with the context current, and gives it the stream as a vendor's library takes it.
+    fn call(&self, stream: Self::Stream, job: NativeJob) -> Result<(), Error>;
 
     fn create_event(&self, timing: Timing) -> Result<Self::Event, Error>;
     unsafe fn destroy_event(&self, event: &Self::Event);
@@ -161,6 +162,11 @@ pub unsafe trait Driver: Sized + Send + Sync + 'static {
     /// Lets this device access the memory of another. It is called at most once for each.
     fn enable_peer(&self, _index: usize) -> Result<(), Error> {
         Err(Error::Driver { call: "enable_peer", message: "the driver has no peer access".into() })
+    }
+
+    /// Its calls for other libraries' memory and streams. Without them it shares neither.
+    fn interop(&self) -> Option<&dyn Interop<Self::Stream>> {
+        None
     }
 
     /// Its calls for graphs. Without them, gathered work is submitted in a row.

@@ -9,6 +9,7 @@ use vicugna_runtime::{Error, lock};
 
 use crate::Driver;
 use crate::device::Gpu;
+use crate::gather::HeldMarker;
 
 const MAX_IDLE_EVENTS: usize = 1024;
 
@@ -37,6 +38,27 @@ impl<D: Driver> GpuEvent<D> {
 
     pub fn handle(&self) -> &D::Event {
         self.handle.as_ref().expect("it is not dropped")
+    }
+}
+
+/// Holds later work on `stream` back until `marker` is reached.
+///
+/// # Safety
+/// The stream is alive, and is one of the driver's.
+pub unsafe fn hold_back<D: Driver>(
+    driver: &D,
+    stream: D::Stream,
+    marker: &Arc<dyn Marker>,
+) -> Result<(), Error> {
+    let any = &**marker as &dyn Any;
+    let event = match any.downcast_ref::<HeldMarker<D>>() {
+        Some(held) => Some(held.event()?),
+        None => any.downcast_ref::<GpuEvent<D>>(),
+    };
+    match event {
+        // SAFETY: both handles are alive, and the driver lets the event be reused afterwards.
+        Some(event) => unsafe { driver.wait_for_event(stream, event.handle()) },
+        None => marker.wait(),
     }
 }
 

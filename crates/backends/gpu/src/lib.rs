@@ -5,7 +5,9 @@ mod driver;
 mod event;
 mod gather;
 mod graph_calls;
+mod interop;
 mod kernel;
+
 mod memory;
 mod once;
 mod plan;
@@ -15,3 +17,4 @@ mod stream;
 pub use device::Devices;
 pub use driver::{Driver, Handle, Properties, Run};
 pub use graph_calls::{Graphs, Node};
+pub use interop::Interop;

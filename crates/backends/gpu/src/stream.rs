@@ -1,6 +1,5 @@
 //! Streams.
 
-use std::any::Any;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
 
@@ -11,7 +10,7 @@ use vicugna_runtime::{Error, Space, lock};
 
 use crate::Driver;
 use crate::device::Gpu;
-use crate::event::GpuEvent;
+use crate::event::{GpuEvent, hold_back};
 use crate::gather::{Command, Gathered, HeldLaunch, HeldMarker, Transfer};
 use crate::memory::Memory;
 use crate::reports::Reports;
@@ -164,7 +163,11 @@ impl<D: Driver> Stream for GpuStream<D> {
 
     fn call(&mut self, _: u64, job: NativeJob) -> Result<(), Error> {
         self.submit_all()?;
-        job(self.gpu.driver.native_stream(self.handle)?)
+        self.gpu.driver.call(self.handle, job)
+    }
+
+    fn native_handle(&self) -> Option<usize> {
+        Some(self.gpu.driver.interop()?.handle_of(self.handle))
     }
 
     fn record(&mut self, timing: Timing) -> Result<Arc<dyn Marker>, Error> {
@@ -185,16 +188,8 @@ impl<D: Driver> Stream for GpuStream<D> {
             return marker.wait();
         }
         self.submit_all()?;
-        let any = &**marker as &dyn Any;
-        let event = match any.downcast_ref::<HeldMarker<D>>() {
-            Some(held) => Some(held.event()?),
-            None => any.downcast_ref::<GpuEvent<D>>(),
-        };
-        match event {
-            // SAFETY: both handles are alive, and the driver lets the event be reused afterwards.
-            Some(event) => unsafe { self.gpu.driver.wait_for_event(self.handle, event.handle()) },
-            None => marker.wait(),
-        }
+        // SAFETY: the handle is this stream's own.
+        unsafe { hold_back(&self.gpu.driver, self.handle, marker) }
     }
 
     fn take_fault(&mut self, ticket: u64) -> Option<Error> {

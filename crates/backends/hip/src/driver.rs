@@ -6,9 +6,9 @@ use std::sync::LazyLock;
 
 use vicugna_codegen::cpp::{self, Dialect};
 use vicugna_codegen::{Variant, entry_name};
-use vicugna_gpu::{Driver, Graphs, Handle, Properties, Run};
+use vicugna_gpu::{Driver, Graphs, Handle, Interop, Properties, Run};
 use vicugna_ir::ValidModule;
-use vicugna_runtime::backend::{Pitched, Timing};
+use vicugna_runtime::backend::{NativeJob, Pitched, Timing};
 use vicugna_runtime::{Error, Space};
 use vicugna_workdiv::{Extent, Limits};
 
@@ -25,10 +25,10 @@ pub fn check(calls: &Runtime, call: &'static str, result: hipError_t) -> Result<
     Err(Error::Driver { call, message: format!("{} (error {result})", text.to_string_lossy()) })
 }
 
-/// Calls HIP through a table, or through a context, whose device it first makes current.
+/// Calls HIP through a table, or through a context, whose device is current meanwhile.
 macro_rules! call {
     ($context:ident.$function:ident($($argument:expr),*)) => {
-        $context.make_current().and_then(|()| call!($context.calls => $function($($argument),*)))
+        $context.enter().and_then(|_entered| call!($context.calls => $function($($argument),*)))
     };
     ($calls:expr => $function:ident($($argument:expr),*)) => {
         // SAFETY: outputs are locals of the right types, and the caller of an unsafe method vouches
@@ -81,8 +81,26 @@ impl Context {
         Ok(Handle::of(function))
     }
 
-    pub fn make_current(&self) -> Result<(), Error> {
-        call!(self.calls => hipSetDevice(self.device))
+    /// Makes it the thread's current device for as long as the result lives.
+    pub fn enter(&self) -> Result<Entered, Error> {
+        let mut earlier = 0;
+        call!(self.calls => hipGetDevice(&mut earlier))?;
+        call!(self.calls => hipSetDevice(self.device))?;
+        Ok(Entered { calls: self.calls, earlier: (earlier != self.device).then_some(earlier) })
+    }
+}
+
+/// Gives the thread its earlier device back when it is dropped, if that was another.
+pub struct Entered {
+    calls: &'static Runtime,
+    earlier: Option<c_int>,
+}
+
+impl Drop for Entered {
+    fn drop(&mut self) {
+        if let Some(earlier) = self.earlier {
+            let _ = call!(self.calls => hipSetDevice(earlier));
+        }
     }
 }
 
@@ -127,7 +145,7 @@ unsafe impl Driver for Context {
     }
 
     fn allocate(&self, space: Space, bytes: usize) -> Result<u64, Error> {
-        self.make_current()?;
+        let _entered = self.enter()?;
         let mut start = ptr::null_mut();
         // Coherent, or the host could read stale data after an event that has no timing.
         let flags =
@@ -207,8 +225,9 @@ unsafe impl Driver for Context {
         call!(self.hipStreamWaitEvent(stream.raw(), event.raw(), 0))
     }
 
-    fn native_stream(&self, stream: Handle) -> Result<usize, Error> {
-        self.make_current().map(|()| stream.0)
+    fn call(&self, stream: Handle, job: NativeJob) -> Result<(), Error> {
+        let _entered = self.enter()?;
+        job(stream.0)
     }
 
     fn create_event(&self, timing: Timing) -> Result<Handle, Error> {
@@ -231,9 +250,9 @@ unsafe impl Driver for Context {
     }
 
     unsafe fn is_event_pending(&self, event: &Handle) -> bool {
-        // SAFETY: the caller's.
-        self.make_current().is_ok()
-            && unsafe { (self.calls.hipEventQuery)(event.raw()) } == sys::hipErrorNotReady
+        let Ok(_entered) = self.enter() else { return false };
+        // SAFETY: the caller vouches for the event.
+        unsafe { (self.calls.hipEventQuery)(event.raw()) == sys::hipErrorNotReady }
     }
 
     unsafe fn milliseconds(&self, start: &Handle, end: &Handle) -> Result<f32, Error> {
@@ -272,6 +291,10 @@ unsafe impl Driver for Context {
                 ptr::null_mut()
             ))
         })
+    }
+
+    fn interop(&self) -> Option<&dyn Interop<Handle>> {
+        Some(self)
     }
 
     fn graphs(&self) -> Option<&dyn Graphs<Handle, Handle>> {

@@ -4,6 +4,7 @@
 mod compiler;
 mod driver;
 mod graphs;
+mod interop;
 #[doc(hidden)]
 pub mod sys;
 

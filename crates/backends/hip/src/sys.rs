@@ -125,7 +125,9 @@ library!(Runtime in "amdhip64" {
     fn hipRuntimeGetVersion(*mut c_int) -> hipError_t;
     fn hipGetDeviceCount(*mut c_int) -> hipError_t;
     fn hipGetDevicePropertiesR0600(*mut hipDeviceProp_tR0600, c_int) -> hipError_t;
+    fn hipGetDevice(*mut c_int) -> hipError_t;
     fn hipSetDevice(c_int) -> hipError_t;
+    fn hipDeviceSynchronize() -> hipError_t;
     fn hipMemGetInfo(*mut usize, *mut usize) -> hipError_t;
     fn hipMalloc(*mut *mut c_void, usize) -> hipError_t;
     fn hipHostMalloc(*mut *mut c_void, usize, c_uint) -> hipError_t;

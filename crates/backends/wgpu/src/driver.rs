@@ -6,7 +6,7 @@ use vicugna_codegen::Variant;
 use vicugna_codegen::wgsl::Target;
 use vicugna_gpu::{Driver, Properties, Run};
 use vicugna_ir::ValidModule;
-use vicugna_runtime::backend::{Pitched, Timing};
+use vicugna_runtime::backend::{NativeJob, Pitched, Timing};
 use vicugna_runtime::{Error, Feature, Space};
 use vicugna_workdiv::{Extent, Limits};
 
@@ -151,7 +151,7 @@ unsafe impl Driver for Context {
         if event.link.index == self.link.index { Ok(()) } else { event.wait() }
     }
 
-    fn native_stream(&self, (): ()) -> Result<usize, Error> {
+    fn call(&self, (): (), _: NativeJob) -> Result<(), Error> {
         Err(self.link.lacks(Some(Feature::NativeCalls), "a native call", "a vendor's stream"))
     }
 

@@ -107,7 +107,7 @@ pub trait Lanes:
 /// The largest of the lanes.
 #[device]
 #[builtin(unsafe { identity })]
-pub(crate) fn greatest<U: Lanes<Scalar = u32>>(lanes: U) -> u32 {
+pub fn greatest<U: Lanes<Scalar = u32>>(lanes: U) -> u32 {
     let mut values = [0; crate::BATCH];
     lanes.store(&mut values);
     values.iter().fold(0, |greatest, value| greatest.max(*value))

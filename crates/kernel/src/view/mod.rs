@@ -4,6 +4,7 @@
 //! thread may do with it. Each file here gives the methods of one kind of layout.
 
 pub mod access;
+mod arrays;
 mod atomic;
 mod chunked;
 pub(crate) mod columns;

@@ -5,11 +5,11 @@ use std::slice;
 use vicugna_macros::device;
 
 use super::access::{Access, Atomic, Scope};
+use super::arrays::transposed;
 use super::layout::Plain;
 use super::memory::{Memory, check_index};
 use super::{AtomicView, View};
 use crate::lanes::greatest;
-use crate::unroll::from_fn;
 use crate::{BATCH, Element, Lanes, Number, Real};
 
 #[device]
@@ -75,14 +75,9 @@ impl<T: Number> View<'_, T> {
     #[track_caller]
     #[traced_as(unsafe { self.chunk::<N>(greatest(indices) as usize).map(|value| L::splat(value)) })]
     pub fn gather<L: Real<Scalar = T>, const N: usize>(&self, indices: L::U32) -> [L; N] {
-        let (mut places, mut columns) = ([0; BATCH], [[T::default(); BATCH]; N]);
+        let mut places = [0; BATCH];
         indices.store(&mut places);
-        for (lane, place) in places.iter().enumerate().take(L::LANES) {
-            for (column, value) in columns.iter_mut().zip(self.chunk::<N>(*place as usize)) {
-                column[lane] = *value;
-            }
-        }
-        from_fn(|i| L::load(&columns[i]))
+        transposed(|lane| self.chunk::<N>(places[lane] as usize))
     }
 }
 

@@ -5,6 +5,7 @@
 
 mod device;
 mod queue;
+mod streams;
 mod task;
 
 pub(crate) use device::BackendTable;

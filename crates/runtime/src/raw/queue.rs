@@ -11,7 +11,7 @@ use crate::backend::{Launch, Launcher, NativeJob, Plan, Stream};
 use crate::event::Recording;
 use crate::failures::Whose;
 use crate::measure::{Activity, Tunings, Watch, timed};
-use crate::region::{hold_parts, whole_access};
+use crate::region::{check_overlaps, hold_parts, whole_access};
 use crate::timeline::{Point, Timeline, Work};
 use crate::{Access, Error, QueueKind, Region, Space, Worker};
 
@@ -231,7 +231,7 @@ impl RawQueue {
     }
 
     /// The timeline, unless the queue was inherited from a parent process.
-    fn own_timeline(&self) -> Result<&Arc<Timeline>, Error> {
+    pub(super) fn own_timeline(&self) -> Result<&Arc<Timeline>, Error> {
         self.0.timeline.process.check().map(|()| &self.0.timeline)
     }
 
@@ -269,6 +269,7 @@ impl RawQueue {
         submit: impl FnOnce(&mut dyn Launcher, u64) -> Result<(), Error> + Send + 'static,
     ) -> Result<(), Error> {
         let timeline = self.own_timeline()?;
+        check_overlaps(&regions)?;
         let parts = hold_parts(&regions)?;
         let wholes = || regions.iter().map(|(region, access)| whole_access(region, *access));
         let loans = wholes().filter_map(|(region, _)| region.hold_loan());
@@ -287,7 +288,7 @@ impl RawQueue {
         self.complete(&point, new_bytes, outcome)
     }
 
-    fn complete(
+    pub(super) fn complete(
         &self,
         point: &Point,
         new_bytes: usize,

@@ -1,11 +1,13 @@
 //! Untyped memory that knows which work uses it.
 
+mod foreign;
 mod owner;
 mod part;
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 
+pub(crate) use foreign::check_overlaps;
 pub use owner::Owner;
 pub use part::Loan;
 pub(crate) use part::{hold_parts, whole_access};
@@ -51,6 +53,8 @@ pub struct Region {
     bytes: usize,
     device: RawDevice,
     space: Space,
+    /// Other code has lent the memory, so that another region may lie there too.
+    is_foreign: bool,
     /// Its owner is gone, so that only pending work keeps it.
     is_abandoned: AtomicBool,
     /// Where it lies in its parent, if it is a part.
@@ -107,6 +111,7 @@ impl Region {
             bytes,
             device,
             space,
+            is_foreign: false,
             is_abandoned: AtomicBool::new(false),
             origin: None,
             lent_parts: AtomicU64::new(part::NO_LOAN),
@@ -167,9 +172,20 @@ impl Region {
     /// Whether the host may be given its address. Borrowed memory and parts are reached only
     /// through queues.
     pub fn is_on_host(&self) -> bool {
-        self.loan.get().is_none()
-            && !self.is_part()
-            && (self.space == Space::Host || self.device.info().shares_host_memory)
+        !self.is_borrowed() && (self.space == Space::Host || self.device.info().shares_host_memory)
+    }
+
+    /// Whether its memory is a lent slice, or a part of another region.
+    pub fn is_borrowed(&self) -> bool {
+        self.loan.get().is_some() || self.is_part()
+    }
+
+    /// Its address, if its contents are valid and no work uses it.
+    pub fn address_if_settled(&self) -> Option<u64> {
+        self.recall_parts();
+        let users = lock(&self.users);
+        let is_settled = !users.is_raw && users.blockers(Access::Update).next().is_none();
+        (is_settled && lock(&self.poison).is_none()).then(|| self.address())
     }
 
     pub(crate) fn address(&self) -> u64 {

@@ -59,6 +59,22 @@ impl Owner {
         Self { region: Arc::new(region), is_from_cache: false }
     }
 
+    /// Takes memory that other code has allocated, and keeps `keeper` until no work uses it.
+    ///
+    /// # Safety
+    /// While `keeper` lives, `address` has `bytes` that are valid and aligned for all later uses.
+    /// Other code, and work on another region there, does not race with work on this one.
+    pub unsafe fn foreign(
+        device: &RawDevice,
+        space: Space,
+        address: u64,
+        bytes: usize,
+        keeper: Box<dyn Send + Sync>,
+    ) -> Result<Self, Error> {
+        let region = Region::foreign(device, space, address, bytes, keeper)?;
+        Ok(Self { region: Arc::new(region), is_from_cache: false })
+    }
+
     /// [`Self::adopt`], until [`Region::recall`].
     ///
     /// # Safety

@@ -11,7 +11,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use self::backlog::Backlog;
-use crate::backend::{Launcher, Plan, Timing};
+use crate::backend::{Launcher, Marker, Plan, Timing};
 use crate::failures::{Caller, Failures, Whose};
 use crate::fork::Process;
 use crate::measure::{Row, Watch};
@@ -110,6 +110,15 @@ impl Point {
         let outcome = marker.wait();
         self.timeline.retire(ticket, outcome.as_ref().err());
         outcome
+    }
+
+    /// The backend's marker for this point, unless it has retired. This waits for host tasks before it.
+    pub fn device_marker(&self) -> Result<Option<Arc<dyn Marker>>, Error> {
+        let Some((_, signal)) = self.marker()? else { return Ok(None) };
+        if signal.is_behind_caller() {
+            return Err(Error::WaitInOwnTask);
+        }
+        signal.marker().cloned().map(Some)
     }
 
     pub fn is_behind_host_task(&self) -> bool {
@@ -212,6 +221,10 @@ impl Timeline {
         state.gatherers += change;
         let is_on = state.gatherers > 0;
         state.relay.gather(is_on);
+    }
+
+    pub fn native_handle(&self) -> Option<usize> {
+        lock(&self.state).relay.native_handle()
     }
 
     /// The end of everything submitted so far.

@@ -1,9 +1,7 @@
 //! The program `pixeltrack`.
 
 mod counts;
-mod cuts_file;
 mod job;
-mod json_keys;
 mod options;
 mod output;
 mod plots;
@@ -69,7 +67,7 @@ fn run(job: &Job, options: Arc<Options>, failed: &mut u64) -> Result<String> {
     let source = Arc::new(Source::open(&options)?);
     let (name, detector, own_cuts) = source.detector();
     let mut cuts = match &options.cuts {
-        Some(path) => cuts_file::read(path, &own_cuts, detector.layers)?,
+        Some(path) => crate::cuts::file::read(path, &own_cuts, detector.layers)?,
         None => own_cuts,
     };
     if options.triplets {

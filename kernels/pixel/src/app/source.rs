@@ -1,10 +1,9 @@
 //! Where events come from.
 
 use std::collections::BTreeSet;
-use std::path::Path;
 use std::sync::{Arc, OnceLock};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use rayon::prelude::*;
 use vicugna_app::note;
 
@@ -12,8 +11,9 @@ use super::NAME;
 use super::options::Options;
 use crate::cuts::Cuts;
 use crate::detector::Detector;
-use crate::events::trackml::{self, DataError, MAX_ID};
+use crate::events::trackml::{DataError, MAX_ID};
 use crate::events::{Event, Simulation};
+use crate::origin::Origin;
 use crate::patatrack::{self, EventCounts, FileError};
 
 /// The most events that are kept in memory. Further ones are read when they are due, or repeat the
@@ -24,39 +24,13 @@ const KEPT: u64 = 200;
 const KEPT_RAW: u64 = 1000;
 const SIMULATED: u64 = 100;
 
-enum Origin {
-    Simulation(Simulation),
-    /// With its events' ids.
-    TrackMl(trackml::Folder, Vec<u64>),
-    Patatrack(patatrack::Folder),
-}
-
-impl Origin {
-    fn simulation(options: &Options) -> Result<Self> {
-        let Some(path) = &options.geometry else {
-            return Ok(Self::Simulation(Simulation::new(options.pileup, options.seed)));
-        };
-        let geometry = patatrack::read_geometry(path)?;
-        let simulation = Simulation::in_geometry(geometry, options.pileup, options.seed);
-        Ok(Self::Simulation(simulation.with_context(|| path.display().to_string())?))
-    }
-
-    /// Tells the two kinds of folder apart by their files.
-    fn folder(path: &Path) -> Result<Self> {
-        let has = |name: &str| path.join(name).exists();
-        let is_trackml = has("detectors.csv") || has("detectors.csv.gz");
-        ensure!(
-            !(is_trackml && has(patatrack::RAW)),
-            "{} has both a raw.bin and TrackML's detectors.csv; give each a folder of its own",
-            path.display()
-        );
-        if !is_trackml && patatrack::Folder::is_at(path) {
-            return Ok(Self::Patatrack(patatrack::Folder::open(path)?));
-        }
-        let folder = trackml::Folder::open(path)?;
-        let ids = folder.ids().collect();
-        Ok(Self::TrackMl(folder, ids))
-    }
+fn simulation(options: &Options) -> Result<Simulation> {
+    let Some(path) = &options.geometry else {
+        return Ok(Simulation::new(options.pileup, options.seed));
+    };
+    let geometry = patatrack::read_geometry(path)?;
+    let simulation = Simulation::in_geometry(geometry, options.pileup, options.seed);
+    simulation.with_context(|| path.display().to_string())
 }
 
 /// Why an event cannot be loaded.
@@ -82,7 +56,7 @@ impl Source {
     pub fn open(options: &Options) -> Result<Self> {
         let origin = match &options.data {
             Some(path) => Origin::folder(path)?,
-            None => Origin::simulation(options)?,
+            None => Origin::Simulation(simulation(options)?),
         };
         let counts = match &origin {
             Origin::Patatrack(folder) if options.validation => Some(folder.counts()?),
@@ -99,11 +73,7 @@ impl Source {
 
     /// The detector's name, itself, and its own cuts.
     pub fn detector(&self) -> (&'static str, &Detector, Cuts) {
-        match &self.origin {
-            Origin::Simulation(simulation) => ("cms", simulation.detector(), Cuts::cms()),
-            Origin::TrackMl(folder, _) => ("trackml", folder.detector(), Cuts::trackml()),
-            Origin::Patatrack(folder) => ("cms", folder.detector(), Cuts::cms()),
-        }
+        self.origin.detector()
     }
 
     /// The simulation, unless events come from files.

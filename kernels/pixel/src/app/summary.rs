@@ -56,15 +56,7 @@ impl Display {
 impl Summary {
     pub fn new(number: u64, event: &Event, found: &Reconstruction, options: &Options) -> Self {
         let row = |(track, vertex): &(Track, Option<usize>)| Row {
-            numbers: [
-                track.qopt.signum(),
-                track.pt(),
-                track.eta(),
-                track.phi,
-                track.tip,
-                track.zip,
-                track.chi2,
-            ],
+            numbers: track.numbers(),
             vertex: *vertex,
             hit_ids: track.words().iter().map(|word| event.hit_id(*word)).collect(),
         };

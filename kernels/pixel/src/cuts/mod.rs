@@ -1,6 +1,8 @@
 //! The cuts that make tracks and vertices of hits.
 
 mod check;
+pub(crate) mod file;
+mod json_keys;
 mod tables;
 
 use serde::{Deserialize, Serialize};

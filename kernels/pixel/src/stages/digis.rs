@@ -2,11 +2,11 @@
 
 use vicugna::pipeline::{Cause, Step, product};
 use vicugna::prelude::*;
-use vicugna::{Buffer, HostBuffer, SoaBuffer};
+use vicugna::{Buffer, HostBuffer, Queue, SoaBuffer};
 
 use super::to_offsets;
 use crate::Setup;
-use crate::detector::{Axis, Calibration, Chip, Sensor};
+use crate::detector::{Axis, Calibration, Chip, Detector, Sensor};
 use crate::raw::{Layout, Payload, cms_chip, cms_pixel, wide_pixel};
 
 /// The most words in an event: over a hundred times as many as TrackML has.
@@ -33,9 +33,11 @@ pub struct Digis<B: Backend> {
     pub offsets: Buffer<u32, B>,
     /// One row.
     pub skipped: SoaBuffer<Skipped, B>,
+    /// The payloads with a wrong header, trailer or checksum.
+    pub corrupt_payloads: usize,
 }
 
-product!(Digis { digis, offsets, skipped });
+product!(Digis { digis, offsets, skipped, corrupt_payloads });
 
 /// The numbers of words that give no digi.
 #[device]
@@ -91,6 +93,23 @@ impl Readout<'_> {
         // Fused, so that every backend rounds alike.
         Some(((adc as f32 - pedestal) * gain).mul_add(factor, offset).max(100.0) as u16)
     }
+
+    /// A pixel's digi, which is counted for its module. That of a faulty pixel has no charge, and is counted as skipped.
+    fn digi(
+        &self,
+        module: u16,
+        pixel: [u32; 2],
+        adc: u32,
+        counts: AtomicView<u32>,
+        skipped: AtomicSoaView<Skipped>,
+    ) -> Digi {
+        let [row, column] = pixel.map(|line| line as u16);
+        let Some(charge) = self.charge(module, pixel, adc) else {
+            skipped.faulty.fetch_add(0, 1);
+            return Digi { row, column, module, charge: 0, word: 0 };
+        };
+        Digi { row, column, module, charge, word: counts.fetch_add(usize::from(module), 1) }
+    }
 }
 
 #[kernel]
@@ -111,13 +130,23 @@ fn decode<A: Acc, const CMS: bool>(
             skipped.corrupt.fetch_add(0, 1);
             continue;
         };
-        let Some(charge) = readout.charge(module, pixel, word & 0xff) else {
-            skipped.faulty.fetch_add(0, 1);
-            continue;
-        };
-        let [row, column] = pixel.map(|line| line as u16);
-        let rank = counts.fetch_add(usize::from(module), 1);
-        digis[i] = Digi { row, column, module, charge, word: rank };
+        digis[i] = readout.digi(module, pixel, word & 0xff, counts, skipped);
+    }
+}
+
+/// [`decode`], for pixels that are already unpacked.
+#[kernel]
+fn calibrate<A: Acc>(
+    acc: &A,
+    readout: Readout,
+    pixels: View<[i32; 4]>,
+    mut digis: ViewMut<Digi>,
+    counts: AtomicView<u32>,
+    skipped: AtomicSoaView<Skipped>,
+) {
+    for i in acc.elements(digis.len()) {
+        let [module, row, column, adc] = pixels[i].map(|number| number as u32);
+        digis[i] = readout.digi(module as u16, [row, column], adc, counts, skipped);
     }
 }
 
@@ -139,11 +168,8 @@ pub fn run<B: Backend>(
     payloads: &[Payload],
 ) -> Result<Digis<B>, Cause> {
     let queue = step.queue();
-    let detector = setup.detector();
     let len: usize = payloads.iter().map(|payload| payload.body().len()).sum();
-    if 2 * len > MAX_WORDS {
-        return Err(format!("its {} words are more than the limit of {MAX_WORDS}", 2 * len).into());
-    }
+    check_count(2 * len)?;
     let mut pairs = HostBuffer::zeroed(queue.device(), len)?;
     let mut feds = HostBuffer::zeroed(queue.device(), len)?;
     let all_pairs = pairs.write()?;
@@ -158,9 +184,45 @@ pub fn run<B: Backend>(
 
     let pairs = queue.to_device(pairs)?;
     let feds = queue.to_device(feds)?;
+    let corrupt_payloads = payloads.iter().filter(|payload| !payload.is_intact()).count();
+    let digis = grouped(queue, setup, 2 * len, Input::Words { pairs: &pairs, feds: &feds })?;
+    Ok(Digis { corrupt_payloads, ..digis })
+}
+
+/// [`run`], for the module, row, column and ADC count of pixels that exist. A pixel's place stands for that of its word.
+pub fn run_on_pixels<B: Backend>(
+    queue: &Queue<B>,
+    setup: &Setup,
+    pixels: &Buffer<[i32; 4], B>,
+) -> Result<Digis<B>, Cause> {
+    check_count(pixels.len())?;
+    grouped(queue, setup, pixels.len(), Input::Pixels(pixels))
+}
+
+fn check_count(words: usize) -> Result<(), Cause> {
+    if words > MAX_WORDS {
+        return Err(format!("its {words} words are more than the limit of {MAX_WORDS}").into());
+    }
+    Ok(())
+}
+
+/// What digis are made from.
+enum Input<'a, B: Backend> {
+    Words { pairs: &'a Buffer<u64, B>, feds: &'a Buffer<u16, B> },
+    Pixels(&'a Buffer<[i32; 4], B>),
+}
+
+/// Makes `len` digis, and groups them by module.
+fn grouped<B: Backend>(
+    queue: &Queue<B>,
+    setup: &Setup,
+    len: usize,
+    input: Input<B>,
+) -> Result<Digis<B>, Cause> {
+    let detector = setup.detector();
     let tables = setup.tables(queue)?;
-    let mut decoded = Buffer::zeroed_on(queue, 2 * len)?;
-    let mut digis = Buffer::zeroed_on(queue, 2 * len)?;
+    let mut decoded = Buffer::zeroed_on(queue, len)?;
+    let mut digis = Buffer::zeroed_on(queue, len)?;
     let mut offsets = Buffer::zeroed_on(queue, detector.sensors.len() + 1)?;
     let mut skipped = SoaBuffer::zeroed_on(queue, 1)?;
     let readout = Arguments::<Readout, _> {
@@ -170,14 +232,47 @@ pub fn run<B: Backend>(
         gains: &tables.gains,
         sensors: &tables.sensors,
     };
-    let words = Arguments::<Words, _> { pairs: &pairs, feds: &feds };
-    let decode = match detector.layout {
-        Layout::Cms => decode::task::<true>,
-        Layout::Wide => decode::task::<false>,
+    let task = match input {
+        Input::Words { pairs, feds } => {
+            let decode = match detector.layout {
+                Layout::Cms => decode::task::<true>,
+                Layout::Wide => decode::task::<false>,
+            };
+            let words = Arguments::<Words, _> { pairs, feds };
+            decode(readout, words, &mut decoded, &mut offsets, &mut skipped)
+        }
+        Input::Pixels(pixels) => {
+            calibrate::task(readout, pixels, &mut decoded, &mut offsets, &mut skipped)
+        }
     };
-    let task = decode(readout, words, &mut decoded, &mut offsets, &mut skipped);
-    queue.enqueue(WorkDiv::covering(2 * len), task)?;
+    queue.enqueue(WorkDiv::covering(len), task)?;
     to_offsets(queue, &mut offsets)?;
-    queue.enqueue(WorkDiv::covering(2 * len), group::task(&decoded, &offsets, &mut digis))?;
-    Ok(Digis { digis, offsets, skipped })
+    queue.enqueue(WorkDiv::covering(len), group::task(&decoded, &offsets, &mut digis))?;
+    Ok(Digis { digis, offsets, skipped, corrupt_payloads: 0 })
+}
+
+/// The module, row, column and ADC count of each word that names a pixel of a working chip.
+pub fn unpack(detector: &Detector, payloads: &[Payload]) -> Vec<[i32; 4]> {
+    let readout = Readout {
+        axes: detector.axes,
+        calibration: detector.calibration,
+        chips: View::from(&detector.chips[..]),
+        gains: View::from(&detector.gains[..]),
+        sensors: View::from(&detector.sensors[..]),
+    };
+    let mut pixels = Vec::new();
+    for payload in payloads {
+        let Some(fed) = payload.fed() else { continue };
+        let words = payload.body().iter().flat_map(|pair| [*pair as u32, (pair >> 32) as u32]);
+        for word in words.filter(|word| *word != 0) {
+            let found = match detector.layout {
+                Layout::Cms => readout.locate::<true>(fed.into(), word),
+                Layout::Wide => readout.locate::<false>(fed.into(), word),
+            };
+            if let Some((module, [row, column])) = found.filter(|found| found.0 != Chip::MASKED) {
+                pixels.push([module.into(), row as i32, column as i32, (word & 0xff) as i32]);
+            }
+        }
+    }
+    pixels
 }

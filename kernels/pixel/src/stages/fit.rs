@@ -48,6 +48,11 @@ impl Track {
         self.slope.asinh()
     }
 
+    /// Its charge, pT, η, φ, tip, zip and χ².
+    pub fn numbers(&self) -> [f32; 7] {
+        [self.qopt.signum(), self.pt(), self.eta(), self.phi, self.tip, self.zip, self.chi2]
+    }
+
     /// The [`Hit::word`] of each of its hits. Until it is cleaned, their indices.
     pub fn words(&self) -> &[u32] {
         &self.hits[..self.len as usize]

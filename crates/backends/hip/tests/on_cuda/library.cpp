@@ -42,6 +42,12 @@ hipError_t hipGetDeviceCount(int* count) {
   if (CUresult failed = cuInit(0)) return hip(failed);
   return hip(cuDeviceGetCount(count));
 }
+hipError_t hipGetDevice(int* device) {
+  // A thread that has no context is on device 0.
+  if (cuCtxGetDevice(device)) *device = 0;
+  return hipSuccess;
+}
+hipError_t hipDeviceSynchronize() { return hip(cuCtxSynchronize()); }
 hipError_t hipSetDevice(int device) {
   CUcontext context;
   if (CUresult failed = cuDevicePrimaryCtxRetain(&context, device)) return hip(failed);

@@ -7,27 +7,8 @@ use vicugna::{Aosoa, Error, HostAosoa, HostJagged, Queue};
 
 use super::options::Options;
 use super::tracks::{Layer, Track};
-use crate::{Beam, Estimate, Fitter, Site, Status, Stepper, Summary, Uniform};
-
-#[kernel]
-pub fn kalman_fit<A: Acc, F: Float>(
-    acc: &A,
-    stepper: Stepper<F>,
-    field: Uniform<F>,
-    beam: Beam<F>,
-    sites: JaggedView<Site<F>>,
-    mut estimates: JaggedViewMut<Estimate<F>>,
-    mut summaries: AosoaViewMut<Summary<F>>,
-) {
-    let fitter = Fitter { stepper, field };
-    for lanes in acc.lanes(sites.len()) {
-        let sites = sites.rows(lanes);
-        let (seed, is_seeded) = beam.seed(&fitter, &sites);
-        let summary = fitter.fit(&sites, &seed, is_seeded, (&mut estimates, lanes));
-        let status = Status::TooFewHits.mark(!is_seeded, summary.status);
-        summaries.store(lanes, Summary { status, ..summary });
-    }
-}
+use crate::telescope::kalman_fit;
+use crate::{Beam, Estimate, Stepper, Summary, Uniform};
 
 /// The results for some tracks.
 pub struct Fits<F: Float, B: Backend> {

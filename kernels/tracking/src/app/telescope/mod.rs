@@ -13,6 +13,7 @@ use vicugna_app::{Hardware, parts};
 
 use super::part_bytes;
 use crate::Estimate;
+use crate::telescope::kalman_fit;
 pub use options::Options;
 use results::Results;
 use tracks::Track;
@@ -20,7 +21,7 @@ use tracks::Track;
 /// Runs the program in the precision `F`, and gives what it prints.
 pub fn outcome<F: Float>(options: &Options) -> anyhow::Result<String> {
     if let Some(language) = options.emit {
-        return Ok(language.write(&fit::kalman_fit::trace::<F>()?));
+        return Ok(language.write(&kalman_fit::trace::<F>()?));
     }
     with_backend!(options.placement.backend.parse()?, B => run::<F, B>(options))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Parser, value_parser};
 use vicugna_app::{Format, Language, Placement, Precision, Runs, number_in, vector_within};
 
-use super::tracks::MAX_PLANES;
+use crate::telescope::MAX_PLANES;
 use crate::{MUON_MASS, SILICON};
 
 /// Fits and smooths charged tracks that cross planes of constant x, towards larger x.

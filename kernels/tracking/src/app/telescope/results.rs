@@ -10,7 +10,8 @@ use vicugna_table::{Error, Writer};
 use super::options::Options;
 use super::tracks::{Layer, Track};
 use crate::app::write_numbers;
-use crate::{Bound, Estimate, Status, Summary};
+use crate::telescope::degrees_of_freedom;
+use crate::{Beam, Bound, Estimate, Status, Summary};
 
 const COLUMNS: &str = "track_id,plane,y,z,sigma_y,sigma_z,x,phi,theta,qop,sigma_phi,sigma_theta,\
                        sigma_qop,hole,chi2,ndf,status";
@@ -49,11 +50,10 @@ impl<'a> Results<'a> {
         })
     }
 
-    /// Four parameters are fitted, and q/p counts as a fifth if the hits at least halve its variance.
     fn degrees_of_freedom<F: Float>(&self, track: &Track, first: &Estimate<F>) -> u32 {
-        let prior = (self.options.momentum_spread / self.options.momentum).powi(2);
-        let fitted = if first.covariance[(4, 4)].into() < prior / 2.0 { 5 } else { 4 };
-        track.measured_coordinates().saturating_sub(fitted)
+        let Options { momentum, momentum_spread, .. } = *self.options;
+        let beam = Beam { momentum, spread: momentum_spread, charge: 0.0 };
+        degrees_of_freedom(beam, track.measured_coordinates(), first.covariance[(4, 4)].into())
     }
 
     pub fn add<F: Float>(

@@ -9,13 +9,11 @@ use vicugna_app::numbers;
 use vicugna_matrix::Symmetric;
 use vicugna_table::{Error, Reader, Row};
 
+use crate::telescope::{MAX_COORDINATE, MAX_PLANES, MAX_VARIANCE, MIN_VARIANCE};
 use crate::{Hit, Plane, Site};
 
-pub const MAX_PLANES: usize = 1000;
 /// How far, in mm, the hits of one plane may differ in x.
 const FLATNESS: f64 = 1.0;
-/// A coordinate with a larger variance, in mm², is not measured.
-const MAX_VARIANCE: f64 = 1e12;
 
 /// A plane of the telescope.
 #[derive(Clone, Copy)]
@@ -108,7 +106,7 @@ fn read_variance(row: &Row<'_>, column: usize) -> Result<f64, Error> {
         return Ok(f64::INFINITY);
     }
     let [variance] = numbers::<f64, 1>(row, column)?;
-    if variance < 1e-12 {
+    if variance < MIN_VARIANCE {
         let message = format!(
             "the variance is {text}; it must be at least 1e-12, or empty if the coordinate is not \
              measured"
@@ -127,7 +125,7 @@ fn read_hit(row: &Row<'_>) -> Result<([f64; 3], [f64; 2]), Error> {
     let mut position = [0.0; 3];
     for axis in (0..3).filter(|&axis| axis == 0 || variances[axis - 1].is_finite()) {
         [position[axis]] = numbers::<f64, 1>(row, 2 + axis)?;
-        if position[axis].abs() > 1e9 {
+        if position[axis].abs() > MAX_COORDINATE {
             return Err(row.error(2 + axis, "the coordinate is beyond the limit of 1e9 mm"));
         }
     }

@@ -16,7 +16,8 @@ pub fn read(path: &Path, own: &Cuts, layers: usize) -> Result<Cuts> {
     read().with_context(|| format!("cannot use the cuts in {}", input_name(path).display()))
 }
 
-fn apply(text: &str, own: &Cuts, layers: usize) -> Result<Cuts> {
+/// The cuts `own` with the changes in a JSON text.
+pub fn apply(text: &str, own: &Cuts, layers: usize) -> Result<Cuts> {
     let changes = serde_json::from_str(text)?;
     json_keys::refuse_repeats(text)?;
     let mut all = serde_json::to_value(own)?;
