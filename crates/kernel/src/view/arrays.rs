@@ -12,6 +12,8 @@ use crate::lanes::greatest;
 use crate::unroll::from_fn;
 use crate::{Acc, BATCH, Float, LaneIndex, Lanes, Real};
 
+const CACHE_LINE: usize = 64;
+
 /// The lanes of each of the `N` numbers, given the array of each lane.
 #[inline(always)]
 pub(super) fn transposed<'a, L: Lanes, const N: usize>(
@@ -35,8 +37,20 @@ impl<F: Float, const N: usize, Mode: Unraced> View<'_, [F; N], Plain, Mode> {
     #[track_caller]
     #[traced_as(unsafe { self.array(lanes.base).map(|value| <F::Lanes<A>>::splat(value)) })]
     pub fn load<A: Acc>(&self, lanes: LaneIndex<A>) -> [F::Lanes<A>; N] {
+        self.prefetch_after(lanes);
         // An idle lane repeats an active one, since its own element may be another thread's.
         transposed(|lane| self.array(lanes.base + lane.clamp(lanes.first, lanes.end - 1)))
+    }
+
+    /// Asks a CPU for the arrays of the next lanes.
+    #[host]
+    #[inline(always)]
+    fn prefetch_after<A: Acc>(&self, lanes: LaneIndex<A>) {
+        let bytes = A::LANES * size_of::<[F; N]>();
+        let next = lanes.base * size_of::<[F; N]>() + bytes;
+        for offset in (next..next + bytes).step_by(CACHE_LINE) {
+            vicugna_simd::prefetch(self.memory().pointer(offset));
+        }
     }
 
     /// An element that no other thread writes.
@@ -56,7 +70,14 @@ impl<F: Float, const N: usize> View<'_, [F; N], Plain, Read> {
     pub fn gather<L: Real<Scalar = F>>(&self, indices: L::U32) -> [L; N] {
         let mut places = [0; BATCH];
         indices.store(&mut places);
-        transposed(|lane| self.array(places[lane] as usize))
+        // Where each lane walks along a list of its own, the lists of the next lanes lie as far on as these span.
+        let span = places[L::LANES - 1].saturating_sub(places[0]) as usize;
+        let ahead = span + span / (L::LANES - 1).max(1);
+        transposed(|lane| {
+            let place = places[lane] as usize;
+            vicugna_simd::prefetch(self.memory().pointer((place + ahead) * size_of::<[F; N]>()));
+            self.array(place)
+        })
     }
 }
 
@@ -66,6 +87,7 @@ impl<F: Float, const N: usize> View<'_, [F; N], Plain, Own> {
     #[track_caller]
     #[traced_as(unsafe { *self.array_mut(lanes.base) = values.map(|value| only_lane(value)) })]
     pub fn store<A: Acc>(&mut self, lanes: LaneIndex<A>, values: [F::Lanes<A>; N]) {
+        self.prefetch_after(lanes);
         let mut columns = [[F::default(); BATCH]; N];
         for (column, value) in columns.iter_mut().zip(values) {
             value.store(column);
