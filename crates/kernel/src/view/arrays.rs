@@ -73,11 +73,14 @@ impl<F: Float, const N: usize> View<'_, [F; N], Plain, Read> {
         // Where each lane walks along a list of its own, the lists of the next lanes lie as far on as these span.
         let span = places[L::LANES - 1].saturating_sub(places[0]) as usize;
         let ahead = span + span / (L::LANES - 1).max(1);
-        transposed(|lane| {
-            let place = places[lane] as usize;
+        // Whole arrays are copied side by side first, where shuffles can transpose them.
+        let mut arrays = [[F::default(); N]; BATCH];
+        for (array, place) in arrays.iter_mut().zip(places).take(L::LANES) {
+            let place = place as usize;
             vicugna_simd::prefetch(self.memory().pointer((place + ahead) * size_of::<[F; N]>()));
-            self.array(place)
-        })
+            *array = *self.array(place);
+        }
+        transposed(|lane| &arrays[lane])
     }
 }
 
