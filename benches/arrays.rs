@@ -82,7 +82,8 @@ fn small_fit<B: Backend>(queue: &Queue<B>) -> Result<f64> {
 }
 
 fn kernel_alone<B: Backend>(queue: &Queue<B>) -> Result<f64> {
-    let sample = SIMULATION.sample::<Disks, f32, B>(queue.device(), 0, &mut vec![[0.0; 3]; TRACKS])?;
+    let sample =
+        SIMULATION.sample::<Disks, f32, B>(queue.device(), 0, &mut vec![[0.0; 3]; TRACKS])?;
     let seeds = queue.to_device(sample.seeds)?;
     let hits = queue.to_device(sample.hits)?;
     let mut fits = Aosoa::zeroed(queue.device(), TRACKS)?;
@@ -95,13 +96,18 @@ fn kernel_alone<B: Backend>(queue: &Queue<B>) -> Result<f64> {
         Ok(queue.wait()?)
     })?;
     let fits = queue.to_host(fits)?;
-    ensure!(fits.read()?.iter().all(|fit| fit.outcome() == Status::Ok && fit.hits > 0), "a fit has failed");
+    ensure!(
+        fits.read()?.iter().all(|fit| fit.outcome() == Status::Ok && fit.hits > 0),
+        "a fit has failed"
+    );
     Ok(time / f64::from(launches))
 }
 
 fn times<B: Backend>() -> Result<Value> {
     let queue = Queue::new(&Platform::<B>::device(0)?)?;
-    Ok(json!({ "axpy": small_axpy(&queue)?, "p2z": small_fit(&queue)?, "kernel": kernel_alone(&queue)? }))
+    Ok(
+        json!({ "axpy": small_axpy(&queue)?, "p2z": small_fit(&queue)?, "kernel": kernel_alone(&queue)? }),
+    )
 }
 
 fn main() -> Result<()> {

@@ -46,7 +46,12 @@ fn is_of_argument(error: &ArrayError) -> bool {
         ArrayError::Argument(_) => true,
         ArrayError::Other(cause) => matches!(
             cause.downcast_ref(),
-            Some(Error::Overlap | Error::NoStreams(_) | Error::UnknownBackend { .. } | Error::NoSuchDevice { .. })
+            Some(
+                Error::Overlap
+                    | Error::NoStreams(_)
+                    | Error::UnknownBackend { .. }
+                    | Error::NoSuchDevice { .. }
+            )
         ),
     }
 }
@@ -66,7 +71,11 @@ pub unsafe fn given<'a, T>(name: &str, pointer: *const T) -> Result<&'a T, Array
 ///
 /// # Safety
 /// The pointer is null, or can be written.
-pub unsafe fn put<T>(name: &str, place: *mut T, make: impl FnOnce() -> Result<T, ArrayError>) -> Result<(), ArrayError> {
+pub unsafe fn put<T>(
+    name: &str,
+    place: *mut T,
+    make: impl FnOnce() -> Result<T, ArrayError>,
+) -> Result<(), ArrayError> {
     if place.is_null() {
         return Err(null(name));
     }
@@ -78,7 +87,10 @@ pub unsafe fn put<T>(name: &str, place: *mut T, make: impl FnOnce() -> Result<T,
 
 /// # Safety
 /// The pointer is null, or is a C string that lasts for `'a`.
-pub unsafe fn optional_text<'a>(name: &str, pointer: *const c_char) -> Result<Option<&'a str>, ArrayError> {
+pub unsafe fn optional_text<'a>(
+    name: &str,
+    pointer: *const c_char,
+) -> Result<Option<&'a str>, ArrayError> {
     if pointer.is_null() {
         return Ok(None);
     }

@@ -95,14 +95,22 @@ unsafe fn fit<F: Float>(queue: *const Queue, stream: *mut c_void, fit: *const Fi
 
 /// Fits tracks through their hits, in the order of `stream`. The host does not wait for a GPU.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn vicugna_fit_f32(queue: *const Queue, stream: *mut c_void, arguments: *const Fit<f32>) -> Outcome {
+pub unsafe extern "C" fn vicugna_fit_f32(
+    queue: *const Queue,
+    stream: *mut c_void,
+    arguments: *const Fit<f32>,
+) -> Outcome {
     // SAFETY: the caller vouches for the pointers.
     unsafe { fit(queue, stream, arguments) }
 }
 
 /// `vicugna_fit_f32` in double precision.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn vicugna_fit_f64(queue: *const Queue, stream: *mut c_void, arguments: *const Fit<f64>) -> Outcome {
+pub unsafe extern "C" fn vicugna_fit_f64(
+    queue: *const Queue,
+    stream: *mut c_void,
+    arguments: *const Fit<f64>,
+) -> Outcome {
     // SAFETY: the caller vouches for the pointers.
     unsafe { fit(queue, stream, arguments) }
 }

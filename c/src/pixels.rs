@@ -57,7 +57,8 @@ pub struct Reconstruction {
 impl From<Found> for Reconstruction {
     fn from(found: Found) -> Self {
         let [q, pt, eta, phi, tip, zip, chi2] = found.tracks.each_ref().map(Vec::as_ptr);
-        let [vertex_z, vertex_sigma_z, vertex_chi2, vertex_sum_pt2] = found.vertices.each_ref().map(Vec::as_ptr);
+        let [vertex_z, vertex_sigma_z, vertex_chi2, vertex_sum_pt2] =
+            found.vertices.each_ref().map(Vec::as_ptr);
         Self {
             tracks: found.track_vertex.len(),
             q,
@@ -84,7 +85,12 @@ impl From<Found> for Reconstruction {
 /// Makes a tracker for the detector in a folder that `pixeltrack --data` reads, or for the simulated one if `data` is null.
 /// `cuts` is null, or a JSON text with those that differ from the detector's own. `triplets` keeps tracks of three hits too.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn vicugna_tracker_create(data: *const c_char, cuts: *const c_char, triplets: bool, tracker: *mut *mut Tracker) -> Outcome {
+pub unsafe extern "C" fn vicugna_tracker_create(
+    data: *const c_char,
+    cuts: *const c_char,
+    triplets: bool,
+    tracker: *mut *mut Tracker,
+) -> Outcome {
     // SAFETY: the caller vouches for the strings and the place.
     guarded(|| unsafe {
         let folder = optional_text("data", data)?.map(Path::new);
@@ -103,7 +109,11 @@ pub unsafe extern "C" fn vicugna_tracker_destroy(tracker: *mut Tracker) {
 
 /// Simulates or reads the event with this index, from 0.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn vicugna_tracker_event(tracker: *const Tracker, index: usize, event: *mut Pixels) -> Outcome {
+pub unsafe extern "C" fn vicugna_tracker_event(
+    tracker: *const Tracker,
+    index: usize,
+    event: *mut Pixels,
+) -> Outcome {
     let read = || {
         // SAFETY: the caller vouches for the tracker.
         let pixels = unsafe { given("tracker", tracker) }?.0.pixels_of_event(index)?;

@@ -29,7 +29,11 @@ pub(crate) use with_queue;
 /// # Safety
 /// In all functions, a pointer is null or points to what its documentation says, and a stream is on the queue's device.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn vicugna_queue_create(backend: *const c_char, device: usize, queue: *mut *mut Queue) -> Outcome {
+pub unsafe extern "C" fn vicugna_queue_create(
+    backend: *const c_char,
+    device: usize,
+    queue: *mut *mut Queue,
+) -> Outcome {
     let create = || {
         // SAFETY: the caller vouches for the string.
         let kind: BackendKind = unsafe { text("backend", backend) }?.parse()?;
@@ -80,7 +84,9 @@ pub unsafe fn in_stream<B: Backend, R>(
 
 fn named(name: &str, error: Error) -> ArrayError {
     match error {
-        Error::ForeignMemory(reason) => ArrayError::Argument(format!("`{name}` cannot be used: {reason}")),
+        Error::ForeignMemory(reason) => {
+            ArrayError::Argument(format!("`{name}` cannot be used: {reason}"))
+        }
         other => other.into(),
     }
 }
@@ -96,14 +102,26 @@ impl<'a, B: Backend> Lender<'a, B> {
     }
 
     /// An array of rows `T`, to be read.
-    pub fn read<T: Element, N>(&self, name: &str, numbers: *const N, rows: usize) -> Result<ReadOnly<Buffer<T, B>>, ArrayError> {
+    pub fn read<T: Element, N>(
+        &self,
+        name: &str,
+        numbers: *const N,
+        rows: usize,
+    ) -> Result<ReadOnly<Buffer<T, B>>, ArrayError> {
         // SAFETY: the maker of the lender has vouched for the array.
-        unsafe { Buffer::from_raw_const(self.0.device(), numbers.cast(), rows, ()) }.map_err(|error| named(name, error))
+        unsafe { Buffer::from_raw_const(self.0.device(), numbers.cast(), rows, ()) }
+            .map_err(|error| named(name, error))
     }
 
     /// An array of rows `T`, to be written.
-    pub fn write<T: Element, N>(&self, name: &str, numbers: *mut N, rows: usize) -> Result<Buffer<T, B>, ArrayError> {
+    pub fn write<T: Element, N>(
+        &self,
+        name: &str,
+        numbers: *mut N,
+        rows: usize,
+    ) -> Result<Buffer<T, B>, ArrayError> {
         // SAFETY: the maker of the lender has vouched for the array.
-        unsafe { Buffer::from_raw(self.0.device(), numbers.cast(), rows, ()) }.map_err(|error| named(name, error))
+        unsafe { Buffer::from_raw(self.0.device(), numbers.cast(), rows, ()) }
+            .map_err(|error| named(name, error))
     }
 }

@@ -19,11 +19,15 @@ pub struct FieldMap {
 
 /// Reads a table with the columns r_cm,z_cm,br_tesla,bz_tesla.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn vicugna_field_map_read(path: *const c_char, map: *mut *mut FieldMap) -> Outcome {
+pub unsafe extern "C" fn vicugna_field_map_read(
+    path: *const c_char,
+    map: *mut *mut FieldMap,
+) -> Outcome {
     let read = || {
         // SAFETY: the caller vouches for the string.
         let path = Path::new(unsafe { text("path", path) }?);
-        let double = vicugna_tracking::FieldMap::read(path).map_err(|error| ArrayError::Argument(format!("`path`: {error}")))?;
+        let double = vicugna_tracking::FieldMap::read(path)
+            .map_err(|error| ArrayError::Argument(format!("`path`: {error}")))?;
         Ok(handle(FieldMap { single: double.rounded(), double }))
     };
     // SAFETY: the caller vouches for the place.
@@ -75,7 +79,16 @@ pub struct Course {
 pub extern "C" fn vicugna_default_course() -> Course {
     let Stepper { tolerance, max_step, mass, max_steps } = Stepper::default();
     let map = std::ptr::null();
-    Course { destination: Destination::Path, distance: 0.0, field: [0.0; 3], map, mass, tolerance, max_step, max_steps }
+    Course {
+        destination: Destination::Path,
+        distance: 0.0,
+        field: [0.0; 3],
+        map,
+        mass,
+        tolerance,
+        max_step,
+        max_steps,
+    }
 }
 
 /// The arguments of a propagation, in mm, GeV, tesla and ns.
@@ -114,7 +127,8 @@ impl<F: Float> Propagation<F> {
         queue: &vicugna::Queue<B>,
         map: Option<&vicugna_tracking::FieldMap<F>>,
     ) -> Result<(), ArrayError> {
-        let Course { destination, distance, field, mass, tolerance, max_step, max_steps, .. } = self.course;
+        let Course { destination, distance, field, mass, tolerance, max_step, max_steps, .. } =
+            self.course;
         let destination = match destination {
             Destination::Path => propagation::Destination::Path(distance),
             Destination::Radius => propagation::Destination::Radius(distance),
@@ -140,7 +154,12 @@ impl<F: Float> Propagation<F> {
             status: &mut lender.write("out_status", self.out_status, self.tracks)?,
             covariance: &mut lender.write("out_covariance", self.out_covariance, covariances)?,
         };
-        propagation::propagate(queue, &propagation::Settings { destination, stepper, field, map }, input, output)
+        propagation::propagate(
+            queue,
+            &propagation::Settings { destination, stepper, field, map },
+            input,
+            output,
+        )
     }
 }
 
@@ -162,14 +181,22 @@ unsafe fn propagate<F: Float>(
 
 /// Steps tracks through a field, in the order of `stream`. The host does not wait for a GPU.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn vicugna_propagate_f32(queue: *const Queue, stream: *mut c_void, arguments: *const Propagation<f32>) -> Outcome {
+pub unsafe extern "C" fn vicugna_propagate_f32(
+    queue: *const Queue,
+    stream: *mut c_void,
+    arguments: *const Propagation<f32>,
+) -> Outcome {
     // SAFETY: the caller vouches for the pointers.
     unsafe { propagate(queue, stream, arguments, |map| &map.single) }
 }
 
 /// `vicugna_propagate_f32` in double precision.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn vicugna_propagate_f64(queue: *const Queue, stream: *mut c_void, arguments: *const Propagation<f64>) -> Outcome {
+pub unsafe extern "C" fn vicugna_propagate_f64(
+    queue: *const Queue,
+    stream: *mut c_void,
+    arguments: *const Propagation<f64>,
+) -> Outcome {
     // SAFETY: the caller vouches for the pointers.
     unsafe { propagate(queue, stream, arguments, |map| &map.double) }
 }
@@ -198,7 +225,15 @@ pub struct Telescope {
 pub extern "C" fn vicugna_default_telescope() -> Telescope {
     let telescope::Settings { field, beam, mass, thickness, radiation_length } = Default::default();
     let Beam { momentum, spread, charge } = beam;
-    Telescope { field, momentum, momentum_spread: spread, charge, mass, thickness, radiation_length }
+    Telescope {
+        field,
+        momentum,
+        momentum_spread: spread,
+        charge,
+        mass,
+        thickness,
+        radiation_length,
+    }
 }
 
 /// The arguments of a fit through a telescope. The numbers of a track that fails become NaN.
@@ -231,7 +266,15 @@ impl KalmanFit {
     /// # Safety
     /// Its arrays are as their documentation says, and are used by others only in the order of the stream.
     unsafe fn enqueue<B: Backend>(&self, queue: &vicugna::Queue<B>) -> Result<(), ArrayError> {
-        let Telescope { field, momentum, momentum_spread, charge, mass, thickness, radiation_length } = self.telescope;
+        let Telescope {
+            field,
+            momentum,
+            momentum_spread,
+            charge,
+            mass,
+            thickness,
+            radiation_length,
+        } = self.telescope;
         let beam = Beam { momentum, spread: momentum_spread, charge };
         let settings = telescope::Settings { field, beam, mass, thickness, radiation_length };
 
@@ -255,7 +298,11 @@ impl KalmanFit {
 
 /// Fits and smooths tracks through a telescope, in the order of `stream`. The host waits until it can read `offsets`.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn vicugna_kalman_fit(queue: *const Queue, stream: *mut c_void, arguments: *const KalmanFit) -> Outcome {
+pub unsafe extern "C" fn vicugna_kalman_fit(
+    queue: *const Queue,
+    stream: *mut c_void,
+    arguments: *const KalmanFit,
+) -> Outcome {
     // SAFETY: the caller vouches for the queue, the stream and the arrays.
     guarded(|| unsafe {
         let arguments = given("arguments", arguments)?;

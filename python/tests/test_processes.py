@@ -30,6 +30,8 @@ def run(tmp_path, script):
 
 def test_another_thread_runs_during_a_call_and_ctrl_c_ends_it(tmp_path):
     script = """
+# A job in the background starts with the signal ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 curl(1)
 threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
 try:

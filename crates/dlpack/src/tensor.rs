@@ -16,7 +16,6 @@ use crate::{Item, Place, Scalar, TensorError};
 ///
 /// Its data must be ready when a queue's work on it starts. Give the producer [`Queue::native_stream`], as
 /// DLPack's stream protocol asks, or call [`Queue::start_after`] with the producer's own stream.
-
 pub struct Tensor {
     place: Place,
     ty: DLDataType,

@@ -19,13 +19,25 @@ fn shift<A: Acc>(acc: &A, by: [f32; 3], mut positions: ViewMut<[f32; 3]>) {
 trait AnyQueue {
     /// # Safety
     /// The stream and the `count` positions are on the queue's device, and others use those only in the stream's order.
-    unsafe fn shift(&self, stream: *mut c_void, by: [f32; 3], positions: *mut f32, count: usize) -> Result<(), vicugna::Error>;
+    unsafe fn shift(
+        &self,
+        stream: *mut c_void,
+        by: [f32; 3],
+        positions: *mut f32,
+        count: usize,
+    ) -> Result<(), vicugna::Error>;
 
     fn wait(&self) -> Result<(), vicugna::Error>;
 }
 
 impl<B: Backend> AnyQueue for Queue<B> {
-    unsafe fn shift(&self, stream: *mut c_void, by: [f32; 3], positions: *mut f32, count: usize) -> Result<(), vicugna::Error> {
+    unsafe fn shift(
+        &self,
+        stream: *mut c_void,
+        by: [f32; 3],
+        positions: *mut f32,
+        count: usize,
+    ) -> Result<(), vicugna::Error> {
         // SAFETY: the caller vouches for the stream and the positions.
         unsafe {
             let mut positions = Buffer::from_raw(self.device(), positions.cast(), count, ())?;
@@ -54,11 +66,15 @@ fn guarded<R>(body: impl FnOnce() -> Result<R, Box<dyn Error>>) -> Option<R> {
 /// # Safety
 /// `backend` is a C string.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn alignment_create(backend: *const c_char, device: usize) -> Option<Box<Alignment>> {
+pub unsafe extern "C" fn alignment_create(
+    backend: *const c_char,
+    device: usize,
+) -> Option<Box<Alignment>> {
     guarded(|| {
         // SAFETY: the caller vouches for the string.
         let kind: BackendKind = unsafe { CStr::from_ptr(backend) }.to_str()?.parse()?;
-        let queue: Box<dyn AnyQueue> = with_backend!(kind, B => Box::new(Queue::new(&Platform::<B>::device(device)?)?));
+        let queue: Box<dyn AnyQueue> =
+            with_backend!(kind, B => Box::new(Queue::new(&Platform::<B>::device(device)?)?));
         Ok(Box::new(Alignment(queue)))
     })
 }
@@ -68,7 +84,13 @@ pub unsafe extern "C" fn alignment_create(backend: *const c_char, device: usize)
 /// # Safety
 /// The stream and the `count` positions are on the device, and others use those only in the stream's order.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn alignment_shift(alignment: &Alignment, stream: *mut c_void, by: &[f32; 3], positions: *mut f32, count: usize) -> bool {
+pub unsafe extern "C" fn alignment_shift(
+    alignment: &Alignment,
+    stream: *mut c_void,
+    by: &[f32; 3],
+    positions: *mut f32,
+    count: usize,
+) -> bool {
     // SAFETY: the two functions have one contract.
     guarded(|| Ok(unsafe { alignment.0.shift(stream, *by, positions, count) }?)).is_some()
 }

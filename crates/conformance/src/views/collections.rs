@@ -1,7 +1,7 @@
 //! Lanes of plain arrays, AoSoA collections and jagged ones.
 
 use vicugna::prelude::*;
-use vicugna::{Aosoa, HostAosoa, HostJagged, Queue};
+use vicugna::{Aosoa, HostAosoa, HostJagged, Jagged, Queue};
 
 use crate::case::{Outcome, same};
 
@@ -134,6 +134,59 @@ pub fn jagged_lanes_written<B: Backend>(queue: &Queue<B>) -> Outcome {
 
     let mut short = zeros(&[1; 75])?;
     fails(queue, queue.enqueue(WorkDiv::covering(75), number_rows::task(&shape, &mut short)))
+}
+
+pub fn jagged_made_on_device<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let lengths: Vec<u32> = (0..75).map(|row| row * 7 % 11).collect();
+    // The second round gets the memory that the first has written.
+    for _ in 0..2 {
+        let shape = Jagged::with_lengths_on(queue, &lengths)?;
+        let mut lists = Jagged::with_lengths_on(queue, &lengths)?;
+        queue.enqueue(WorkDiv::covering(75), number_rows::task(&shape, &mut lists))?;
+        let lists = queue.fetch(&lists)?;
+        let lists = lists.read()?;
+        let found: Vec<_> = (0..75).flat_map(|row| lists.get(row)).flatten().collect();
+        same(found, lengths.iter().flat_map(|&len| (1..=len).map(|k| k as f32)))?;
+    }
+    Ok(())
+}
+
+#[kernel]
+fn mix_arrays<A: Acc>(
+    acc: &A,
+    from: View<[f32; 3]>,
+    table: View<[f32; 2]>,
+    mut to: ViewMut<[f32; 3]>,
+) {
+    for lanes in acc.lanes(from.len()) {
+        let [x, y, place] = from.load(lanes);
+        let [a, b] = table.gather::<A::F32>(place.to_u32());
+        let [_, _, old] = to.load(lanes);
+        to.store(lanes, [y + a, x + b, old + 1.0]);
+    }
+}
+
+/// Views of arrays, with sentinels behind the last run of lanes.
+pub fn lanes_of_arrays<B: Backend>(queue: &Queue<B>) -> Outcome {
+    let pairs = [[100.0, 200.0], [300.0, 400.0], [500.0, 600.0]];
+    let table = queue.upload(&pairs)?;
+    for len in [1, 31, 32, 75] {
+        let rows: Vec<[f32; 3]> = (0..len).map(|i| [i as f32, 0.5, (i % 3) as f32]).collect();
+        let from = queue.upload(&rows)?;
+        let mut to = queue.upload(&[[9.0; 3]; 80])?;
+        // The second division gives neighbouring lanes to different threads.
+        for division in [WorkDiv::covering(len), WorkDiv::new(3, 2, 5)] {
+            queue.enqueue(division, mix_arrays::task(&from, &table, &mut to))?;
+        }
+        let mixed = (0..len).map(|i| [0.5 + pairs[i % 3][0], i as f32 + pairs[i % 3][1], 11.0]);
+        same(queue.download(&to)?, mixed.chain(vec![[9.0; 3]; 80 - len]))?;
+    }
+    let past_the_table = queue.upload(&[[0.0, 0.0, 3.0]])?;
+    let mut to = queue.upload(&[[9.0; 3]])?;
+    fails(
+        queue,
+        queue.enqueue(WorkDiv::covering(1), mix_arrays::task(&past_the_table, &table, &mut to)),
+    )
 }
 
 #[kernel]

@@ -21,6 +21,7 @@ cases! {
     chunks::{owned_chunks, owned_rows, chunk_failures},
     bounds::{out_of_bounds},
     collections::{lane_tails, aosoa_rows, jagged_rows, jagged_lanes_written, lanes_gather, lanes_search},
+    collections::{lanes_of_arrays, jagged_made_on_device},
     iterators::{view_iterators},
     mixing::{lanes_with_scalars, integer_lanes, lane_indices, token_arithmetic},
     mixing::{token_in_message, scalars_on_either_side, literals_beside_lanes},
