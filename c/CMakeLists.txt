@@ -1,5 +1,5 @@
 # Builds the C interface with cargo, and installs it as the CMake package Vicugna.
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(Vicugna VERSION 0.1.0 LANGUAGES C)
 
 include(CMakePackageConfigHelpers)
@@ -16,7 +16,7 @@ configure_package_config_file(cmake/VicugnaConfig.cmake.in VicugnaConfig.cmake
   PATH_VARS CMAKE_INSTALL_INCLUDEDIR CMAKE_INSTALL_LIBDIR)
 write_basic_package_version_file(VicugnaConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 
-install(PROGRAMS "${library}" TYPE LIB)
+install(IMPORTED_RUNTIME_ARTIFACTS vicugna_c)
 install(FILES include/vicugna.h TYPE INCLUDE)
 install(FILES
   "${PROJECT_BINARY_DIR}/VicugnaConfig.cmake"

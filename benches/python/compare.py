@@ -144,6 +144,9 @@ def main() -> None:
     arrays = simulate(TRACKS)
     if "cuda" in in_rust:
         time_library("cupy", "gpu", arrays, in_rust["cuda"])
+        if importlib.util.find_spec("torch"):
+            torch = importlib.import_module("torch")
+            time_calls("torch", lambda values: torch.asarray(values).cuda(), in_rust["cuda"])
     time_library("numpy", "cpu", arrays, in_rust["rayon"])
 
 

@@ -46,6 +46,16 @@ def test_strides_and_offsets(library):
     assert my_kernels.pt(np.broadcast_to(MOMENTA[0], (2, 3))).tolist() == [5.0, 5.0]
 
 
+def test_a_negated_view_keeps_its_sign():
+    torch = pytest.importorskip("torch")
+    negated = torch.tensor([2j]).conj().imag
+    y = torch.zeros(1)
+    my_kernels.axpy(1, negated, y)
+    assert y.tolist() == [-2]
+    with pytest.raises(ValueError, match="`y`.*negated"):
+        my_kernels.axpy(1, y, negated)
+
+
 def test_results_stay_in_their_library_and_others_take_them_in_place(library, consumer):
     if library.is_gpu != consumer.is_gpu:
         pytest.skip("they are on two devices")
@@ -96,6 +106,18 @@ def test_a_call_waits_for_the_stream_that_makes_its_argument(library):
     library.delay()
     momenta += final
     assert library.to_numpy(my_kernels.pt(momenta)).tolist() == PT
+
+
+def test_a_call_waits_for_its_later_arguments_too(library):
+    if library.delay is None:
+        pytest.skip("it needs streams")
+    x = library.array(np.ones(4, np.float32))
+    y = x + x
+    my_kernels.axpy(1, x, y)
+    library.delay()
+    y = y + y
+    my_kernels.axpy(1, x, y)
+    assert library.to_numpy(y).tolist() == [7] * 4
 
 
 def test_a_result_is_not_reused_while_a_stream_reads_it(library):

@@ -8,6 +8,7 @@ use pyo3::prelude::*;
 use vicugna::{Backend, Buffer, Device, Error, Queue, QueueKind, ReadOnly};
 use vicugna_dlpack::{Export, Item, Place, TensorError};
 
+use crate::consumer::Consumer;
 use crate::error::of_argument;
 use crate::import::Offer;
 use crate::output::Library;
@@ -42,8 +43,9 @@ impl<'py, B: Backend> Call<'py, B> {
         let first = offers.iter().find_map(|offer| Some((offer.library, offer.place?)));
         let (library, place) = first.unwrap_or((Library::NumPy, Place::Host));
         let mut arguments = offers.each_ref().map(|offer| Argument::absent(offer.name));
+        let mut consumer = Consumer::new(&queue);
         for (argument, offer) in arguments.iter_mut().zip(offers) {
-            *argument = offer.accept(&queue)?;
+            *argument = offer.accept(&mut consumer)?;
         }
         Ok((Self { py, queue, library, place, uses: RefCell::default() }, arguments))
     }

@@ -1,21 +1,19 @@
 //! From Python's objects to tensors, by DLPack's protocol or else through NumPy.
 
-use std::ffi::c_void;
 use std::sync::Arc;
 
-use dlpark::ffi::{DLDevice, DLDeviceType};
-use dlpark::python::consumer::stream;
-use dlpark::python::{DlpackStream, ImportRequest, ImportedDlpack, StreamArg, from_dlpack};
+use dlpark::python::{ImportRequest, ImportedDlpack, from_dlpack};
 use pyo3::exceptions::{PyException, PyTypeError, PyValueError};
 use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::{IntoPyDict, PyCapsule};
-use vicugna::{Backend, Queue};
+use vicugna::Backend;
 use vicugna_dlpack::{Place, Tensor, TensorError};
 
+use crate::Argument;
+use crate::consumer::Consumer;
 use crate::error::of_argument;
 use crate::output::Library;
-use crate::{Argument, to_exception};
 
 /// An argument whose place is known, but which has not been taken yet.
 pub struct Offer<'py> {
@@ -25,31 +23,8 @@ pub struct Offer<'py> {
     pub(crate) library: Library,
     object: Bound<'py, PyAny>,
     request: Option<ImportRequest<'py>>,
-}
-
-/// The queue that will read a tensor, which the producer makes wait for its own work.
-struct Consumer<'a, B: Backend>(&'a Queue<B>);
-
-impl<B: Backend> Consumer<'_, B> {
-    fn stream(&self) -> PyResult<*mut c_void> {
-        Ok(self.0.native_stream().map_err(to_exception)?.unwrap_or_default())
-    }
-}
-
-// SAFETY: the stream is the queue's own, and `choose` has put the queue on the tensor's device.
-unsafe impl<B: Backend> DlpackStream for Consumer<'_, B> {
-    fn as_python_arg(&self, _: Python<'_>, device: DLDevice) -> PyResult<StreamArg> {
-        match device.device_type {
-            DLDeviceType::ROCM => stream::rocm(self.stream()?),
-            _ => Ok(stream::cuda(self.stream()?)),
-        }
-    }
-
-    unsafe fn wait_for_producer(&self, _: DLDevice, producer: *mut c_void) -> PyResult<bool> {
-        // SAFETY: the caller vouches for the stream, which is on the tensor's device.
-        unsafe { self.0.start_after(producer) }.map_err(to_exception)?;
-        Ok(true)
-    }
+    /// Why it cannot be written, beyond what its tensor says.
+    obstacle: Option<&'static str>,
 }
 
 /// A tensor that a capsule keeps alive. A deleter may need the interpreter, so no other thread must run it.
@@ -65,6 +40,18 @@ fn to_tensor(py: Python<'_>, name: &str, imported: ImportedDlpack) -> PyResult<T
     tensor.map_err(|error| of_argument(name, error))
 }
 
+/// PyTorch can negate a tensor by a flag, as in `z.conj().imag`, and DLPack does not show that.
+fn is_negated_view(object: &Bound<'_, PyAny>, library: Library) -> PyResult<bool> {
+    // A subclass of PyTorch's tensors can be in any module.
+    if !matches!(library, Library::Torch | Library::Unknown) {
+        return Ok(false);
+    }
+    match object.getattr_opt(intern!(object.py(), "is_neg"))? {
+        Some(is_negated) => is_negated.call0()?.is_truthy(),
+        None => Ok(false),
+    }
+}
+
 impl<'py> Offer<'py> {
     /// Asks an object where it is.
     pub fn new(name: &'static str, object: &Bound<'py, PyAny>) -> PyResult<Self> {
@@ -73,6 +60,12 @@ impl<'py> Offer<'py> {
             return Err(PyValueError::new_err(format!(
                 "`{name}` has masked values; fill or remove them"
             )));
+        }
+        let mut object = object.clone();
+        let mut obstacle = (library == Library::Jax).then_some("JAX's arrays cannot be changed");
+        if is_negated_view(&object, library)? {
+            object = object.call_method0("resolve_neg")?;
+            obstacle = Some("is a negated view");
         }
         // An array that cannot say where it is may still become one of NumPy's.
         let request = ImportRequest::new(object.as_borrowed()).ok();
@@ -83,29 +76,30 @@ impl<'py> Offer<'py> {
             name,
             place,
             library,
-            object: object.clone(),
+            object,
+            obstacle,
             request: request.filter(|_| place.is_some()),
         })
     }
 
     /// Takes the tensor, and orders the queue after the work that produces it.
-    pub(crate) fn accept<B: Backend>(mut self, queue: &Queue<B>) -> PyResult<Argument> {
+    pub(crate) fn accept<B: Backend>(mut self, consumer: &mut Consumer<B>) -> PyResult<Argument> {
         let py = self.object.py();
         let name = self.name;
         if self.object.is_none() {
             return Ok(Argument::absent(name));
         }
-        let obstacle = (self.library == Library::Jax).then_some("JAX's arrays cannot be changed");
         let direct = match (self.request.take(), self.place) {
             (Some(request), Some(Place::Host)) => self.on_host(request.import(None, None)),
             (Some(request), _) => {
-                let imported = self.on_gpu(request, queue).map_err(|cause| self.refusal(cause))?;
+                let imported =
+                    self.on_gpu(request, consumer).map_err(|cause| self.refusal(cause))?;
                 Some(to_tensor(py, name, imported)?)
             }
             (None, _) => None,
         };
         if let Some(tensor) = direct {
-            return Ok(Argument::new(name, tensor, obstacle));
+            return Ok(Argument::new(name, tensor, self.obstacle));
         }
         let tensor = self.through_numpy().map_err(|cause| self.refusal(cause))?;
         Ok(Argument::new(name, tensor, Some("is no array that can be used where it is")))
@@ -119,11 +113,11 @@ impl<'py> Offer<'py> {
     fn on_gpu<B: Backend>(
         &self,
         request: ImportRequest<'py>,
-        queue: &Queue<B>,
+        consumer: &mut Consumer<B>,
     ) -> PyResult<ImportedDlpack> {
         let py = self.object.py();
-        let consumer = Consumer(queue);
-        match request.import(Some(&consumer), None) {
+        consumer.turn_to(self.library);
+        match request.import(Some(consumer), None) {
             // The protocol asks for a second try, for a producer that knows no versions.
             Err(error) if error.is_instance_of::<PyTypeError>(py) => {
                 let options = [("stream", consumer.stream()?.addr())].into_py_dict(py)?;

@@ -5,6 +5,7 @@
 
 mod argument;
 mod call;
+mod consumer;
 mod devices;
 mod error;
 mod import;
