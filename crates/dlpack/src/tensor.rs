@@ -56,11 +56,14 @@ impl Tensor {
         keeper: Arc<dyn Send + Sync>,
     ) -> Result<Self, TensorError> {
         let start = description.data_ptr().expose_provenance();
+        // CuPy divides a negative stride in bytes as an unsigned number. The product restores its sign.
+        let size = description.dtype().element_size().max(1) as i64;
+        let strides = description.strides_or_compact().map_err(invalid)?;
         Ok(Self {
             place: description.device().try_into()?,
             ty: description.dtype(),
             shape: description.shape().iter().map(|len| *len as usize).collect(),
-            strides: description.strides_or_compact().map_err(invalid)?.into_owned(),
+            strides: strides.iter().map(|stride| stride.wrapping_mul(size) / size).collect(),
             address: start.wrapping_add(description.byte_offset() as usize),
             is_read_only: flags.contains(DlpackFlags::READ_ONLY),
             keeper,

@@ -2,7 +2,8 @@
 
 use anyhow::{Result, ensure};
 use dlpark::allocation::dynamic::Initialized;
-use dlpark::ffi::DLManagedTensorVersioned;
+use dlpark::ffi::{DLDataType, DLManagedTensorVersioned};
+use dlpark::metadata::Dynamic;
 use dlpark::versioned::Dlpack;
 use dlpark::{DlpackElement, TryFromDlpack};
 use ndarray::{Array, ArrayViewD, Dimension, array, s};
@@ -34,6 +35,21 @@ fn strides_and_types<B: Backend>(device: &Device<B>) -> Result<()> {
         let floats = queue.download(&*tensor.read::<f32, B>(&queue)?)?;
         ensure!(floats.iter().eq(&form.mapv(f32::from)), "{form}");
     }
+    Ok(())
+}
+
+/// CuPy 14.2 gives a stride of −4 bytes as 2⁶² − 1 numbers.
+fn unsigned_strides<B: Backend>(device: &Device<B>) -> Result<()> {
+    let queue = Queue::new(device)?;
+    let mut numbers = vec![1.0f32, 2.0, 3.0];
+    let last = numbers.as_mut_ptr().wrapping_add(2);
+    let layout = Dynamic::new(vec![3i64], vec![(1i64 << 62) - 1]);
+    let mut described = layout.initialize_as::<DLManagedTensorVersioned>(Box::new(numbers))?;
+    described.set_data(last.cast());
+    described.set_dtype(DLDataType::F32).set_device(Place::Host.into());
+    // SAFETY: the tensor owns the numbers, and goes through them backward.
+    let tensor = unsafe { Tensor::new(described.finish()) }?;
+    ensure!(queue.download(&*tensor.read::<f32, B>(&queue)?)? == [3.0, 2.0, 1.0]);
     Ok(())
 }
 
@@ -96,7 +112,13 @@ fn main() {
                 tests.push(test(name, move || on_device!(target, device => $body(device))));
             )*};
         }
-        add!(strides_and_types, refusals, a_buffer_becomes_an_array, a_round_trip_copies_nothing);
+        add!(
+            strides_and_types,
+            unsigned_strides,
+            refusals,
+            a_buffer_becomes_an_array,
+            a_round_trip_copies_nothing
+        );
     }
     vicugna_testing::run(tests)
 }
