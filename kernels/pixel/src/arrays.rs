@@ -128,8 +128,9 @@ impl Tracker {
             Data::Folder(path) => Origin::folder(path).map_err(|error| wrong("data", error))?,
         };
         let (_, detector, own_cuts) = origin.detector();
-        let mut cuts = cuts::file::apply(cuts.unwrap_or("{}"), &own_cuts, detector.layers)
-            .map_err(|error| wrong("cuts", error))?;
+        let mut cuts =
+            cuts::file::apply(cuts.unwrap_or("{}"), &own_cuts, |cuts| cuts.check(detector.layers))
+                .map_err(|error| wrong("cuts", error))?;
         if triplets {
             cuts.pattern.min_hits = 3;
         }

@@ -13,7 +13,7 @@ use crate::events::Event;
 use crate::stages::digis::{Digis, Skipped};
 use crate::stages::hits::Hits;
 use crate::stages::vertices::Vertices;
-use crate::stages::{cleaning, clusters, digis, doublets, fit, hits, tuples, vertices};
+use crate::stages::{cleaning, clusters, digis, doublets, fit, hits, tuples};
 use crate::{Hit, Setup, Track, Vertex};
 
 /// What comes back to the host.
@@ -105,13 +105,11 @@ pub(crate) fn add_after_digis<B: Backend, C: Backend>(
     let clusters =
         stage!("clusters" on local: |step, setup, digis| clusters::run(step, setup, &digis).await);
     let hits = stage!("hits" on local: |step, setup, clusters| hits::run(step, setup, &clusters));
-    let doublets =
-        stage!("doublets" on global: |step, setup, hits| doublets::run(step, setup, &hits).await);
-    let tuples = stage!("tuples" on global: |step, setup, (hits, doublets)| tuples::run(step, setup, &hits, &doublets).await);
-    let fitted = stage!("fit" on global: |step, setup, (hits, tuples)| fit::run(step, setup, &hits, &tuples));
-    let tracks = stage!("cleaning" on global: |step, setup, (hits, fitted)| cleaning::run(step, setup, &hits, &fitted));
-    let vertices =
-        stage!("vertices" on global: |step, setup, tracks| vertices::run(step, setup, &tracks));
+    let doublets = stage!("doublets" on global: |step, setup, hits| doublets::run(step, &setup.seeder, &hits).await);
+    let tuples = stage!("tuples" on global: |step, setup, (hits, doublets)| tuples::run(step, &setup.seeder, &hits, &doublets).await);
+    let fitted = stage!("fit" on global: |step, setup, (hits, tuples)| fit::run(step, &setup.seeder, &hits, &tuples));
+    let tracks = stage!("cleaning" on global: |step, setup, (hits, fitted)| cleaning::run(step, &setup.seeder, &hits, &fitted));
+    let vertices = stage!("vertices" on global: |step, setup, tracks| Vertices::find(step.queue(), setup.seeder.cuts.vertexing, &tracks));
 
     let inputs = ((clusters, doublets, tuples), (digis, hits, tracks, vertices));
     graph.add(

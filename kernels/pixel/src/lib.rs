@@ -14,7 +14,9 @@ pub mod events;
 mod origin;
 pub mod patatrack;
 pub mod raw;
+pub mod seeding;
 mod setup;
+pub mod shell;
 mod stages;
 pub mod validation;
 

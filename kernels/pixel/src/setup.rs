@@ -7,39 +7,34 @@ use vicugna::prelude::*;
 use vicugna::{Buffer, Error, Queue};
 
 use crate::capacity::Capacity;
-use crate::cuts::{Cuts, CutsError, Pair};
+use crate::cuts::{Cuts, CutsError};
 use crate::detector::{Chip, Detector, Sensor};
+use crate::seeding::Seeder;
 
 /// A detector and its cuts, on the host and on each device that has needed them.
 #[derive(Debug)]
 pub struct Setup {
     conditions: Conditions<Detector>,
-    pub(crate) cuts: Cuts,
     pub(crate) clusters: Capacity,
-    pub(crate) doublets: Capacity,
-    pub(crate) links: Capacity,
-    pub(crate) tuples: Capacity,
+    pub(crate) seeder: Seeder,
 }
 
 pub struct Tables<B: Backend> {
     pub chips: Buffer<Chip, B>,
     pub gains: Buffer<[u8; 2], B>,
     pub sensors: Buffer<Sensor, B>,
-    pub pairs: Buffer<Pair, B>,
 }
 
 impl Setup {
     /// Checks that the cuts suit the detector.
     pub fn new(detector: Detector, cuts: Cuts) -> Result<Arc<Self>, CutsError> {
         cuts.check(detector.layers)?;
-        let (room, limit) = (cuts.capacities, cuts.capacities.limit);
+        let room = cuts.capacities;
+        let axes = detector.sensors.iter().map(|sensor| sensor.axes).collect();
         Ok(Arc::new(Self {
+            clusters: Capacity::new("clusters", room.clusters, room.limit),
+            seeder: Seeder::new(axes, detector.field, cuts),
             conditions: Conditions::new(detector),
-            cuts,
-            clusters: Capacity::new("clusters", room.clusters, limit),
-            doublets: Capacity::new("doublets", room.doublets, limit),
-            links: Capacity::new("links between doublets", room.links, limit),
-            tuples: Capacity::new("n-tuplets", room.tuples, limit),
         }))
     }
 
@@ -54,7 +49,6 @@ impl Setup {
                 chips: queue.upload(&detector.chips)?,
                 gains: queue.upload(&detector.gains)?,
                 sensors: queue.upload(&detector.sensors)?,
-                pairs: queue.upload(&self.cuts.pairs)?,
             })
         })
     }

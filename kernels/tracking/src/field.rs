@@ -86,7 +86,7 @@ pub struct Axis<F> {
 #[device]
 impl<F: Float> Axis<F> {
     /// The nearest cell, the place in it from 0 to 1, and the lanes that are inside.
-    fn find<T: Real<Scalar = F>>(&self, x: T) -> (T::U32, T, T::Mask) {
+    pub(crate) fn find<T: Real<Scalar = F>>(&self, x: T) -> (T::U32, T, T::Mask) {
         let (start, cells) = (T::splat(self.start), T::of(self.cells.into()));
         let place = ((x - start) * T::splat(self.density)).max(T::of(0.0)).min(cells);
         let cell = place.floor().min(cells - T::of(1.0));

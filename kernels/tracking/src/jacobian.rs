@@ -74,6 +74,15 @@ impl<T: Real> Jacobian<T> {
         self.of_qop = carried(self.of_qop, step, is_uniform, true);
     }
 
+    /// Adds a short path, over which a unit of q/p changes the direction by `bend_per_qop` for each mm.
+    pub(crate) fn extend(&mut self, path: T, bend_per_qop: [T; 3]) {
+        let moved =
+            |ray: Ray<T>| Ray { position: add_scaled(ray.position, path, ray.direction), ..ray };
+        unrolled::<2>(|i| self.turns[i] = moved(self.turns[i]));
+        self.of_qop = moved(self.of_qop);
+        self.of_qop.direction = add_scaled(self.of_qop.direction, path, bend_per_qop);
+    }
+
     /// The change at the end, for this one at the start. A direction stays a unit vector, so any
     /// change along it is ignored.
     pub fn apply(&self, change: &Free<T>) -> Free<T> {

@@ -19,11 +19,14 @@ mod anchor;
 mod angles;
 pub mod app;
 pub mod arrays;
+mod cartesian;
 mod chord;
 mod field;
 mod fitter;
 mod hit;
+mod hop;
 mod jacobian;
+mod lattice;
 mod leg;
 mod map;
 mod material;
@@ -40,12 +43,14 @@ mod surface;
 mod target;
 mod telescope;
 
+pub use cartesian::{CartesianMap, Trilinear};
 pub use field::{Axis, Field, Grid, Interpolated, Sample, Trial, Uniform};
 pub use fitter::{Fitter, Site, Summary};
 pub use hit::{Hit, Update};
 pub use jacobian::Jacobian;
-pub use map::{FieldMap, MapError};
-pub use material::{MUON_MASS, SILICON, scattering_variance};
+pub use lattice::MapError;
+pub use map::FieldMap;
+pub use material::{MUON_MASS, SILICON, after_energy_loss, scattering_variance};
 pub use parameters::{Bound, CURVATURE, Estimate, Free};
 pub use seed::Beam;
 pub use smoother::Smoother;
@@ -53,6 +58,15 @@ pub use status::Status;
 pub use stepper::{Arrival, Flight, Stepper};
 pub use surface::{Cylinder, Plane, Surface};
 pub use target::{Crossing, Direction, Path, Target};
+
+/// The fitter's own steps, in a track's slopes on each plane and the root of their covariance. They serve other filters through planes.
+pub mod steps {
+    pub use crate::hit::Weight;
+    pub use crate::hop::Hop;
+    pub use crate::root::{Correction, Root};
+    pub use crate::slopes::Sloped;
+    pub use crate::smoother::Smoothing;
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/tracking.md")]

@@ -1,56 +1,16 @@
 //! Maps of a field that is symmetric around the z axis, and their files.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::f64::consts::PI;
+use std::path::Path;
 
 use vicugna::Float;
-use vicugna_table::Reader;
 
 use crate::field::OnHost;
+use crate::lattice::{Lattice, MM_IN_CM, MapError, read_lattice};
 use crate::reach::Nodes;
 use crate::{Axis, Field, Grid};
 
-/// The most nodes in a map, whose cells then take 1.6 GB in `f64`.
-const MAX_NODES: usize = 1 << 24;
 const COLUMNS: [&str; 4] = ["r_cm", "z_cm", "br_tesla", "bz_tesla"];
-const MM_IN_CM: f64 = 10.0;
-
-/// Why a file is no field map.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-#[expect(missing_docs, reason = "the messages say it")]
-pub enum MapError {
-    #[error(transparent)]
-    Table(#[from] vicugna_table::Error),
-    #[error("{}: a map needs at least two values of {column}", path.display())]
-    Flat { path: PathBuf, column: &'static str },
-    #[error(
-        "{}, line {line}: {column} = {value} is off the grid from {start} to {end} in steps of \
-         {step}; a map's nodes must be evenly spaced",
-        path.display()
-    )]
-    Uneven {
-        path: PathBuf,
-        line: u64,
-        column: &'static str,
-        value: f64,
-        start: f64,
-        end: f64,
-        step: f64,
-    },
-    #[error(
-        "{}, line {line}: the node at r = {r} cm, z = {z} cm has another field on line {first}; \
-         remove one of them",
-        path.display()
-    )]
-    Repeated { path: PathBuf, line: u64, first: u64, r: f64, z: f64 },
-    #[error(
-        "{}: the grid is incomplete: there is no row for r = {r} cm, z = {z} cm ({missing} of \
-         {nodes} nodes are missing); a map needs every node of an evenly spaced grid",
-        path.display()
-    )]
-    Gap { path: PathBuf, r: f32, z: f32, missing: u128, nodes: u128 },
-}
 
 /// A field on an even grid in r and z. Upload its cells to make an
 /// [`Interpolated`](crate::Interpolated) field in a kernel.
@@ -61,112 +21,54 @@ pub struct FieldMap<F> {
     cells: Vec<[F; 4]>,
 }
 
-/// A row of the file.
-struct Node {
-    place: [f64; 2],
-    field: [f64; 2],
-    line: u64,
-}
-
-/// An axis as the file has it, in cm.
-#[derive(Clone, Copy)]
-struct Lattice {
-    start: f64,
-    end: f64,
-    cells: usize,
-}
-
-impl Lattice {
-    /// The one that most of `values` lie on, so that a stray or missing value shows as such.
-    fn through(mut values: Vec<f64>) -> Option<Self> {
-        values.sort_by(f64::total_cmp);
-        let (start, end) = (*values.first()?, *values.last()?);
-        let steps = values.windows(2).map(|pair| pair[1] - pair[0]);
-        let mut steps: Vec<_> = steps.filter(|step| *step > 1e-6 * (end - start)).collect();
-        steps.sort_by(f64::total_cmp);
-        let typical = *steps.get(steps.len().saturating_sub(1) / 2)?;
-        // Step by step, so that coordinates which were rounded do not add up to another cell.
-        let cells = steps.iter().map(|step| (step / typical).round() as usize).sum();
-        Some(Self { start, end, cells })
-    }
-
-    fn step(self) -> f64 {
-        (self.end - self.start) / self.cells as f64
-    }
-
-    fn at(self, index: usize) -> f64 {
-        self.start + index as f64 * self.step()
-    }
-
-    fn index_of(self, value: f64) -> Option<usize> {
-        let place = (value - self.start) / self.step();
-        ((place - place.round()).abs() < 0.02).then_some(place.round() as usize)
-    }
-
-    fn axis<F: Float>(self) -> Axis<F> {
-        let [start, end, density] =
-            [self.start * MM_IN_CM, self.end * MM_IN_CM, (self.step() * MM_IN_CM).recip()]
-                .map(F::of);
-        Axis { start, end, density, cells: self.cells as u32 }
-    }
-}
-
-fn read_nodes(path: &Path) -> Result<Vec<Node>, vicugna_table::Error> {
-    let (mut reader, mut nodes) = (Reader::open(path, &COLUMNS)?, Vec::new());
-    while let Some(row) = reader.next_row()? {
-        let all @ [r, z, br, bz] = vicugna_app::numbers::<f64, 4>(&row, 0)?;
-        if let Some(column) = all.iter().position(|value| value.abs() > 1e6) {
-            return Err(row.error(column, "the value is beyond the limit of a million"));
+/// Br and Bz inside a sheet of current, up to a factor. Biot and Savart's law is integrated exactly along z, and by
+/// the midpoint rule around it.
+fn solenoid_field(radius: f64, length: f64, r: f64, z: f64) -> [f64; 2] {
+    const ANGLES: u32 = 64;
+    let mut field = [0.0; 2];
+    for k in 0..ANGLES {
+        let cos = (PI * (f64::from(k) + 0.5) / f64::from(ANGLES)).cos();
+        let across = radius * radius + r * r - 2.0 * radius * r * cos;
+        for (sign, along) in [(1.0, z + 0.5 * length), (-1.0, z - 0.5 * length)] {
+            let distance = (across + along * along).sqrt();
+            field[0] -= sign * cos / distance;
+            field[1] += sign * (radius - r * cos) * along / (across * distance);
         }
-        if r < 0.0 {
-            return Err(row.error(0, "the radius is negative; keep only the half with r ≥ 0"));
-        }
-        if nodes.len() == MAX_NODES {
-            return Err(row.error(0, format!("a map has at most {MAX_NODES} nodes")));
-        }
-        // By symmetry the field on the axis is along it.
-        let field = [if r == 0.0 { 0.0 } else { br }, bz];
-        nodes.push(Node { place: [r, z], field, line: row.line() });
     }
-    Ok(nodes)
+    [if r == 0.0 { 0.0 } else { field[0] }, field[1]]
 }
 
 impl<F: Float> FieldMap<F> {
     /// Reads a table with the columns `r_cm,z_cm,br_tesla,bz_tesla`, and rows in any order.
     pub fn read(path: &Path) -> Result<Self, MapError> {
-        let (nodes, path) = (read_nodes(path)?, || path.to_owned());
-        let lattice = |axis: usize| {
-            Lattice::through(nodes.iter().map(|node| node.place[axis]).collect())
-                .ok_or_else(|| MapError::Flat { path: path(), column: COLUMNS[axis] })
-        };
-        let axes @ [r, z] = [lattice(0)?, lattice(1)?];
-
-        let mut known = HashMap::with_capacity(nodes.len());
-        for node @ &Node { place, line, .. } in &nodes {
-            let index = |axis: usize| {
-                let (lattice @ Lattice { start, end, .. }, value) = (axes[axis], place[axis]);
-                lattice.index_of(value).ok_or_else(|| {
-                    let (column, step) = (COLUMNS[axis], lattice.step());
-                    MapError::Uneven { path: path(), line, column, value, start, end, step }
-                })
-            };
-            let first: &Node = known.entry([index(0)?, index(1)?]).or_insert(node);
-            if first.field != node.field {
-                let ([r, z], first) = (place, first.line);
-                return Err(MapError::Repeated { path: path(), line, first, r, z });
+        let (axes, fields) = read_lattice(path, &COLUMNS, |row, place, field| {
+            if place[0] < 0.0 {
+                return Err(row.error(0, "the radius is negative; keep only the half with r ≥ 0"));
             }
-        }
-        let indices = |extra: usize| {
-            (0..z.cells + extra).flat_map(move |j| (0..r.cells + extra).map(move |i| [i, j]))
-        };
-        if let Some([i, j]) = indices(1).find(|index| !known.contains_key(index)) {
-            let nodes = (r.cells as u128 + 1) * (z.cells as u128 + 1);
-            let (r, z, missing) = (r.at(i) as f32, z.at(j) as f32, nodes - known.len() as u128);
-            return Err(MapError::Gap { path: path(), r, z, missing, nodes });
-        }
+            // By symmetry the field on the axis is along it.
+            Ok([if place[0] == 0.0 { 0.0 } else { field[0] }, field[1]])
+        })?;
+        Ok(Self::of_nodes(axes, fields))
+    }
 
+    /// The field of a solenoid without iron, which is centred on the origin and has `tesla` there.
+    /// The map reaches to `extent` in r and |z|, which must be inside the coil's radius.
+    pub fn solenoid(tesla: f64, radius: f64, length: f64, extent: [f64; 2]) -> Self {
+        let [outer, end] = extent.map(|mm| mm / MM_IN_CM);
+        let r = Lattice { start: 0.0, end: outer, cells: 32 };
+        let z = Lattice { start: -end, end, cells: 128 };
+        let at = |r: f64, z: f64| solenoid_field(radius, length, r * MM_IN_CM, z * MM_IN_CM);
+        let scale = tesla / at(0.0, 0.0)[1];
+        let nodes = (0..=z.cells).flat_map(|j| (0..=r.cells).map(move |i| (i, j)));
+        let fields = nodes.map(|(i, j)| at(r.at(i), z.at(j)).map(|part| scale * part));
+        Self::of_nodes([r, z], fields.collect())
+    }
+
+    /// `fields` has Br and Bz at each node, with r changing fastest.
+    fn of_nodes(axes: [Lattice; 2], fields: Vec<[f64; 2]>) -> Self {
+        let [r, z] = axes;
         let nodes = Nodes {
-            fields: indices(1).map(|index| known[&index].field).collect(),
+            fields,
             counts: axes.map(|axis| axis.cells + 1),
             spacings: axes.map(|axis| axis.step() * MM_IN_CM),
             is_hollow: r.start > 0.0,
@@ -179,9 +81,10 @@ impl<F: Float> FieldMap<F> {
                 [a, b - a, c - a, (d - c) - (b - a)]
             })
         };
-        let numbers = indices(0).flat_map(coefficients).chain(nodes.reach_of_cells());
+        let indices = (0..z.cells).flat_map(|j| (0..r.cells).map(move |i| [i, j]));
+        let numbers = indices.flat_map(coefficients).chain(nodes.reach_of_cells());
         let cells = numbers.map(|four| four.map(F::of)).collect();
-        Ok(Self { grid: Grid { r: r.axis(), z: z.axis() }, cells })
+        Self { grid: Grid { r: r.axis(), z: z.axis() }, cells }
     }
 
     /// The same map in another precision.

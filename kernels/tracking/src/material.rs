@@ -29,3 +29,33 @@ pub fn scattering_variance<T: Real>(lengths: T, mass: T, qop: T) -> T {
     let scale = T::of(0.0136) * qop * correction;
     scale * scale * thickness
 }
+
+/// q/p after a mean loss of energy in so many mm of silicon. A negative `path` undoes such a loss.
+///
+/// It is Bethe's formula for a particle that is much heavier than an electron, with Sternheimer's correction for the density.
+///
+/// ```
+/// use vicugna_tracking::{MUON_MASS, after_energy_loss};
+///
+/// let lost = 1.0 - after_energy_loss(1.0f64, MUON_MASS, 1.0).recip();
+/// assert!((lost - 0.42e-3).abs() < 0.01e-3);
+/// ```
+#[device]
+pub fn after_energy_loss<T: Real>(path: T, mass: T, qop: T) -> T {
+    // K·Z·ρ/A in GeV/mm, and ln(2·mₑ/I).
+    let scale = 3.566e-5;
+    let logarithm = 8.684;
+    // Sternheimer's C, a and x₁, for the natural logarithm of βγ and an exponent of 3.
+    let offset = 4.4351;
+    let factor = 0.0147;
+    let top = 6.612;
+    let inverse_beta_squared = inverse_beta_squared(mass, qop);
+    let x = -(mass * qop).abs().max(T::of(1e-6)).ln();
+    let below_top = (T::of(top) - x.max(T::of(0.0))).max(T::of(0.0));
+    let rise = T::of(factor) * below_top * below_top * below_top;
+    let density = (x + x - T::of(offset) + rise).max(T::of(0.0));
+    let bracket = T::of(logarithm) + x + x - inverse_beta_squared.recip() - T::of(0.5) * density;
+    let loss = path * T::of(scale) * inverse_beta_squared * bracket.max(T::of(0.0));
+    // A particle that would stop keeps a tenth of its momentum.
+    qop / (T::of(1.0) - loss * inverse_beta_squared.sqrt() * qop.abs()).max(T::of(0.1))
+}

@@ -95,18 +95,13 @@ impl<T: Real> Smoother<T> {
 
     /// From after a random turn to before it. `kink` is the change of the direction's two
     /// parameters by one standard deviation.
-    pub(crate) fn before_kink(&self, kink: [T; 2]) -> Self {
+    pub fn before_kink(&self, kink: [T; 2]) -> Self {
         self.blurred(self.effect_of_turn(kink))
     }
 
     /// From after the update for a hit, which was `residual` from the prediction and changed it by
     /// `shift`, to before it.
-    pub(crate) fn before_update(
-        &self,
-        weight: &Weight<T>,
-        residual: [T; 2],
-        shift: [T; 6],
-    ) -> Self {
+    pub fn before_update(&self, weight: &Weight<T>, residual: [T; 2], shift: [T; 6]) -> Self {
         let zero = T::of(0.0);
         let one = T::of(1.0);
         let joined = |later: [T; 5], own: [T; 2]| -> [T; 7] {
@@ -129,7 +124,7 @@ impl<T: Real> Smoother<T> {
     }
 
     /// Adds the later hits to a filtered estimate, even if that knows a parameter exactly.
-    pub(crate) fn combined_with(&self, filtered: &Root<T>) -> Smoothing<T> {
+    pub fn combined_with(&self, filtered: &Root<T>) -> Smoothing<T> {
         let zero = T::of(0.0);
         let one = T::of(1.0);
         let mut rows = filtered.0;

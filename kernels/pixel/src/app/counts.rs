@@ -77,7 +77,7 @@ pub struct Exporter {
 
 impl Exporter {
     pub fn create(folder: &Path, options: &Options) -> Result<Self> {
-        ensure!(options.max_events != 0, "--export needs at least one event");
+        ensure!(options.flags.max_events != 0, "--export needs at least one event");
         if let Some(geometry) = &options.geometry {
             let target = folder.join(patatrack::GEOMETRY).canonicalize().ok();
             ensure!(

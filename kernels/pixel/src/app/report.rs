@@ -1,30 +1,18 @@
 //! What a run prints.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-use std::time::Duration;
-
 use serde_json::{Value, json};
 
+use super::NAME;
 use super::counts::Agreement;
 use crate::Counts;
-use crate::validation::{MIN_PT, Magnitudes, PARAMETERS, Rate, Totals};
+use crate::shell::{Throughput, rate_line};
+use crate::validation::{MIN_PT, Magnitudes, PARAMETERS, Totals};
 
 /// Sums over the events of all ranks.
 #[derive(Default)]
 pub struct Report {
     pub detector: &'static str,
-    pub backends: String,
-    pub threads: usize,
-    /// The streams of this rank on each route, and the events of all ranks.
-    pub routes: BTreeMap<Arc<str>, [u64; 2]>,
-    /// The events and the time of each rank.
-    pub ranks: Vec<(u64, Duration)>,
-    pub time: Duration,
-    /// Those that were reconstructed.
-    pub events: u64,
-    pub distinct: u64,
-    pub failed: u64,
+    pub throughput: Throughput,
     pub counts: Counts,
     pub validation: Option<Totals>,
     /// The comparison with a folder's counts, which takes the place of that with the truth.
@@ -32,31 +20,9 @@ pub struct Report {
 }
 
 impl Report {
-    fn events_per_second(&self) -> f64 {
-        self.events as f64 / self.time.as_secs_f64().max(1e-9)
-    }
-
-    fn streams(&self) -> u64 {
-        self.routes.values().map(|[streams, _]| streams).sum()
-    }
-
     pub fn json(&self) -> Value {
-        let route = |(name, [streams, events]): (&Arc<str>, &[u64; 2])| json!({"device": **name, "streams": streams, "events": events});
-        let rank = |(events, time): &(u64, Duration)| json!({"events": events, "seconds": time.as_secs_f64()});
-        let mut report = json!({
-            "detector": self.detector,
-            "backend": self.backends,
-            "threads": self.threads,
-            "streams": self.streams(),
-            "devices": self.routes.iter().map(route).collect::<Value>(),
-            "ranks": self.ranks.iter().map(rank).collect::<Value>(),
-            "events": self.events,
-            "distinct_events": self.distinct,
-            "failed": self.failed,
-            "seconds": self.time.as_secs_f64(),
-            "events_per_second": self.events_per_second(),
-            "totals": self.counts,
-        });
+        let mut report = self.throughput.json(self.detector);
+        report["totals"] = json!(self.counts);
         if let Some(totals) = self.validation.as_ref().filter(|totals| totals.events > 0) {
             report["validation"] = json!({
                 "events": totals.events,
@@ -78,7 +44,6 @@ impl Report {
     }
 
     pub fn text(&self) -> String {
-        let Self { detector, threads, events, distinct, failed, .. } = self;
         let Counts {
             digis,
             hits,
@@ -90,23 +55,11 @@ impl Report {
             corrupt_payloads,
             masked_words,
         } = self.counts;
-        let mut lines = vec![format!(
-            "pixeltrack on {detector}, with {threads} threads and {} streams",
-            self.streams()
-        )];
-        lines.extend(self.routes.iter().map(|(name, [streams, events])| {
-            format!("device      {name}: {streams} streams, {events} events")
-        }));
-        for (rank, (events, time)) in self.ranks.iter().enumerate().filter(|_| self.ranks.len() > 1)
-        {
-            lines.push(format!("rank {rank:<7}{events} events in {time:.2?}"));
-        }
+        let mut lines = self.throughput.lines(NAME, self.detector);
         let [digis, hits, doublets, tuples, tracks, vertices] =
             [digis, hits, doublets, tuples, tracks, vertices]
-                .map(|count| (count as f64 / (*events).max(1) as f64).round());
+                .map(|count| self.throughput.per_event(count));
         lines.extend([
-            format!("events      {events}, of {distinct} distinct ones; {failed} failed"),
-            format!("throughput  {:.1} events/s, over {:.2?}", self.events_per_second(), self.time),
             format!("per event   {digis} digis, {hits} hits, {doublets} doublets, {tuples} n-tuplets, {tracks} tracks, {vertices} vertices"),
             format!("raw data    {corrupt_words} corrupt words, {corrupt_payloads} corrupt payloads, {masked_words} masked words"),
         ]);
@@ -121,16 +74,6 @@ impl Report {
 }
 
 fn validation(totals: &Totals) -> Vec<String> {
-    let line = |name: &str, rate: Rate, what: &str| {
-        (rate.whole > 0).then(|| {
-            format!(
-                "{name:<12}{:.2}%: {} of {} {what}",
-                100.0 * rate.value(),
-                rate.part,
-                rate.whole
-            )
-        })
-    };
     let [phi, tip, _, slope, zip] = totals.residuals.each_ref().map(Magnitudes::median);
     let (pt, tip, zip, phi) = (100.0 * totals.all.pt.median(), 1e4 * tip, 1e4 * zip, 1e3 * phi);
     let pulls = PARAMETERS
@@ -139,12 +82,12 @@ fn validation(totals: &Totals) -> Vec<String> {
         .map(|(name, pull)| format!("{name} {:.2}", pull.width()));
     let lines = [
         Some(format!("validation  {} events with truth, above {MIN_PT} GeV", totals.events)),
-        line("efficiency", totals.all.efficiency, "particles"),
-        line("fakes", totals.all.fakes, "tracks"),
-        line("duplicates", totals.all.duplicates, "tracks"),
+        rate_line("efficiency", totals.all.efficiency, "particles"),
+        rate_line("fakes", totals.all.fakes, "tracks"),
+        rate_line("duplicates", totals.all.duplicates, "tracks"),
         pt.is_finite().then(|| format!("resolution  median errors: pT {pt:.2}%, tip {tip:.0} µm, zip {zip:.0} µm, φ {phi:.2} mrad, cot θ {slope:.4}")),
         pt.is_finite().then(|| format!("pull widths {}", pulls.collect::<Vec<_>>().join(", "))),
-        line("hard vertex", totals.hard_vertex, "events within 0.3 mm"),
+        rate_line("hard vertex", totals.hard_vertex, "events within 0.3 mm"),
     ];
     lines.into_iter().flatten().collect()
 }

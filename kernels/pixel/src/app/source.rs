@@ -1,10 +1,8 @@
 //! Where events come from.
 
-use std::collections::BTreeSet;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
-use rayon::prelude::*;
 use vicugna_app::note;
 
 use super::NAME;
@@ -15,6 +13,7 @@ use crate::events::trackml::{DataError, MAX_ID};
 use crate::events::{Event, Simulation};
 use crate::origin::Origin;
 use crate::patatrack::{self, EventCounts, FileError};
+use crate::shell::Kept;
 
 /// The most events that are kept in memory. Further ones are read when they are due, or repeat the
 /// simulated ones.
@@ -33,6 +32,14 @@ fn simulation(options: &Options) -> Result<Simulation> {
     simulation.with_context(|| path.display().to_string())
 }
 
+fn period_of(origin: &Origin) -> u64 {
+    match origin {
+        Origin::Simulation(_) => KEPT,
+        Origin::TrackMl(_, ids) => ids.len() as u64,
+        Origin::Patatrack(folder) => folder.event_count() as u64,
+    }
+}
+
 /// Why an event cannot be loaded.
 #[derive(Debug, thiserror::Error)]
 pub enum LoadError {
@@ -49,7 +56,7 @@ pub struct Source {
     wants_truth: bool,
     /// The counts in a folder of the standalone program, if validation wants them.
     counts: Option<Vec<EventCounts>>,
-    kept: Vec<OnceLock<Loaded>>,
+    kept: Kept<Loaded>,
 }
 
 impl Source {
@@ -64,10 +71,10 @@ impl Source {
         };
         let kept = if let Origin::Patatrack(_) = origin { KEPT_RAW } else { KEPT };
         Ok(Self {
+            kept: Kept::new(period_of(&origin), kept),
             origin,
             wants_truth: options.validates(),
             counts,
-            kept: vec![OnceLock::new(); kept as usize],
         })
     }
 
@@ -93,11 +100,7 @@ impl Source {
 
     /// The number of events after which they repeat.
     pub fn period(&self) -> u64 {
-        match &self.origin {
-            Origin::Simulation(_) => KEPT,
-            Origin::TrackMl(_, ids) => ids.len() as u64,
-            Origin::Patatrack(folder) => folder.event_count() as u64,
-        }
+        period_of(&self.origin)
     }
 
     /// The number to process if the user names none.
@@ -117,8 +120,11 @@ impl Source {
     }
 
     pub fn event(&self, number: u64) -> Loaded {
-        let index = number % self.period();
-        let load = || match &self.origin {
+        self.kept.get(number, |index| self.load(index))
+    }
+
+    fn load(&self, index: u64) -> Loaded {
+        match &self.origin {
             Origin::Simulation(simulation) => {
                 let event = simulation.event(index);
                 Ok(Arc::new(Event { truth: event.truth.filter(|_| self.wants_truth), ..event }))
@@ -135,14 +141,11 @@ impl Source {
                 }
                 Ok(Arc::new(event))
             }
-        };
-        self.kept.get(index as usize).map_or_else(load, |kept| kept.get_or_init(load).clone())
+        }
     }
 
     /// Loads those of these events that are kept. One that cannot be loaded fails when it is due.
     pub fn preload(&self, numbers: impl Iterator<Item = u64>) {
-        let indices = numbers.take(self.period() as usize).map(|number| number % self.period());
-        let kept: BTreeSet<_> = indices.filter(|index| *index < self.kept.len() as u64).collect();
-        kept.into_par_iter().for_each(|index| _ = self.event(index));
+        self.kept.preload(numbers, |index| self.load(index));
     }
 }

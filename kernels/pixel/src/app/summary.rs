@@ -5,8 +5,9 @@ use serde::{Deserialize, Serialize};
 use super::options::Options;
 use crate::events::Event;
 use crate::patatrack::EventCounts;
+use crate::shell::{Display, Row, Rows};
 use crate::validation::Comparison;
-use crate::{Counts, Reconstruction, Track, Vertex};
+use crate::{Counts, Reconstruction, Track};
 
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Summary {
@@ -14,60 +15,54 @@ pub struct Summary {
     /// Only if the tracks came back to the host.
     pub event_counts: Option<EventCounts>,
     /// Only if they are written.
-    pub tracks: Vec<Row>,
-    pub vertices: Vec<Vertex>,
+    pub rows: Rows,
     pub comparison: Option<Comparison>,
     /// Only if this is the event that is drawn.
     pub display: Option<Display>,
 }
 
-/// A track, as it is written.
-#[derive(Clone, Deserialize, Serialize)]
-pub struct Row {
-    /// q, pT, η, φ, tip, zip and χ².
-    pub numbers: [f32; 7],
-    pub vertex: Option<usize>,
-    pub hit_ids: Vec<i64>,
-}
+/// The columns of a track, after the two ids.
+pub const COLUMNS: [&str; 8] = ["q", "pt", "eta", "phi", "tip", "zip", "chi2", "vertex_id"];
 
-#[derive(Clone, Deserialize, Serialize)]
-pub struct Display {
-    pub hits: Vec<[f32; 3]>,
-    /// The pT of each track, and its way from the beam through its hits.
-    pub tracks: Vec<(f32, Vec<[f32; 3]>)>,
-}
-
-impl Display {
-    fn new(found: &Reconstruction) -> Self {
-        let places: std::collections::HashMap<_, _> =
-            found.hits.iter().map(|hit| (hit.word, hit.position)).collect();
-        let way = |(track, _): &(Track, _)| {
-            let start = [track.tip * track.phi.sin(), -track.tip * track.phi.cos(), track.zip];
-            let hits = track.words().iter().filter_map(|word| places.get(word));
-            (track.pt(), [start].into_iter().chain(hits.copied()).collect())
-        };
-        Self {
-            hits: found.hits.iter().map(|hit| hit.position).collect(),
-            tracks: found.tracks.iter().map(way).collect(),
-        }
+fn display(id: u64, found: &Reconstruction) -> Display {
+    let places: std::collections::HashMap<_, _> =
+        found.hits.iter().map(|hit| (hit.word, hit.position)).collect();
+    let way = |(track, _): &(Track, _)| {
+        let start = [track.tip * track.phi.sin(), -track.tip * track.phi.cos(), track.zip];
+        let hits = track.words().iter().filter_map(|word| places.get(word));
+        (track.pt(), [start].into_iter().chain(hits.copied()).collect())
+    };
+    Display {
+        id,
+        unit: "cm".into(),
+        hits: found.hits.iter().map(|hit| hit.position).collect(),
+        tracks: found.tracks.iter().map(way).collect(),
     }
 }
 
 impl Summary {
-    pub fn new(number: u64, event: &Event, found: &Reconstruction, options: &Options) -> Self {
+    /// `drawn_as` is the id of the event, if it is the one that is drawn.
+    pub fn new(
+        event: &Event,
+        found: &Reconstruction,
+        options: &Options,
+        drawn_as: Option<u64>,
+    ) -> Self {
         let row = |(track, vertex): &(Track, Option<usize>)| Row {
-            numbers: track.numbers(),
-            vertex: *vertex,
+            numbers: [&track.numbers()[..], &[vertex.map_or(-1.0, |vertex| vertex as f32)]]
+                .concat(),
             hit_ids: track.words().iter().map(|word| event.hit_id(*word)).collect(),
         };
-        let is_written = options.output.is_some();
+        let rows = || Rows {
+            tracks: found.tracks.iter().map(row).collect(),
+            vertices: found.vertices.clone(),
+        };
         Self {
             counts: found.counts,
             event_counts: EventCounts::new(event, found),
-            tracks: if is_written { found.tracks.iter().map(row).collect() } else { Vec::new() },
-            vertices: if is_written { found.vertices.clone() } else { Vec::new() },
+            rows: if options.output.is_some() { rows() } else { Rows::default() },
             comparison: Comparison::new(event, found),
-            display: (options.histogram && number == 0).then(|| Display::new(found)),
+            display: drawn_as.map(|id| display(id, found)),
         }
     }
 }

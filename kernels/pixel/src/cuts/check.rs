@@ -13,7 +13,8 @@ pub struct CutsError {
     rule: String,
 }
 
-type Checked = Result<(), CutsError>;
+/// The result of a check.
+pub type Checked = Result<(), CutsError>;
 
 impl Cuts {
     /// Checks every cut, for a detector with so many `layers`.
@@ -82,7 +83,8 @@ fn check_selection(selection: &Selection) -> Checked {
     neither_negative("selection.pt", selection.pt)
 }
 
-fn check_vertexing(vertexing: &Vertexing) -> Checked {
+/// Checks the cuts under the key `vertexing`.
+pub fn check_vertexing(vertexing: &Vertexing) -> Checked {
     not_negative("vertexing.min_pt", vertexing.min_pt)?;
     not_negative("vertexing.distance", vertexing.distance)?;
     not_negative("vertexing.chi2", vertexing.chi2)?;
@@ -95,7 +97,7 @@ fn check_vertexing(vertexing: &Vertexing) -> Checked {
 const NOT_NEGATIVE: &str = "it must be 0 or more";
 
 /// Checks a threshold, which may be infinite.
-fn not_negative(key: &str, value: f32) -> Checked {
+pub fn not_negative(key: &str, value: f32) -> Checked {
     require(value >= 0.0, key, value, NOT_NEGATIVE)
 }
 
@@ -105,11 +107,12 @@ fn neither_negative(key: &str, values: [f32; 2]) -> Checked {
 }
 
 /// Checks a quantity that enters a formula, and so must be finite too.
-fn amount(key: &str, value: f32) -> Checked {
+pub fn amount(key: &str, value: f32) -> Checked {
     require(value >= 0.0 && value.is_finite(), key, value, "it must be finite, and 0 or more")
 }
 
-fn require(holds: bool, key: &str, value: impl std::fmt::Debug, rule: &str) -> Checked {
+/// Refuses the `value` of a `key` for the `rule` that it breaks, unless that `holds`.
+pub fn require(holds: bool, key: &str, value: impl std::fmt::Debug, rule: &str) -> Checked {
     match holds {
         true => Ok(()),
         false => Err(CutsError { key: key.into(), value: format!("{value:?}"), rule: rule.into() }),

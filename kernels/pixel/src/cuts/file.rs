@@ -4,20 +4,30 @@ use std::io;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 use vicugna_table::{input_name, open_text};
 
+use super::CutsError;
 use super::json_keys;
-use crate::cuts::Cuts;
 
-/// The cuts `own` with the changes in the file, checked for a detector with so many `layers`.
-pub fn read(path: &Path, own: &Cuts, layers: usize) -> Result<Cuts> {
-    let read = || apply(&io::read_to_string(open_text(path)?)?, own, layers);
+/// The cuts `own` with the changes in the file, if they pass `check`.
+pub fn read<C: Serialize + DeserializeOwned>(
+    path: &Path,
+    own: &C,
+    check: impl Fn(&C) -> Result<(), CutsError>,
+) -> Result<C> {
+    let read = || apply(&io::read_to_string(open_text(path)?)?, own, check);
     read().with_context(|| format!("cannot use the cuts in {}", input_name(path).display()))
 }
 
 /// The cuts `own` with the changes in a JSON text.
-pub fn apply(text: &str, own: &Cuts, layers: usize) -> Result<Cuts> {
+pub fn apply<C: Serialize + DeserializeOwned>(
+    text: &str,
+    own: &C,
+    check: impl Fn(&C) -> Result<(), CutsError>,
+) -> Result<C> {
     let changes = serde_json::from_str(text)?;
     json_keys::refuse_repeats(text)?;
     let mut all = serde_json::to_value(own)?;
@@ -27,9 +37,9 @@ pub fn apply(text: &str, own: &Cuts, layers: usize) -> Result<Cuts> {
         Some(line) => anyhow!("line {line}: {problem}"),
         None => anyhow!("{problem}; --printCuts shows the form"),
     };
-    let cuts: Cuts = serde_path_to_error::deserialize(all)
+    let cuts: C = serde_path_to_error::deserialize(all)
         .map_err(|error| placed(&error.path().to_string(), error.to_string()))?;
-    cuts.check(layers).map_err(|error| placed(&error.key, error.to_string()))?;
+    check(&cuts).map_err(|error| placed(&error.key, error.to_string()))?;
     Ok(cuts)
 }
 

@@ -1,7 +1,7 @@
 //! The cuts that make tracks and vertices of hits.
 
-mod check;
-pub(crate) mod file;
+pub mod check;
+pub mod file;
 mod json_keys;
 mod tables;
 

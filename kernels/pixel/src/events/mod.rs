@@ -1,5 +1,6 @@
 //! Events, simulated or read.
 
+pub mod files;
 mod helix;
 mod response;
 mod shells;

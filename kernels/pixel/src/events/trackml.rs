@@ -1,12 +1,14 @@
 //! Events of the TrackML challenge, from its files.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::io;
 use std::path::{Path, PathBuf};
 
 use vicugna_app::numbers;
 use vicugna_table::Reader;
 
+pub use super::files::MAX_ID;
+use super::files::{detector_file, list_events};
 use super::{Event, Particle, Truth};
 use crate::detector::Detector;
 use crate::detector::trackml::{self, CM_IN_MM, Modules, pixel_module};
@@ -14,8 +16,6 @@ use crate::raw::wide_word;
 
 /// ADC counts for a cell's value of 1. A pixel's values end below a half.
 const COUNTS: f32 = 500.0;
-/// Events have at most nine digits.
-pub const MAX_ID: u64 = 1_000_000_000;
 const PARTS: [&str; 5] = ["cells", "hits", "truth", "pixel-labels", "particles"];
 
 /// Why files give no events.
@@ -45,41 +45,14 @@ pub struct Folder {
     events: Vec<(u64, HashMap<&'static str, PathBuf>)>,
 }
 
-/// The event and the part that a file holds.
-fn parse_name(name: &str) -> Option<(u64, &'static str)> {
-    let name = name.strip_suffix(".gz").unwrap_or(name);
-    let (id, part) =
-        name.strip_suffix(".csv").unwrap_or(name).strip_prefix("event")?.split_once('-')?;
-    Some((
-        id.parse().ok().filter(|id| *id < MAX_ID)?,
-        PARTS.into_iter().find(|known| *known == part)?,
-    ))
-}
-
 impl Folder {
     /// Lists the events, and reads the detector.
     pub fn open(path: &Path) -> Result<Self, DataError> {
-        let listed =
-            path.read_dir().and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
-        let mut files: Vec<PathBuf> =
-            listed.map_err(|cause| DataError::List { path: path.into(), cause })?;
-        files.sort();
-        let mut events = BTreeMap::<u64, HashMap<_, PathBuf>>::new();
-        for file in files {
-            let name = file.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
-            let Some((id, part)) = parse_name(&name) else { continue };
-            // A file that was unpacked beside its archive comes first, and is the one used.
-            let first = events.entry(id).or_default().entry(part).or_insert(file.clone());
-            if *first != file && *first != file.with_extension("") {
-                return Err(DataError::Twice(first.clone(), file));
-            }
-        }
+        let events = list_events(path, &PARTS)?;
         if events.is_empty() {
             return Err(DataError::Empty(path.into()));
         }
-        let (plain, packed) = (path.join("detectors.csv"), path.join("detectors.csv.gz"));
-        let (detector, modules) =
-            trackml::read(if plain.exists() || !packed.exists() { &plain } else { &packed })?;
+        let (detector, modules) = trackml::read(&detector_file(path))?;
         Ok(Self { path: path.into(), detector, modules, events: events.into_iter().collect() })
     }
 

@@ -14,60 +14,81 @@ use vicugna::{Buffer, List};
 
 use super::fit::Track;
 use super::hits::{Hit, Hits};
-use crate::Setup;
 use crate::cuts::Selection;
+use crate::seeding::Seeder;
 
-/// The bid on a hit that a track has won, less the length of that track. It is above every rank.
+/// The bid on a hit that a track has won, less the class of that track. It is above every rank.
 const TAKEN: u64 = 15 << 60;
 /// The rank of a track that has been kept or dropped.
 const SETTLED: u64 = 0;
 
-/// In each round, every open track bids for its hits, and one that wins them all is kept. The launch
-/// has one block.
-#[kernel]
-fn auction<A: Acc>(
+/// The terms on which a track bids for its hits.
+#[device]
+#[derive(Clone, Copy)]
+pub struct Claim {
+    /// From 1 to 14, or 0 if it does not bid. A higher class wins.
+    pub class: u32,
+    /// Within a class, the higher wins.
+    pub merit: u32,
+    /// The number of its hits.
+    pub hits: usize,
+    /// How many of them better tracks of its class may have too.
+    pub may_share: u32,
+    /// Whether it bids again after it has lost to a track that was not kept.
+    pub persists: bool,
+}
+
+/// Gives `keep` the index of each track that wins, among the first `count`. `ranks` has room for each.
+///
+/// In each round, every open track bids for its hits, and one that wins them all is kept. `hit_of` takes a track and
+/// a place on it. `bids` starts with a zero for each hit, and the launch has one block.
+#[device]
+pub fn auction<A: Acc>(
     acc: &A,
-    cuts: Selection,
-    tracks: ListView<Track>,
-    mut ranks: ViewMut<u64>,
+    count: usize,
+    claim_of: impl Fn(usize) -> Claim,
+    hit_of: impl Fn(usize, usize) -> usize,
+    ranks: &mut ViewMut<u64>,
     bids: AtomicView<u64>,
-    kept: AtomicListView<u32>,
+    keep: impl Fn(usize),
 ) {
-    let tracks = tracks.values();
-    for i in acc.elements(tracks.len()) {
-        let Track { tip, chi2, len, .. } = tracks[i];
-        let fault = if cuts.ranks_by_tip != 0 { tip } else { chi2 };
-        ranks[i] = u64::from(len) << 60 | u64::from(!fault.abs().to_bits()) << 28 | i.get() as u64;
+    for i in acc.elements(count) {
+        let Claim { class, merit, .. } = claim_of(i.get());
+        let rank = u64::from(class) << 60 | u64::from(merit) << 28 | i.get() as u64;
+        ranks[i] = if class == 0 { SETTLED } else { rank };
     }
     loop {
-        for i in acc.elements(tracks.len()) {
+        for i in acc.elements(count) {
             if ranks[i] != SETTLED {
-                for hit in hits_of(&tracks[i]) {
-                    bids.fetch_max(hit, ranks[i]);
+                for k in 0..claim_of(i.get()).hits {
+                    bids.fetch_max(hit_of(i.get(), k), ranks[i]);
                 }
             }
         }
         acc.sync_block();
-        for i in acc.elements(tracks.len()) {
+        for i in acc.elements(count) {
             let rank = ranks[i];
-            if rank != SETTLED && can_have_hits(&tracks[i], &cuts, bids, |bid: u64| bid == rank) {
-                for hit in hits_of(&tracks[i]) {
-                    bids.store(hit, TAKEN + u64::from(tracks[i].len));
+            let claim = claim_of(i.get());
+            let bid_on = |k: usize| bids.load(hit_of(i.get(), k));
+            if rank != SETTLED && can_have_hits(&claim, bid_on, |bid: u64| bid == rank) {
+                for k in 0..claim.hits {
+                    bids.store(hit_of(i.get(), k), TAKEN + u64::from(claim.class));
                 }
                 ranks[i] = SETTLED;
-                kept.push(i.get() as u32);
+                keep(i.get());
             }
         }
         acc.sync_block();
         let mut is_open = false;
-        for i in acc.elements(tracks.len()) {
-            let track = &tracks[i];
+        for i in acc.elements(count) {
+            let claim = claim_of(i.get());
+            let bid_on = |k: usize| bids.load(hit_of(i.get(), k));
             let bids_again = ranks[i] != SETTLED
-                && (track.len > 3 || track.tip.abs() < cuts.contested_tip)
-                && can_have_hits(track, &cuts, bids, |bid: u64| bid < TAKEN);
+                && claim.persists
+                && can_have_hits(&claim, bid_on, |bid: u64| bid < TAKEN);
             if bids_again {
-                for hit in hits_of(track).filter(|hit| bids.load(*hit) < TAKEN) {
-                    bids.store(hit, 0);
+                for k in (0..claim.hits).filter(|k| bid_on(*k) < TAKEN) {
+                    bids.store(hit_of(i.get(), k), 0);
                 }
                 is_open = true;
             } else {
@@ -80,30 +101,51 @@ fn auction<A: Acc>(
     }
 }
 
-/// The indices of the hits of a track that is not yet cleaned.
-#[device]
-fn hits_of(track: &Track) -> impl Iterator<Item = usize> {
-    track.words().iter().map(|&hit| hit as usize)
-}
-
-/// Whether the bid on each of a track's hits leaves that hit to it, but for one that it may share.
+/// Whether the bid on each of a track's hits leaves that hit to it, but for those that it may share.
 #[device]
 fn can_have_hits(
-    track: &Track,
-    cuts: &Selection,
-    bids: AtomicView<u64>,
+    claim: &Claim,
+    bid_on: impl Fn(usize) -> u64,
     is_available: impl Fn(u64) -> bool,
 ) -> bool {
-    let mut may_share = track.len > 3 && track.tip.abs() < cuts.shared_tip;
-    for hit in hits_of(track) {
-        let bid = bids.load(hit);
-        if may_share && bid == TAKEN + u64::from(track.len) {
-            may_share = false;
+    let mut may_share = claim.may_share;
+    for k in 0..claim.hits {
+        let bid = bid_on(k);
+        if may_share > 0 && bid == TAKEN + u64::from(claim.class) {
+            may_share -= 1;
         } else if !is_available(bid) {
             return false;
         }
     }
     true
+}
+
+#[kernel]
+fn clean<A: Acc>(
+    acc: &A,
+    cuts: Selection,
+    tracks: ListView<Track>,
+    mut ranks: ViewMut<u64>,
+    bids: AtomicView<u64>,
+    kept: AtomicListView<u32>,
+) {
+    let tracks = tracks.values();
+    let claim_of = |i: usize| {
+        let Track { tip, chi2, len, .. } = tracks[i];
+        let fault = if cuts.ranks_by_tip != 0 { tip } else { chi2 };
+        Claim {
+            class: len,
+            merit: !fault.abs().to_bits(),
+            hits: len as usize,
+            may_share: u32::from(len > 3 && tip.abs() < cuts.shared_tip),
+            persists: len > 3 || tip.abs() < cuts.contested_tip,
+        }
+    };
+    let hit_of = |i: usize, k: usize| tracks[i].hits[k] as usize;
+    let keep = |i: usize| {
+        kept.push(i as u32);
+    };
+    auction(acc, tracks.len(), claim_of, hit_of, &mut ranks, bids, keep);
 }
 
 /// Copies the tracks that are kept, with the word of each hit in place of its index.
@@ -126,7 +168,7 @@ fn collect<A: Acc>(
 
 pub fn run<B: Backend>(
     step: &Step<B>,
-    setup: &Setup,
+    seeder: &Seeder,
     Hits { hits, .. }: &Hits<B>,
     candidates: &List<Track, B>,
 ) -> Result<List<Track, B>, Cause> {
@@ -134,7 +176,7 @@ pub fn run<B: Backend>(
     let mut ranks = Buffer::zeroed_on(queue, candidates.len())?;
     let mut bids = Buffer::zeroed_on(queue, hits.len())?;
     let mut kept = List::unfilled(queue, candidates.len())?;
-    let task = auction::task(setup.cuts.selection, candidates, &mut ranks, &mut bids, &mut kept);
+    let task = clean::task(seeder.cuts.selection, candidates, &mut ranks, &mut bids, &mut kept);
     queue.enqueue(WorkDiv::groups(1, 1024), task)?;
     let mut tracks = List::unfilled(queue, candidates.len())?;
     let task = collect::task(&kept, candidates, hits, &mut tracks);

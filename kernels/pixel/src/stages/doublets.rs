@@ -8,8 +8,8 @@ use vicugna::{Buffer, List};
 
 use super::hits::{BIN_SHIFT, BINS, Hit, Hits, Searched};
 use super::pushed;
-use crate::Setup;
 use crate::cuts::{Pair, Pattern};
+use crate::seeding::Seeder;
 
 /// A hit with more doublets than this is searched twice.
 const REMEMBERED: usize = 64;
@@ -178,20 +178,20 @@ fn find_doublets<A: Acc>(
 
 pub async fn run<B: Backend>(
     step: &Step<B>,
-    setup: &Setup,
+    seeder: &Seeder,
     Hits { hits, bins, searched }: &Hits<B>,
 ) -> Result<Doublets<B>, Cause> {
     let queue = step.queue();
-    let tables = setup.tables(queue)?;
+    let tables = seeder.tables(queue)?;
     let mut ending = Buffer::zeroed_on(queue, hits.len())?;
     loop {
-        let mut doublets = List::unfilled(queue, setup.doublets.room())?;
-        let cuts = setup.cuts.pattern;
+        let mut doublets = List::unfilled(queue, seeder.doublets.room())?;
+        let cuts = seeder.cuts.pattern;
         let search = Arguments::<Search, _> { cuts, pairs: &tables.pairs, hits: searched, bins };
         let task = find_doublets::task(search, hits, &mut doublets, &mut ending);
         queue.enqueue(WorkDiv::covering(hits.len()), task)?;
         let len = pushed(step, &doublets).await?;
-        if setup.doublets.check(len, doublets.len())? {
+        if seeder.doublets.check(len, doublets.len())? {
             return Ok(Doublets { doublets, len, ending });
         }
     }

@@ -3,14 +3,14 @@
 use vicugna::List;
 use vicugna::pipeline::{Cause, Step};
 use vicugna::prelude::*;
-use vicugna_matrix::{add_scaled, cross, dot, scaled, times};
+use vicugna_matrix::{add_scaled, cross, cross3, dot, scaled, times};
 
 use super::broken_line::{BrokenLine, Point, Solution};
 use super::hits::{Hit, Hits};
 use super::tuples::{MAX_HITS, Tuple, Tuples};
-use crate::Setup;
 use crate::cuts::{Material, Selection};
-use crate::detector::Sensor;
+use crate::seeding::Axes;
+use crate::seeding::Seeder;
 
 /// A track, where it is closest to the beam.
 #[device]
@@ -136,12 +136,11 @@ struct Projected {
 
 #[device]
 impl Reference {
-    fn project(&self, hit: &Hit, sensor: &Sensor) -> Projected {
+    fn project(&self, hit: &Hit, axes: &Axes) -> Projected {
         let [x, y, z] = hit.position.map(f64::from);
         let ((path, offset, [tx, ty]), z) = (self.arc.closest([x, y]), z - self.z);
         let weight = |across: [f64; 3]| {
-            let [u, v] =
-                times(&sensor.axes, [across[0] as f32, across[1] as f32, across[2] as f32]);
+            let [u, v] = times(axes, [across[0] as f32, across[1] as f32, across[2] as f32]);
             f64::from(dot([u * u, v * v], hit.variances).recip())
         };
         let (cos, sin) = (self.cos, self.sin);
@@ -152,7 +151,7 @@ impl Reference {
                 offset: cos * z - sin * path,
                 weight: weight([-sin * tx, -sin * ty, cos]),
             },
-            depth: dot(sensor.normal(), [cos * tx, cos * ty, sin].map(|part| part as f32))
+            depth: dot(cross3(axes[0], axes[1]), [cos * tx, cos * ty, sin].map(|part| part as f32))
                 .abs()
                 .recip(),
         }
@@ -168,7 +167,7 @@ struct Physics {
 }
 
 #[device]
-fn fit(tuple: &Tuple, hits: View<Hit>, sensors: View<Sensor>, physics: &Physics) -> Option<Track> {
+fn fit(tuple: &Tuple, hits: View<Hit>, axes: View<Axes>, physics: &Physics) -> Option<Track> {
     let (n, field, material) = (tuple.len as usize, f64::from(physics.field), physics.material);
     let hit = |k: usize| &hits[tuple.hits[k] as usize];
     let place = |k: usize| hit(k).position.map(f64::from);
@@ -177,7 +176,7 @@ fn fit(tuple: &Tuple, hits: View<Hit>, sensors: View<Sensor>, physics: &Physics)
     let slope = (last[2] - first[2]) / arc.closest([last[0], last[1]]).0;
     let cos = (1.0 + slope * slope).sqrt().recip();
     let reference = Reference { arc, z: first[2], cos, sin: slope * cos };
-    let project = |k: usize| reference.project(hit(k), &sensors[hit(k).module as usize]);
+    let project = |k: usize| reference.project(hit(k), &axes[hit(k).module as usize]);
 
     // Highland's variance on one side of a hit. In the transverse plane it is larger by 1/cos².
     let angle = 0.0136 * cos / (field / arc.curvature.abs()).min(20.0);
@@ -255,12 +254,12 @@ fn fit_tuples<A: Acc>(
     physics: Physics,
     tuples: ListView<Tuple>,
     hits: View<Hit>,
-    sensors: View<Sensor>,
+    axes: View<Axes>,
     tracks: AtomicListView<Track>,
 ) {
     let tuples = tuples.values();
     for i in acc.elements(tuples.len()) {
-        if let Some(track) = fit(&tuples[i], hits, sensors, &physics)
+        if let Some(track) = fit(&tuples[i], hits, axes, &physics)
             && is_selected(&track, &physics.selection)
         {
             tracks.push(track);
@@ -271,19 +270,19 @@ fn fit_tuples<A: Acc>(
 /// The tracks that pass the selection.
 pub fn run<B: Backend>(
     step: &Step<B>,
-    setup: &Setup,
+    seeder: &Seeder,
     Hits { hits, .. }: &Hits<B>,
     Tuples { tuples, len }: &Tuples<B>,
 ) -> Result<List<Track, B>, Cause> {
     let queue = step.queue();
-    let tables = setup.tables(queue)?;
+    let tables = seeder.tables(queue)?;
     let physics = Physics {
-        field: setup.detector().field,
-        material: setup.cuts.material,
-        selection: setup.cuts.selection,
+        field: seeder.field,
+        material: seeder.cuts.material,
+        selection: seeder.cuts.selection,
     };
     let mut tracks = List::unfilled(queue, *len)?;
-    let task = fit_tuples::task(physics, tuples, hits, &tables.sensors, &mut tracks);
+    let task = fit_tuples::task(physics, tuples, hits, &tables.axes, &mut tracks);
     queue.enqueue(WorkDiv::covering(*len), task)?;
     Ok(tracks)
 }

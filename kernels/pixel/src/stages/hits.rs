@@ -2,7 +2,7 @@
 
 use vicugna::pipeline::{Cause, Step, product};
 use vicugna::prelude::*;
-use vicugna::{BATCH, Buffer, SoaBuffer};
+use vicugna::{BATCH, Buffer, Error, Queue, SoaBuffer};
 use vicugna_matrix::add_scaled;
 
 use super::clusters::{Cluster, Clusters, Span};
@@ -39,7 +39,9 @@ pub struct Hit {
     pub word: u32,
 }
 
+/// An event's hits, sorted for the search.
 pub struct Hits<B: Backend> {
+    /// In the order of their bins.
     pub hits: Buffer<Hit, B>,
     /// Where each bin of each layer starts, and the last one ends.
     pub bins: Buffer<u32, B>,
@@ -61,6 +63,23 @@ pub struct Searched {
 
 #[device]
 impl Hit {
+    /// One that comes from no cluster, and so passes all cuts on sizes. `word` is any number that identifies it.
+    pub fn at(position: [f32; 3], variances: [f32; 2], module: u16, layer: u16, word: u32) -> Self {
+        let [x, y, _] = position;
+        let r = x.mul_add(x, y * y).sqrt();
+        Self {
+            position,
+            r,
+            phi: azimuth(x, y),
+            size: -1,
+            module,
+            layer,
+            variances,
+            charge: 0,
+            word,
+        }
+    }
+
     fn bin(&self) -> usize {
         self.layer as usize * BINS + (self.phi >> BIN_SHIFT) as usize
     }
@@ -124,9 +143,17 @@ struct Geometry<'a> {
 /// A hit, with its place in its bin.
 #[device]
 #[derive(Clone, Copy, Element)]
-struct Ranked {
+pub struct Ranked {
     hit: Hit,
     rank: u32,
+}
+
+#[device]
+impl Ranked {
+    /// Counts a hit in its bin. `counts` has [`BINS`] for each layer, and one more.
+    pub fn new(hit: Hit, counts: AtomicView<u32>) -> Self {
+        Self { hit, rank: counts.fetch_add(hit.bin(), 1) }
+    }
 }
 
 #[kernel]
@@ -146,18 +173,8 @@ fn place<A: Acc>(
         let (x, var_x, _) = locate(&spans[0], &axes[0], &sensor, 0, origin);
         let (y, var_y, size) = locate(&spans[1], &axes[1], &sensor, 1, origin);
         let position = add_scaled(sensor.global([x, y]), -1.0, beam_spot);
-        let hit = Hit {
-            position,
-            r: position[0].mul_add(position[0], position[1] * position[1]).sqrt(),
-            phi: azimuth(position[0], position[1]),
-            size,
-            module: module as u16,
-            layer: sensor.layer as u16,
-            variances: [var_x, var_y],
-            charge,
-            word,
-        };
-        ranked[i] = Ranked { hit, rank: counts.fetch_add(hit.bin(), 1) };
+        let hit = Hit::at(position, [var_x, var_y], module as u16, sensor.layer as u16, word);
+        ranked[i] = Ranked::new(Hit { size, charge, ..hit }, counts);
     }
 }
 
@@ -178,6 +195,23 @@ fn sort_hits<A: Acc>(
     }
 }
 
+impl<B: Backend> Hits<B> {
+    /// Sorts hits, given the `counts` in which they were ranked.
+    pub fn sort(
+        queue: &Queue<B>,
+        ranked: &Buffer<Ranked, B>,
+        counts: Buffer<u32, B>,
+    ) -> Result<Self, Error> {
+        let mut bins = counts;
+        let mut hits = Buffer::zeroed_on(queue, ranked.len())?;
+        let mut searched = SoaBuffer::zeroed_on(queue, ranked.len() + BATCH)?;
+        to_offsets(queue, &mut bins)?;
+        let task = sort_hits::task(ranked, &bins, &mut hits, &mut searched);
+        queue.enqueue(WorkDiv::covering(ranked.len()), task)?;
+        Ok(Self { hits, bins, searched })
+    }
+}
+
 pub fn run<B: Backend>(
     step: &Step<B>,
     setup: &Setup,
@@ -188,18 +222,14 @@ pub fn run<B: Backend>(
     let tables = setup.tables(queue)?;
     let each = WorkDiv::covering(input.len);
     let mut ranked = Buffer::zeroed_on(queue, input.len)?;
-    let mut hits = Buffer::zeroed_on(queue, input.len)?;
     let mut bins = Buffer::zeroed_on(queue, detector.layers * BINS + 1)?;
-    let mut searched = SoaBuffer::zeroed_on(queue, input.len + BATCH)?;
     let geometry = Arguments::<Geometry, _> {
         axes: detector.axes,
         beam_spot: detector.beam_spot,
         sensors: &tables.sensors,
     };
     queue.enqueue(each, place::task(geometry, &input.clusters, &mut ranked, &mut bins))?;
-    to_offsets(queue, &mut bins)?;
-    queue.enqueue(each, sort_hits::task(&ranked, &bins, &mut hits, &mut searched))?;
-    Ok(Hits { hits, bins, searched })
+    Ok(Hits::sort(queue, &ranked, bins)?)
 }
 
 #[cfg(test)]

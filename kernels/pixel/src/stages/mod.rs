@@ -69,12 +69,15 @@ fn counts_to_offsets<A: Acc>(acc: &A, counts: AtomicView<u32>) {
 }
 
 /// The middle of a counting sort. The last count is zero, and becomes the total.
-fn to_offsets<B: Backend>(queue: &Queue<B>, counts: &mut Buffer<u32, B>) -> Result<(), Error> {
+pub fn to_offsets<B: Backend>(queue: &Queue<B>, counts: &mut Buffer<u32, B>) -> Result<(), Error> {
     queue.enqueue(WorkDiv::groups(1, 1024), counts_to_offsets::task(counts))
 }
 
 /// How many elements kernels have pushed to a list, once they are done. They may not all have fitted.
-async fn pushed<T: Element, B: Backend>(step: &Step<B>, list: &List<T, B>) -> Result<usize, Cause> {
+pub async fn pushed<T: Element, B: Backend>(
+    step: &Step<B>,
+    list: &List<T, B>,
+) -> Result<usize, Cause> {
     let count = step.queue().fetch(&list.pushed())?;
     step.wait().await?;
     Ok(count.read()?[0] as usize)

@@ -9,9 +9,9 @@ use vicugna_matrix::{add_scaled, cross, dot};
 use super::doublets::{Doublet, Doublets};
 use super::hits::{Hit, Hits};
 use super::pushed;
-use crate::Setup;
 use crate::cuts::{Pair, Pattern};
-use crate::setup::Tables;
+use crate::seeding::Seeder;
+use crate::seeding::Tables;
 
 /// The most hits on a track. A longer chain of doublets is cut there.
 pub const MAX_HITS: usize = 10;
@@ -214,13 +214,13 @@ fn follow<A: Acc>(
 
 /// What the host passes for a [`Network`].
 fn network<'a, B: Backend>(
-    setup: &Setup,
+    seeder: &Seeder,
     tables: &'a Tables<B>,
     Hits { hits, .. }: &'a Hits<B>,
     Doublets { doublets, ending, .. }: &'a Doublets<B>,
 ) -> Arguments<'a, Network<'a>, B> {
     Arguments::<Network, _> {
-        cuts: setup.cuts.pattern,
+        cuts: seeder.cuts.pattern,
         pairs: &tables.pairs,
         hits,
         doublets,
@@ -230,32 +230,32 @@ fn network<'a, B: Backend>(
 
 pub async fn run<B: Backend>(
     step: &Step<B>,
-    setup: &Setup,
+    seeder: &Seeder,
     hits: &Hits<B>,
     doublets: &Doublets<B>,
 ) -> Result<Tuples<B>, Cause> {
     let queue = step.queue();
-    let tables = setup.tables(queue)?;
+    let tables = seeder.tables(queue)?;
     let each = WorkDiv::covering(doublets.len);
     loop {
         let mut cells = SoaBuffer::<Cell, B>::zeroed_on(queue, doublets.len)?;
-        let mut links = List::unfilled(queue, setup.links.room())?;
-        let mut tuples = List::unfilled(queue, setup.tuples.room())?;
+        let mut links = List::unfilled(queue, seeder.links.room())?;
+        let mut tuples = List::unfilled(queue, seeder.tuples.room())?;
         let mut columns = cells.columns_mut();
-        let all = network(setup, &tables, hits, doublets);
+        let all = network(seeder, &tables, hits, doublets);
         let task = connect::task(all, &mut columns.has_inner, &mut columns.first_link, &mut links);
         queue.enqueue(each, task)?;
-        let all = network(setup, &tables, hits, doublets);
+        let all = network(seeder, &tables, hits, doublets);
         let task =
             fishbone::task(all, &columns.has_inner, &columns.first_link, &mut columns.is_alive);
         queue.enqueue(each, task)?;
-        let all = network(setup, &tables, hits, doublets);
-        let task = follow::task(all, setup.tuples.limit, &cells, &links, &mut tuples);
+        let all = network(seeder, &tables, hits, doublets);
+        let task = follow::task(all, seeder.tuples.limit, &cells, &links, &mut tuples);
         queue.enqueue(each, task)?;
         let linked = queue.fetch(&links.pushed())?;
         let len = pushed(step, &tuples).await?;
         let linked = linked.read()?[0] as usize;
-        if setup.links.check(linked, links.len())? && setup.tuples.check(len, tuples.len())? {
+        if seeder.links.check(linked, links.len())? && seeder.tuples.check(len, tuples.len())? {
             return Ok(Tuples { tuples, len });
         }
     }

@@ -2,13 +2,12 @@
 //!
 //! Tracks are sorted by z, and one thread fits each vertex, so every sum has one order.
 
-use vicugna::pipeline::{Cause, Step, product};
+use vicugna::pipeline::{Cause, product};
 use vicugna::prelude::*;
-use vicugna::{Buffer, List, SoaBuffer};
+use vicugna::{Buffer, List, Queue, SoaBuffer};
 
 use super::fit::Track;
 use super::sort_into_bins;
-use crate::Setup;
 use crate::cuts::Vertexing;
 
 /// Of a millimetre each, around z = 0.
@@ -33,6 +32,7 @@ pub struct Vertex {
     pub tracks: u32,
 }
 
+/// The vertices of an event.
 pub struct Vertices<B: Backend> {
     /// By falling pT², and then unused ones, which have no tracks.
     pub vertices: Buffer<Vertex, B>,
@@ -41,6 +41,47 @@ pub struct Vertices<B: Backend> {
 }
 
 product!(Vertices { vertices, of_track });
+
+/// What the search for vertices needs of a track.
+#[device]
+#[derive(Clone, Copy)]
+pub struct OnBeam {
+    /// Where it passes the beam.
+    pub z: f32,
+    /// The variance of that.
+    pub variance: f32,
+    /// Its transverse momentum.
+    pub pt: f32,
+    /// The number of its hits.
+    pub hits: u32,
+    /// A number that no other track has, and that orders tracks of equal z.
+    pub identity: u64,
+}
+
+/// A track that can be in a vertex.
+#[device]
+pub trait BeamTrack: Element {
+    /// The millimetres in its unit of length.
+    const UNIT: f32;
+
+    /// Where it passes the beam.
+    fn on_beam(&self) -> OnBeam;
+}
+
+#[device]
+impl BeamTrack for Track {
+    const UNIT: f32 = 10.0;
+
+    fn on_beam(&self) -> OnBeam {
+        OnBeam {
+            z: self.zip,
+            variance: self.variances[4],
+            pt: self.pt(),
+            hits: self.len,
+            identity: self.identity(),
+        }
+    }
+}
 
 /// A track that is used.
 #[device]
@@ -56,32 +97,32 @@ struct Entry {
 
 /// Sorts the tracks that are used by z, and counts them.
 #[kernel]
-fn sort_tracks<A: Acc>(
+fn sort_tracks<A: Acc, T: BeamTrack>(
     acc: &A,
     cuts: Vertexing,
-    tracks: ListView<Track>,
+    tracks: ListView<T>,
     binned: AtomicView<u32>,
     entries: AtomicSoaView<Entry>,
 ) {
     let ends = shared!(acc, [u32; BINS]);
     let tracks = tracks.values();
-    let bin = |track: &Track| {
-        let is_used = track.len >= cuts.min_hits && track.pt() >= cuts.min_pt;
-        is_used.then(|| ((10.0 * track.zip + (BINS / 2) as f32) as usize).min(BINS - 1))
+    let bin = |track: OnBeam| {
+        let is_used = track.hits >= cuts.min_hits && track.pt >= cuts.min_pt;
+        is_used.then(|| ((T::UNIT * track.z + (BINS / 2) as f32) as usize).min(BINS - 1))
     };
     let put = |place: usize, i: usize| binned.set(place, i as u32);
-    sort_into_bins(acc, tracks.len(), ends, |i: usize| bin(&tracks[i]), put);
+    sort_into_bins(acc, tracks.len(), ends, |i: usize| bin(tracks[i].on_beam()), put);
     for i in acc.independent_group_elements(tracks.len()) {
-        let own = &tracks[i];
+        let own = tracks[i].on_beam();
         let Some(bin) = bin(own) else { continue };
         let first = if bin == 0 { 0 } else { ends.get(bin - 1) as usize };
-        let others = (first..ends.get(bin) as usize).map(|k| &tracks[binned.get(k) as usize]);
-        let is_before = |other: &&Track| (other.zip, other.identity()) < (own.zip, own.identity());
+        let others =
+            (first..ends.get(bin) as usize).map(|k| tracks[binned.get(k) as usize].on_beam());
+        let is_before = |other: &OnBeam| (other.z, other.identity) < (own.z, own.identity);
         let place = first + others.filter(is_before).count();
-        let pt2 = own.pt() * own.pt();
-        let variance = own.variances[4];
+        let OnBeam { z, variance, pt, .. } = own;
         let weight = variance.recip();
-        entries.set_row(place, Entry { z: own.zip, variance, weight, pt2, track: i as u32 });
+        entries.set_row(place, Entry { z, variance, weight, pt2: pt * pt, track: i as u32 });
     }
     if acc.once_per_block() {
         entries.set_filled(ends.get(BINS - 1) as usize);
@@ -344,27 +385,28 @@ fn find_vertices<A: Acc>(
     }
 }
 
-pub fn run<B: Backend>(
-    step: &Step<B>,
-    setup: &Setup,
-    tracks: &List<Track, B>,
-) -> Result<Vertices<B>, Cause> {
-    let queue = step.queue();
-    let cuts = setup.cuts.vertexing;
-    let most = tracks.len();
-    let block = WorkDiv::groups(1, 1024);
-    let mut binned = Buffer::zeroed_on(queue, most)?;
-    let mut entries = SoaBuffer::zeroed_on(queue, most)?;
-    queue.enqueue(block, sort_tracks::task(cuts, tracks, &mut binned, &mut entries))?;
+impl<B: Backend> Vertices<B> {
+    /// Enqueues the search among `tracks`.
+    pub fn find<T: BeamTrack>(
+        queue: &Queue<B>,
+        cuts: Vertexing,
+        tracks: &List<T, B>,
+    ) -> Result<Self, Cause> {
+        let most = tracks.len();
+        let block = WorkDiv::groups(1, 1024);
+        let mut binned = Buffer::zeroed_on(queue, most)?;
+        let mut entries = SoaBuffer::zeroed_on(queue, most)?;
+        queue.enqueue(block, sort_tracks::task(cuts, tracks, &mut binned, &mut entries))?;
 
-    let mut nodes = SoaBuffer::zeroed_on(queue, most)?;
-    let mut found = SoaBuffer::zeroed_on(queue, most)?;
-    let mut ranks = Buffer::zeroed_on(queue, 2 * most)?;
-    let mut vertices = Buffer::zeroed_on(queue, most)?;
-    let mut of_track = Buffer::zeroed_on(queue, most)?;
-    let forest = Arguments::<Forest, _> { entries: &entries, nodes: &mut nodes };
-    let task =
-        find_vertices::task(cuts, forest, &mut found, &mut ranks, &mut vertices, &mut of_track);
-    queue.enqueue(block, task)?;
-    Ok(Vertices { vertices, of_track })
+        let mut nodes = SoaBuffer::zeroed_on(queue, most)?;
+        let mut found = SoaBuffer::zeroed_on(queue, most)?;
+        let mut ranks = Buffer::zeroed_on(queue, 2 * most)?;
+        let mut vertices = Buffer::zeroed_on(queue, most)?;
+        let mut of_track = Buffer::zeroed_on(queue, most)?;
+        let forest = Arguments::<Forest, _> { entries: &entries, nodes: &mut nodes };
+        let task =
+            find_vertices::task(cuts, forest, &mut found, &mut ranks, &mut vertices, &mut of_track);
+        queue.enqueue(block, task)?;
+        Ok(Self { vertices, of_track })
+    }
 }

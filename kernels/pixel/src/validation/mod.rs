@@ -7,9 +7,9 @@ use std::f32::consts::{PI, TAU};
 
 use serde::{Deserialize, Serialize};
 
-pub use totals::{Binning, ETA_BINS, MIN_PT, Magnitudes, PT_BINS, Rate, Rates, Totals};
+pub use totals::{Binning, ETA_BINS, MIN_PT, Magnitudes, PT_BINS, Rate, Rates, Scope, Totals};
 
-use crate::events::{Event, Particle, Truth};
+use crate::events::{Event, Particle};
 use crate::{Reconstruction, Track};
 
 /// The names of a track's parameters, as [`Outcome`] has them.
@@ -59,14 +59,25 @@ pub struct Comparison {
     pub vertex: Option<f32>,
 }
 
-/// The id of the particle that a track matches.
-fn particle_of(track: &Track, event: &Event, truth: &Truth) -> Option<i64> {
-    let words = track.words();
-    let makers: Vec<_> =
-        words.iter().filter_map(|word| truth.of_hit.get(&event.hit_id(*word))).collect();
-    let has_most =
-        |id: &&&i64| 4 * makers.iter().filter(|other| other == id).count() >= 3 * words.len();
-    makers.iter().find(has_most).map(|id| **id)
+/// A track of any kind, with the particle that it matches.
+#[derive(Clone, Copy, Debug)]
+pub struct Match<'a, T> {
+    /// The track.
+    pub track: &'a T,
+    /// Its fitted pT.
+    pub pt: f32,
+    /// Its fitted η.
+    pub eta: f32,
+    /// The number of its hits.
+    pub hits: usize,
+    /// The particle's id.
+    pub particle: Option<i64>,
+}
+
+/// The particle that has made three quarters of some hits, and how many it has made. Noise has no maker.
+pub fn main_maker(makers: &[Option<i64>]) -> Option<(i64, usize)> {
+    let counted = |id: &i64| (*id, makers.iter().filter(|other| **other == Some(*id)).count());
+    makers.iter().flatten().map(counted).find(|(_, count)| 4 * count >= 3 * makers.len())
 }
 
 fn residuals(
@@ -89,41 +100,45 @@ impl Comparison {
     /// `None` if the event has no truth.
     pub fn new(event: &Event, found: &Reconstruction) -> Option<Self> {
         let truth = event.truth.as_ref()?;
-        let mut matches: Vec<_> = found
-            .tracks
-            .iter()
-            .map(|(track, _)| (track, particle_of(track, event, truth)))
-            .collect();
-        matches.sort_by(|a, b| b.0.pt().total_cmp(&a.0.pt()));
+        let matches = found.tracks.iter().map(|(track, _)| {
+            let maker = |word: &u32| truth.of_hit.get(&event.hit_id(*word)).copied();
+            let makers: Vec<_> = track.words().iter().map(maker).collect();
+            let particle = main_maker(&makers).map(|(id, _)| id);
+            Match { track, pt: track.pt(), eta: track.eta(), hits: makers.len(), particle }
+        });
+        let is_wanted = |particle: &&Particle| {
+            particle.vertex[0].hypot(particle.vertex[1]) < 0.1 && particle.layers.count_ones() >= 4
+        };
+        let wanted = truth.particles.iter().filter(is_wanted);
+        let vertex = truth
+            .hard_vertex
+            .map(|z| found.vertices.first().map_or(f32::INFINITY, |first| first.z - z));
+        Some(Self { vertex, ..Self::of(matches.collect(), wanted, residuals) })
+    }
+
+    /// Compares tracks with the particles that are `wanted`. It leaves the vertex unknown.
+    pub fn of<'a, T>(
+        mut matches: Vec<Match<T>>,
+        wanted: impl Iterator<Item = &'a Particle>,
+        residuals: impl Fn(&T, &Particle) -> Residuals,
+    ) -> Self {
+        matches.sort_by(|a, b| b.pt.total_cmp(&a.pt));
         let mut seen = HashSet::new();
         let mut kind = |particle| match particle {
             None => Kind::Fake,
             Some(id) if seen.insert(id) => Kind::Matched,
             Some(_) => Kind::Duplicate,
         };
-        let tracks = matches
-            .iter()
-            .map(|(track, particle)| (track.pt(), track.eta(), kind(*particle)))
-            .collect();
+        let tracks = matches.iter().map(|it| (it.pt, it.eta, kind(it.particle))).collect();
 
-        matches.sort_by_key(|(track, _)| track.len);
+        matches.sort_by_key(|it| it.hits);
         let longest: HashMap<_, _> =
-            matches.into_iter().filter_map(|(track, id)| Some((id?, track))).collect();
-        let is_wanted = |particle: &&Particle| {
-            particle.vertex[0].hypot(particle.vertex[1]) < 0.1 && particle.layers.count_ones() >= 4
-        };
+            matches.into_iter().filter_map(|it| Some((it.particle?, it.track))).collect();
         let outcome = |particle: &Particle| {
             let [px, py, pz] = particle.momentum;
             let found = longest.get(&particle.id).map(|track| residuals(track, particle));
             Outcome { pt: px.hypot(py), eta: (pz / px.hypot(py)).asinh(), found }
         };
-        let vertex = truth
-            .hard_vertex
-            .map(|z| found.vertices.first().map_or(f32::INFINITY, |first| first.z - z));
-        Some(Self {
-            particles: truth.particles.iter().filter(is_wanted).map(outcome).collect(),
-            tracks,
-            vertex,
-        })
+        Self { particles: wanted.map(outcome).collect(), tracks, vertex: None }
     }
 }

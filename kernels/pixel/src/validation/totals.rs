@@ -6,12 +6,25 @@ use vicugna_app::Moments;
 
 use super::{Comparison, Kind};
 
-/// The headline figures, and those against η, are for particles and tracks above this pT.
+/// The least pT of the default [`Scope`].
 pub const MIN_PT: f32 = 0.9;
-/// The resolutions are for particles within this |η|, unless they are against η.
-const CENTRAL: f32 = 2.5;
 /// The hard vertex counts as found within this distance.
 const VERTEX: f32 = 0.03;
+
+/// The particles and tracks that figures are for.
+#[derive(Clone, Copy, Debug)]
+pub struct Scope {
+    /// The headline figures, and those against η, are for those above this pT.
+    pub min_pt: f32,
+    /// The resolutions are for particles within this |η|, unless they are against η.
+    pub max_eta: f32,
+}
+
+impl Default for Scope {
+    fn default() -> Self {
+        Self { min_pt: MIN_PT, max_eta: 2.5 }
+    }
+}
 
 /// The edges of bins.
 pub type Binning = [f32; 17];
@@ -87,9 +100,11 @@ pub struct Rates {
 /// All events that had truth.
 #[derive(Clone, Debug, Default)]
 pub struct Totals {
+    /// What the figures are for.
+    pub scope: Scope,
     /// Their number.
     pub events: u64,
-    /// Above [`MIN_PT`].
+    /// Above the least pT.
     pub all: Rates,
     /// In [`PT_BINS`].
     pub by_pt: [Rates; 16],
@@ -109,7 +124,8 @@ impl Totals {
         let bin = |edges: &Binning, value: f32| {
             edges.partition_point(|edge| *edge <= value).wrapping_sub(1)
         };
-        let (is_hard, is_central) = (pt > MIN_PT, eta.abs() < CENTRAL);
+        let is_hard = pt > self.scope.min_pt;
+        let is_central = eta.abs() < self.scope.max_eta;
         let by_pt = self.by_pt.get_mut(bin(&PT_BINS, pt)).map(|rates| (rates, is_central));
         let by_eta =
             self.by_eta.get_mut(bin(&ETA_BINS, eta)).filter(|_| is_hard).map(|rates| (rates, true));
@@ -131,9 +147,9 @@ impl Totals {
                 rates.efficiency.add(particle.found.is_some());
                 particle.found.iter().filter(|_| resolves).for_each(|found| rates.pt.add(found.pt));
             }
-            let Some(found) =
-                particle.found.filter(|_| particle.pt > MIN_PT && particle.eta.abs() < CENTRAL)
-            else {
+            let Some(found) = particle.found.filter(|_| {
+                particle.pt > self.scope.min_pt && particle.eta.abs() < self.scope.max_eta
+            }) else {
                 continue;
             };
             for i in 0..5 {

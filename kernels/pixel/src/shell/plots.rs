@@ -5,15 +5,42 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use plotters::coord::Shift;
 use plotters::prelude::*;
+use serde::{Deserialize, Serialize};
 
-use super::summary::Display;
-use crate::validation::{Binning, ETA_BINS, MIN_PT, PT_BINS, Rate, Rates, Totals};
+use super::output::is_folder;
+use crate::validation::{Binning, ETA_BINS, PT_BINS, Rate, Rates, Totals};
 
 type Area<'a> = DrawingArea<SVGBackend<'a>, Shift>;
 
 const INK: RGBColor = RGBColor(0x1f, 0x5f, 0xa8);
 const SOFT: RGBColor = RGBColor(0xe8, 0xa0, 0x3c);
 const FONT: (&str, u32) = ("sans-serif", 16);
+
+/// An event, as it is drawn.
+#[derive(Clone, Deserialize, Serialize)]
+pub struct Display {
+    /// Its id.
+    pub id: u64,
+    /// The unit of its lengths.
+    pub unit: String,
+    /// Where its hits are.
+    pub hits: Vec<[f32; 3]>,
+    /// The pT of each track, and its way from the beam through its hits.
+    pub tracks: Vec<(f32, Vec<[f32; 3]>)>,
+}
+
+/// Writes `histograms.svg` and `event.svg`, as far as there is something to draw, to the folder of `--output` or else here.
+pub fn draw_pictures(
+    output: Option<&Path>,
+    totals: Option<&Totals>,
+    display: Option<&Display>,
+) -> Result<()> {
+    let folder = output.filter(|path| is_folder(path)).unwrap_or(Path::new(""));
+    if let Some(totals) = totals.filter(|totals| totals.events > 0) {
+        histograms(&folder.join("histograms.svg"), totals)?;
+    }
+    display.map_or(Ok(()), |display| event(&folder.join("event.svg"), display))
+}
 
 fn draw(path: &Path, size: (u32, u32), paint: impl FnOnce(&Area<'_>) -> Result<()>) -> Result<()> {
     let mut svg = String::new();
@@ -30,6 +57,7 @@ fn draw(path: &Path, size: (u32, u32), paint: impl FnOnce(&Area<'_>) -> Result<(
 fn panel(
     area: &Area<'_>,
     title: &str,
+    axis: &str,
     is_pt: bool,
     figures: impl Iterator<Item = [f64; 2]>,
 ) -> Result<()> {
@@ -46,7 +74,6 @@ fn panel(
         .y_label_area_size(45)
         .build_cartesian_2d(edges[0]..edges[16], 0.0..top)?;
     let label = |x: &f64| format!("{:.1}", if is_pt { 10f64.powf(*x) } else { *x });
-    let axis = if is_pt { "pT (GeV)".to_owned() } else { format!("η, for pT above {MIN_PT} GeV") };
     chart
         .configure_mesh()
         .max_light_lines(0)
@@ -65,7 +92,7 @@ fn panel(
     Ok(())
 }
 
-pub fn histograms(path: &Path, totals: &Totals) -> Result<()> {
+fn histograms(path: &Path, totals: &Totals) -> Result<()> {
     fn of(rate: Rate) -> [f64; 2] {
         [rate.value(), rate.error()]
     }
@@ -76,10 +103,11 @@ pub fn histograms(path: &Path, totals: &Totals) -> Result<()> {
         ("Duplicates", |rates| of(rates.duplicates)),
         ("Median |ΔpT|/pT", |rates| [rates.pt.median(), 0.0]),
     ];
+    let eta = format!("η, for pT above {} GeV", totals.scope.min_pt);
     draw(path, (1000, 1200), |area| {
         for (row, (title, figure)) in area.split_evenly((4, 2)).chunks(2).zip(figures) {
-            panel(&row[0], title, true, totals.by_pt.iter().map(figure))?;
-            panel(&row[1], title, false, totals.by_eta.iter().map(figure))?;
+            panel(&row[0], title, "pT (GeV)", true, totals.by_pt.iter().map(figure))?;
+            panel(&row[1], title, &eta, false, totals.by_eta.iter().map(figure))?;
         }
         Ok(())
     })
@@ -101,7 +129,8 @@ fn view(
         .x_label_area_size(40)
         .y_label_area_size(45)
         .build_cartesian_2d(-x..x, -y..y)?;
-    chart.configure_mesh().disable_mesh().x_desc(axes[0]).y_desc(axes[1]).draw()?;
+    let [across, up] = axes.map(|axis| format!("{axis} ({})", event.unit));
+    chart.configure_mesh().disable_mesh().x_desc(across).y_desc(up).draw()?;
     // Many hits fall on one dot, which is drawn once.
     let dots: std::collections::BTreeSet<_> =
         places().map(|place| chart.backend_coord(&place)).collect();
@@ -126,12 +155,16 @@ fn view(
         .draw()?)
 }
 
-pub fn event(path: &Path, id: u64, event: &Display) -> Result<()> {
+fn event(path: &Path, event: &Display) -> Result<()> {
     draw(path, (1700, 730), |area| {
-        let title =
-            format!("Event {id}: {} hits and {} tracks", event.hits.len(), event.tracks.len());
+        let title = format!(
+            "Event {}: {} hits and {} tracks",
+            event.id,
+            event.hits.len(),
+            event.tracks.len()
+        );
         let (end, side) = area.titled(&title, FONT)?.split_horizontally(710);
-        view(&end, event, ["x (cm)", "y (cm)"], |[x, y, _]| (*x, *y))?;
-        view(&side, event, ["z (cm)", "y (cm)"], |[_, y, z]| (*z, *y))
+        view(&end, event, ["x", "y"], |[x, y, _]| (*x, *y))?;
+        view(&side, event, ["z", "y"], |[_, y, z]| (*z, *y))
     })
 }

@@ -3,26 +3,29 @@
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 #[cfg(feature = "mpi")]
 use vicugna::pipeline::Ranks;
 use vicugna::pipeline::{Finished, Running};
 
-use super::summary::Summary;
-
+/// The processes that share the events.
 pub enum Job {
+    /// This one alone.
     Alone,
+    /// The ranks of MPI.
     #[cfg(feature = "mpi")]
     Shared(Ranks),
 }
 
 impl Job {
     #[cfg(feature = "mpi")]
-    pub fn join() -> Result<Self> {
+    pub(super) fn join() -> Result<Self> {
         Ok(Self::Shared(Ranks::join()?))
     }
 
     #[cfg(not(feature = "mpi"))]
-    pub fn join() -> Result<Self> {
+    pub(super) fn join() -> Result<Self> {
         // Each process would do all the work, and write the same files.
         let is_shared = |name| std::env::var(name).is_ok_and(|ranks| ranks != "1");
         let has_ranks = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"].into_iter().any(is_shared);
@@ -33,6 +36,7 @@ impl Job {
         Ok(Self::Alone)
     }
 
+    /// This process's rank. Rank 0 writes and reports for all.
     pub fn index(&self) -> usize {
         match self {
             Self::Alone => 0,
@@ -42,7 +46,7 @@ impl Job {
     }
 
     /// This process's share of the first `count` events.
-    pub fn share(&self, count: u64) -> Box<dyn Iterator<Item = u64> + '_> {
+    pub(super) fn share(&self, count: u64) -> Box<dyn Iterator<Item = u64> + '_> {
         match self {
             Self::Alone => Box::new(0..count),
             #[cfg(feature = "mpi")]
@@ -50,7 +54,7 @@ impl Job {
         }
     }
 
-    pub fn barrier(&self) {
+    pub(super) fn barrier(&self) {
         #[cfg(feature = "mpi")]
         if let Self::Shared(ranks) = self {
             ranks.barrier();
@@ -58,10 +62,10 @@ impl Job {
     }
 
     /// On rank 0, the events and the time of each rank.
-    pub fn merge(
+    pub(super) fn merge<S: Clone + Serialize + DeserializeOwned + Send + Sync + 'static>(
         &self,
-        running: Running<'_, Summary, impl Iterator<Item = u64>>,
-        mut take: impl FnMut(Finished<Summary>) -> Result<()>,
+        running: Running<'_, S, impl Iterator<Item = u64>>,
+        mut take: impl FnMut(Finished<S>) -> Result<()>,
     ) -> Result<Vec<(u64, Duration)>> {
         #[cfg(feature = "mpi")]
         if let Self::Shared(ranks) = self {
@@ -74,7 +78,7 @@ impl Job {
         Ok(vec![(events, start.elapsed())])
     }
 
-    pub fn leave(self) {
+    pub(super) fn leave(self) {
         #[cfg(feature = "mpi")]
         if let Self::Shared(ranks) = self {
             ranks.leave();

@@ -1,0 +1,10 @@
+//! The stages, each with its kernels.
+
+pub mod ambiguity;
+pub mod candidate;
+pub mod fit;
+pub mod follow;
+pub mod measurements;
+mod pairs;
+pub mod scene;
+pub mod seeds;
