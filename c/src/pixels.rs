@@ -4,7 +4,8 @@ use std::ffi::{c_char, c_void};
 use std::path::Path;
 
 use vicugna_arrays::ArrayError;
-use vicugna_pixel::arrays::{self, Data, Found};
+use vicugna_pixel::arrays::{self, Data};
+use vicugna_pixel::columns::Found;
 
 use crate::boundary::{Outcome, destroy, given, guarded, handle, optional_text, put};
 use crate::queue::{Lender, Queue, in_stream, with_queue};
@@ -15,6 +16,12 @@ pub struct Tracker(arrays::Tracker);
 /// The host memory of a result, until `vicugna_storage_destroy`.
 pub struct Storage {
     _values: Box<dyn Send>,
+}
+
+impl Storage {
+    pub(crate) fn of(values: impl Send + 'static) -> *mut Self {
+        handle(Self { _values: Box::new(values) })
+    }
 }
 
 /// The pixels of an event.
@@ -54,8 +61,8 @@ pub struct Reconstruction {
     pub storage: *mut Storage,
 }
 
-impl From<Found> for Reconstruction {
-    fn from(found: Found) -> Self {
+impl From<Found<7>> for Reconstruction {
+    fn from(found: Found<7>) -> Self {
         let [q, pt, eta, phi, tip, zip, chi2] = found.tracks.each_ref().map(Vec::as_ptr);
         let [vertex_z, vertex_sigma_z, vertex_chi2, vertex_sum_pt2] =
             found.vertices.each_ref().map(Vec::as_ptr);
@@ -70,14 +77,14 @@ impl From<Found> for Reconstruction {
             chi2,
             vertex: found.track_vertex.as_ptr(),
             hit_offsets: found.hit_offsets.as_ptr(),
-            hit_pixel: found.hit_pixel.as_ptr(),
+            hit_pixel: found.hit_rows.as_ptr(),
             vertices: found.vertex_tracks.len(),
             vertex_z,
             vertex_sigma_z,
             vertex_chi2,
             vertex_sum_pt2,
             vertex_tracks: found.vertex_tracks.as_ptr(),
-            storage: handle(Storage { _values: Box::new(found) }),
+            storage: Storage::of(found),
         }
     }
 }
@@ -120,7 +127,7 @@ pub unsafe extern "C" fn vicugna_tracker_event(
         Ok(Pixels {
             count: pixels.len(),
             pixels: pixels.as_ptr().cast(),
-            storage: handle(Storage { _values: Box::new(pixels) }),
+            storage: Storage::of(pixels),
         })
     };
     // SAFETY: the caller vouches for the place.

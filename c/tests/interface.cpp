@@ -143,6 +143,26 @@ static void an_event_has_tracks_and_vertices(VicugnaQueue* queue, const Stream& 
   vicugna_tracker_destroy(tracker);
 }
 
+static void a_whole_detector_has_long_tracks(VicugnaQueue* queue, const Stream& stream) {
+  VicugnaFinder* finder;
+  EXPECT(is_refused(vicugna_finder_create(nullptr, nullptr, 500, nullptr, &finder), "`field`"));
+  EXPECT(is_ok(vicugna_finder_create(nullptr, nullptr, 0, nullptr, &finder)));
+  VicugnaMeasurements event;
+  EXPECT(is_ok(vicugna_finder_event(finder, 0, &event)));
+  const std::size_t count = 1500;
+  DeviceArray sensor(stream, std::vector(event.sensor, event.sensor + count));
+  DeviceArray local(stream, std::vector(event.local, event.local + 2 * count));
+  DeviceArray variance(stream, std::vector(event.variance, event.variance + 2 * count));
+  VicugnaMeasurements on_device{count, sensor.data(), local.data(), variance.data(), nullptr};
+  VicugnaTracks found;
+  EXPECT(is_ok(vicugna_finder_reconstruct(finder, queue, stream.handle(), &on_device, &found)));
+  EXPECT(found.tracks > 50 && found.vertex_tracks[0] > 30 && found.sigma_qop[found.tracks - 1] > 0);
+  EXPECT(found.hit_offsets[found.tracks] >= std::int64_t(9 * found.tracks));
+  vicugna_storage_destroy(found.storage);
+  vicugna_storage_destroy(event.storage);
+  vicugna_finder_destroy(finder);
+}
+
 #ifdef WITH_CUDA
 // Holds a stream until it is opened, or for five seconds.
 struct Gate {
@@ -204,6 +224,7 @@ int main() {
   a_track_follows_its_helix(queue, stream);
   a_hole_is_smoothed(queue, stream);
   an_event_has_tracks_and_vertices(queue, stream);
+  a_whole_detector_has_long_tracks(queue, stream);
   vicugna_queue_destroy(queue);
   std::printf("%s: the C interface works\n", Stream::backend);
 }

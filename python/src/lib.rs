@@ -1,6 +1,8 @@
 //! The native part of the Python package. `package/vicugna` gives each function its defaults, its
 //! documentation and its named results.
 
+mod columns;
+mod finding;
 mod fits;
 mod pixels;
 mod tracking;
@@ -74,6 +76,8 @@ fn devices(py: Python<'_>) -> Vec<(&'static str, usize, String, usize)> {
 mod _native {
     #[pymodule_export]
     use super::devices;
+    #[pymodule_export]
+    use super::finding::Finder;
     #[pymodule_export]
     use super::fits::fit;
     #[pymodule_export]

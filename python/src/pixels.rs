@@ -5,30 +5,16 @@ use std::path::PathBuf;
 use pyo3::prelude::*;
 use vicugna::Queue;
 use vicugna::prelude::*;
-use vicugna_arrays::ArrayError;
-use vicugna_pixel::arrays::{self, Data, Found};
-use vicugna_python::{Argument, Call, Item, to_exception, with_arrays};
+use vicugna_pixel::arrays::{self, Data};
+use vicugna_pixel::columns::Found;
+use vicugna_python::{Argument, Call, with_arrays};
 
-use crate::{Object, exception, rows};
+use crate::columns::{column, go_on, on_host, track_columns, vertex_columns};
+use crate::{Object, exception};
 
 /// A detector with its cuts.
 #[pyclass(frozen, module = "vicugna._native")]
 pub struct Tracker(arrays::Tracker);
-
-/// The exception that ends a reconstruction: for an error of its own, or from a signal's handler.
-struct Stop(PyErr);
-
-impl From<ArrayError> for Stop {
-    fn from(error: ArrayError) -> Self {
-        Self(exception(error))
-    }
-}
-
-impl From<vicugna::Error> for Stop {
-    fn from(error: vicugna::Error) -> Self {
-        ArrayError::from(error).into()
-    }
-}
 
 #[pymethods]
 impl Tracker {
@@ -48,9 +34,7 @@ impl Tracker {
     /// Gives the pixels of an event, as an array of NumPy's.
     fn event<'py>(&self, py: Python<'py>, index: usize) -> PyResult<Object<'py>> {
         let pixels = py.detach(|| self.0.pixels_of_event(index)).map_err(exception)?;
-        let host = vicugna::serial_sync::Platform::device(0).map_err(to_exception)?;
-        let (call, []) = Call::start(py, &host, [])?;
-        column(&call, &pixels)
+        column(&on_host(py)?, &pixels)
     }
 
     /// Gives the columns of the tracks, and those of the vertices.
@@ -74,41 +58,11 @@ impl Tracker {
         call: &Call<B>,
         pixels: &Argument,
         offsets: &Argument,
-    ) -> PyResult<Found> {
+    ) -> PyResult<Found<7>> {
         let pixels = call.read_rows(pixels)?;
         let offsets = offsets.given().map(|given| call.read_rows(given)).transpose()?;
-        let go_on = || Python::attach(|py| py.check_signals()).map_err(Stop);
         let work = |queue: &Queue<B>| self.0.reconstruct(queue, pixels, offsets.as_deref(), go_on);
         call.try_run(work)?.map_err(|stop| stop.0)
     }
 }
 
-fn column<'py, T: Item, B: Backend>(call: &Call<'py, B>, values: &[T]) -> PyResult<Object<'py>> {
-    rows(call, call.queue().upload(values).map_err(to_exception)?)
-}
-
-fn track_columns<'py, B: Backend>(
-    call: &Call<'py, B>,
-    found: &Found,
-) -> PyResult<Vec<Object<'py>>> {
-    let mut columns = vec![column(call, &found.track_offsets)?];
-    for numbers in &found.tracks {
-        columns.push(column(call, numbers)?);
-    }
-    columns.push(column(call, &found.track_vertex)?);
-    columns.push(column(call, &found.hit_offsets)?);
-    columns.push(column(call, &found.hit_pixel)?);
-    Ok(columns)
-}
-
-fn vertex_columns<'py, B: Backend>(
-    call: &Call<'py, B>,
-    found: &Found,
-) -> PyResult<Vec<Object<'py>>> {
-    let mut columns = vec![column(call, &found.vertex_offsets)?];
-    for numbers in &found.vertices {
-        columns.push(column(call, numbers)?);
-    }
-    columns.push(column(call, &found.vertex_tracks)?);
-    Ok(columns)
-}

@@ -72,6 +72,8 @@ pub struct Material {
     pub pipe_radius: f32,
     /// Its thickness.
     pub pipe_thickness: f32,
+    /// The energy that a track loses in all these, as a part of the mean loss in as much silicon.
+    pub loss: f32,
     /// The mass that all particles are taken to have.
     pub mass: f32,
 }
@@ -123,18 +125,19 @@ impl Default for Cuts {
         Self {
             rounds: vec![
                 Round { min_hits: 4, min_pt: 0.45, straightness: 0.003, skipped_layers: 0 },
-                Round { min_hits: 3, min_pt: 0.45, straightness: 0.005, skipped_layers: 1 },
+                Round { min_hits: 3, min_pt: 0.45, straightness: 0.005, skipped_layers: 0 },
             ],
             seeding: Seeding { max_radius: 200.0, z0: 200.0, d0: 1.5, chi2: 8.0 },
             material: Material {
                 support: 9.0,
                 pipe_radius: 19.0,
                 pipe_thickness: 0.2,
+                loss: 0.4,
                 mass: 0.139_570,
             },
             search: Search {
-                branches: 3,
-                score_gap: 8.0,
+                branches: 2,
+                score_gap: 6.0,
                 chi2: 25.0,
                 outlier_chi2: 60.0,
                 holes: 2,
@@ -194,6 +197,7 @@ impl Cuts {
             ("material.support", material.support),
             ("material.pipe_radius", material.pipe_radius),
             ("material.pipe_thickness", material.pipe_thickness),
+            ("material.loss", material.loss),
             ("material.mass", material.mass),
             ("search.chi2", search.chi2),
             ("search.outlier_chi2", search.outlier_chi2),

@@ -63,8 +63,8 @@ pub struct Reconstruction {
 }
 
 /// What all events share, on a device.
-struct Tables<B: Backend> {
-    sensors: Buffer<Sensor, B>,
+pub(crate) struct Tables<B: Backend> {
+    pub sensors: Buffer<Sensor, B>,
     layers: Buffer<Layer, B>,
     cells: Buffer<u32, B>,
     members: Buffer<u32, B>,
@@ -87,9 +87,7 @@ impl Finder {
     /// Checks that the cuts and the field suit the detector.
     pub fn new(detector: Detector, magnet: Magnet, cuts: Cuts) -> Result<Arc<Self>, CutsError> {
         cuts.check()?;
-        let tesla = magnet.at([0.0; 3]).map_or(0.0, |field| field[2]);
-        let rule = "at the origin it must be known, and be from 0.1 to 100 T along the beam";
-        require((0.1..=100.0).contains(&tesla.abs()), "field", tesla, rule)?;
+        let tesla = magnet.central()?;
 
         let radius = cuts.seeding.max_radius;
         let (inner, aliases) = InnerLayers::of(&detector, radius, tesla * CURVATURE as f32);
@@ -114,7 +112,7 @@ impl Finder {
         &self.detector
     }
 
-    fn tables<B: Backend>(&self, queue: &Queue<B>) -> Result<Arc<Tables<B>>, Error> {
+    pub(crate) fn tables<B: Backend>(&self, queue: &Queue<B>) -> Result<Arc<Tables<B>>, Error> {
         self.detector.on(queue, |detector, queue| {
             Ok(Tables {
                 sensors: queue.upload(&detector.sensors)?,

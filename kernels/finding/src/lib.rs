@@ -5,6 +5,7 @@
 #![forbid(unsafe_code)]
 
 pub mod app;
+pub mod arrays;
 pub mod cuts;
 pub mod detector;
 pub mod events;

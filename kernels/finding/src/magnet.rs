@@ -3,6 +3,9 @@
 use std::path::Path;
 
 use vicugna::prelude::*;
+use vicugna_matrix::add_scaled;
+use vicugna_pixel::cuts::CutsError;
+use vicugna_pixel::cuts::check::require;
 use vicugna_table::Reader;
 use vicugna_tracking::{
     Axis, CartesianMap, Field, FieldMap, Grid, Interpolated, MapError, Sample, Trial, Trilinear,
@@ -15,16 +18,22 @@ pub enum Magnet {
     /// So many tesla along z, everywhere.
     Uniform(f32),
     /// A map in r and z.
-    Symmetric(FieldMap<f32>),
+    Symmetric {
+        /// The map.
+        map: FieldMap<f32>,
+        /// Where its own origin is.
+        centre: [f32; 3],
+    },
     /// A map in x, y and z.
     Cartesian(CartesianMap<f32>),
 }
 
 impl Magnet {
-    /// That of the TrackML challenge, as a bare solenoid of 2 T.
+    /// That of the TrackML challenge, which has not published its map. This is a bare solenoid of 2 T that is off the
+    /// detector's centre, with the size and place that best fit the true momenta of event 21000.
     pub fn trackml() -> Self {
-        let length = std::env::var("LEN").map_or(5800.0, |it| it.parse().unwrap());
-        Self::Symmetric(FieldMap::solenoid(2.0, 1200.0, length, [1120.0, 3200.0]))
+        let map = FieldMap::solenoid(2.0, 1330.0, 5250.0, [1280.0, 3300.0]);
+        Self::Symmetric { map, centre: [-144.0; 3] }
     }
 
     /// Reads a map of either kind. One in x, y and z has the column `x_cm`.
@@ -32,7 +41,7 @@ impl Magnet {
         if path.is_file() && Reader::open(path, &["x_cm"]).is_ok() {
             CartesianMap::read(path).map(Self::Cartesian)
         } else {
-            FieldMap::read(path).map(Self::Symmetric)
+            Ok(Self::Symmetric { map: FieldMap::read(path)?, centre: [0.0; 3] })
         }
     }
 
@@ -40,7 +49,7 @@ impl Magnet {
     pub(crate) fn numbers(&self) -> &[f32] {
         match self {
             Self::Uniform(_) => &[],
-            Self::Symmetric(map) => map.cells(),
+            Self::Symmetric { map, .. } => map.cells(),
             Self::Cartesian(map) => &map.nodes,
         }
     }
@@ -48,11 +57,19 @@ impl Magnet {
     pub(crate) fn layout(&self) -> Layout {
         match self {
             Self::Uniform(tesla) => Layout { tesla: *tesla, ..Layout::default() },
-            Self::Symmetric(map) => Layout { grid: map.grid(), ..Layout::default() },
+            Self::Symmetric { map, centre } => Layout { grid: map.grid(), centre: *centre, ..Layout::default() },
             Self::Cartesian(map) => {
                 Layout { is_cartesian: true, axes: map.axes, ..Layout::default() }
             }
         }
+    }
+
+    /// Its part along the beam at the origin, if that suits the search for seeds.
+    pub(crate) fn central(&self) -> Result<f32, CutsError> {
+        let tesla = self.at([0.0; 3]).map_or(0.0, |field| field[2]);
+        let rule = "at the origin it must be known, and be from 0.1 to 100 T along the beam";
+        require((0.1..=100.0).contains(&tesla.abs()), "field", tesla, rule)?;
+        Ok(tesla)
     }
 
     /// The field at a point, if it is known there.
@@ -73,6 +90,7 @@ pub struct Layout {
     tesla: f32,
     is_cartesian: bool,
     grid: Grid<f32>,
+    centre: [f32; 3],
     axes: [Axis<f32>; 3],
 }
 
@@ -89,22 +107,23 @@ impl<const UNIFORM: bool> Field<f32> for OnDevice<'_, UNIFORM> {
     const IS_UNIFORM: bool = UNIFORM;
 
     fn at(&self, position: [f32; 3]) -> Sample<f32> {
-        let Layout { tesla, is_cartesian, grid, axes } = self.layout;
+        let Layout { tesla, is_cartesian, grid, centre, axes } = self.layout;
         if UNIFORM {
             Uniform([0.0, 0.0, tesla]).at(position)
         } else if is_cartesian {
             Trilinear { axes, nodes: self.numbers }.at(position)
         } else {
-            Interpolated { grid, cells: self.numbers }.at(position)
+            Interpolated { grid, cells: self.numbers }.at(add_scaled(position, -1.0, centre))
         }
     }
 
     fn resolving_length(&self, trial: &Trial<f32>) -> f32 {
-        let Layout { is_cartesian, grid, axes, .. } = self.layout;
+        let Layout { is_cartesian, grid, centre, axes, .. } = self.layout;
         if is_cartesian {
             Trilinear { axes, nodes: self.numbers }.resolving_length(trial)
         } else {
-            Interpolated { grid, cells: self.numbers }.resolving_length(trial)
+            let position = add_scaled(trial.position, -1.0, centre);
+            Interpolated { grid, cells: self.numbers }.resolving_length(&Trial { position, ..*trial })
         }
     }
 }

@@ -8,6 +8,7 @@ pub mod app;
 pub mod arrays;
 mod capacity;
 mod chain;
+pub mod columns;
 pub mod cuts;
 pub mod detector;
 pub mod events;

@@ -1,4 +1,4 @@
-"""Track fits, propagation and pixel tracking on CPUs and GPUs.
+"""Track fits, propagation and track finding on CPUs and GPUs.
 
 Every function takes the arrays of NumPy, CuPy, PyTorch or JAX, or lists, with a row for each track
 or hit. It runs where they are, and returns arrays of the same library in the same place. Its
@@ -9,6 +9,7 @@ Lists of hits come as `offsets` and values: track `i` has the rows from `offsets
 """
 
 from ._devices import Device, devices
+from ._finding import Found, Measurements, TrackFinder, Tracks
 from ._fits import Fits, FitStatus, p2r, p2z
 from ._native import FieldMap
 from ._pixels import PixelTracker, PixelTracks, Reconstruction, Vertices
@@ -19,12 +20,16 @@ __all__ = [
     "FieldMap",
     "FitStatus",
     "Fits",
+    "Found",
+    "Measurements",
     "PixelTracker",
     "PixelTracks",
     "Propagated",
     "Reconstruction",
     "Smoothed",
     "Status",
+    "TrackFinder",
+    "Tracks",
     "Vertices",
     "devices",
     "kalman_fit",

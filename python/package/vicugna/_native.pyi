@@ -4,12 +4,27 @@ from typing import final
 
 from ._types import Array
 
-__all__ = ["FieldMap", "Tracker", "devices", "fit", "kalman_fit", "propagate"]
+__all__ = ["FieldMap", "Finder", "Tracker", "devices", "fit", "kalman_fit", "propagate"]
 
 @final
 class FieldMap:
     def __new__(cls, path: str | os.PathLike[str]) -> FieldMap: ...
     def __getnewargs__(self) -> tuple[os.PathLike[str]]: ...
+
+@final
+class Finder:
+    def __new__(
+        cls,
+        data: str | os.PathLike[str] | None,
+        field: float | str | os.PathLike[str] | None,
+        cuts: str,
+        pileup: float,
+        seed: int,
+    ) -> Finder: ...
+    def event(self, index: int) -> list[Array]: ...
+    def reconstruct(
+        self, arrays: Sequence[Array | None], backend: str | None
+    ) -> list[list[Array]]: ...
 
 @final
 class Tracker:

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use vicugna::pipeline::{Graph, Host, Route};
+use vicugna::prelude::*;
 use vicugna::{Backend, Device};
 use vicugna_pixel::events::files::MAX_ID;
 use vicugna_pixel::shell::{Chain, Display, Kept, Row, Rows};

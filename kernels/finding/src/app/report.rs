@@ -73,7 +73,7 @@ impl Validation {
                     "resolution  median errors {above}: pT {pt:.2}%, d0 {d0:.0} µm, z0 {z0:.0} µm"
                 ));
                 let pulls = PARAMETERS.iter().zip(totals.pulls).map(|(name, pull)| {
-                    format!("{name} {:.2} ({:+.2})", pull.width(), pull.mean())
+                    format!("{name} {:.2}", pull.width())
                 });
                 lines.push(format!("pull widths {}", pulls.collect::<Vec<_>>().join(", ")));
             }

@@ -101,7 +101,7 @@ pub struct Passage {
 pub struct Encounter {
     /// The sensor's index.
     pub sensor: u32,
-    /// The path from the middle of its layer.
+    /// The path from the middle of its layer, or from where the line starts.
     pub path: f32,
     /// The local coordinates.
     pub local: [f32; 2],
@@ -130,9 +130,13 @@ impl Navigator<'_> {
 
     fn passage_at(&self, helix: &Helix, index: usize, path: f32) -> Option<Passage> {
         let layer = &self.layers[index];
-        let there = helix.after(path);
         let slope = helix.velocity[2].abs();
         let drift = layer.depth * if layer.is_disk { slope.recip() } else { slope };
+        // A barrel's test needs only z, which is much less work than the whole helix.
+        if !layer.is_disk && !layer.spans(helix.position[2] + path * helix.velocity[2], EDGE + drift) {
+            return None;
+        }
+        let there = helix.after(path);
         let is_inside = layer.spans(layer.coordinates(there.position)[1], EDGE + drift);
         is_inside.then_some(Passage { layer: index as u32, path, helix: there })
     }
@@ -142,10 +146,10 @@ impl Navigator<'_> {
     pub fn next_layer(&self, helix: &Helix, left: u32, beyond: f32, sense: f32) -> Option<Passage> {
         let [x, y, z] = helix.position;
         let radius = dot([x, y], [x, y]).sqrt();
-        let groups = [
-            (0, self.barrels, radius, sense),
-            (self.barrels, self.layers.len(), z, sense * helix.velocity[2]),
-        ];
+        let barrels = (0, self.barrels, radius, sense);
+        let disks = (self.barrels, self.layers.len(), z, sense * helix.velocity[2]);
+        // The next layer is mostly of the same kind, and then cuts the search among the others short.
+        let groups = if (left as usize) < self.barrels { [barrels, disks] } else { [disks, barrels] };
         let mut nearest: Option<Passage> = None;
         let mut limit = f32::INFINITY;
         for (first, end, place, way) in groups {
@@ -171,6 +175,16 @@ impl Navigator<'_> {
             }
         }
         nearest
+    }
+
+    /// Where a straight line crosses the plane of a sensor. The path is in units of `velocity`.
+    pub fn encounter(&self, index: u32, position: [f32; 3], velocity: [f32; 3]) -> Encounter {
+        let sensor = &self.sensors[index as usize];
+        let plane = sensor.plane();
+        let normal = plane.normal();
+        let path = dot(normal, add_scaled(plane.origin, -1.0, position)) / dot(normal, velocity);
+        let local = plane.local(add_scaled(position, path, velocity));
+        Encounter { sensor: index, path, local, inside_by: sensor.inside_by(local) }
     }
 
     /// Visits each sensor of a layer that a track crosses, or misses by less than `margin`. They come in no order of path.
@@ -205,16 +219,9 @@ impl Navigator<'_> {
                 for member in
                     self.cells[first_cell + first as usize]..self.cells[first_cell + end as usize]
                 {
-                    let index = self.members[member as usize];
-                    let sensor = &self.sensors[index as usize];
-                    let plane = sensor.plane();
-                    let normal = plane.normal();
-                    let path = dot(normal, add_scaled(plane.origin, -1.0, position))
-                        / dot(normal, velocity);
-                    let local = plane.local(add_scaled(position, path, velocity));
-                    let inside_by = sensor.inside_by(local);
-                    if inside_by > -margin {
-                        visit(Encounter { sensor: index, path, local, inside_by });
+                    let encounter = self.encounter(self.members[member as usize], position, velocity);
+                    if encounter.inside_by > -margin {
+                        visit(encounter);
                     }
                 }
             }

@@ -23,8 +23,6 @@ const OF_TRACKML: [&str; 7] = ["hit_id", "volume_id", "layer_id", "module_id", "
 const OF_PARTICLES: [&str; 9] =
     ["particle_id", "vx", "vy", "vz", "px", "py", "pz", "q", "particle_type"];
 const ELECTRON: u64 = 11;
-/// A hit may lie this far off its sensor, in mm, beside five times its error.
-const ASTRAY: f32 = 10.0;
 
 /// Why files give no events.
 #[derive(Debug, thiserror::Error)]
@@ -61,7 +59,7 @@ fn variance(row: &Row, column: usize) -> Result<f32, vicugna_table::Error> {
     }
     match row.f64(column)? {
         0.0 => Ok(Measurement::UNMEASURED),
-        value @ 1e-12.. => Ok(value.min(Measurement::UNMEASURED.into()) as f32),
+        value if value as f32 >= Measurement::LEAST_VARIANCE => Ok(value.min(Measurement::UNMEASURED.into()) as f32),
         _ => Err(row.error(
             column,
             "a variance must be at least 1e-12, or be 0 or empty if the coordinate is not measured",
@@ -168,12 +166,7 @@ impl Folder {
         if measurement.dimensions() == 0 {
             return Err(row.error(4, "neither coordinate has a variance"));
         }
-        let measured = measurement
-            .variances
-            .into_iter()
-            .filter(|variance| *variance < Measurement::UNMEASURED);
-        let allowed = ASTRAY + 5.0 * measured.fold(0.0, f32::max).sqrt();
-        if !(height.abs() < ASTRAY && own.inside_by(measurement.local) > -allowed) {
+        if height.abs() >= Measurement::ASTRAY || !measurement.is_on(own) {
             let column = if self.format == Format::Acts { 2 } else { 4 };
             return Err(row.error(column, "the hit is not on its sensor; check its units, and that detectors.csv is this event's"));
         }

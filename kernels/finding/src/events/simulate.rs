@@ -123,7 +123,7 @@ impl Simulation {
             track.direction = add_scaled(track.direction, angle * normal(random), side);
         }
         track.direction = normalised(track.direction);
-        track.qop = after_energy_loss(path, self.material.mass, track.qop);
+        track.qop = after_energy_loss(self.material.loss * path, self.material.mass, track.qop);
     }
 
     fn hits_of(&self, particle: &Particle, random: &mut impl Rng) -> Vec<Measurement> {

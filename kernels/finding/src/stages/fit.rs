@@ -195,12 +195,12 @@ fn fit<const UNIFORM: bool>(
     scene: &Scene<UNIFORM>,
     outlier_chi2: f32,
     candidate: &mut Candidate,
-    visits: &mut [Visit; MAX_SITES],
 ) -> Option<()> {
+    let mut visits = [Visit::default(); MAX_SITES];
     let mut outliers = 0;
     loop {
-        filter(scene, candidate, visits)?;
-        let Smoothed { first, worst, worst_chi2 } = smooth(scene, candidate.sites.get(), visits);
+        filter(scene, candidate, &mut visits)?;
+        let Smoothed { first, worst, worst_chi2 } = smooth(scene, candidate.sites.get(), &visits);
         candidate.start = first;
         candidate.sensor = scene.sensor_of(candidate.sites.all[0]);
         candidate.qop = first.state().qop;
@@ -222,11 +222,10 @@ pub fn fit_candidates<A: Acc, const UNIFORM: bool>(
     outlier_chi2: f32,
     mut candidates: ViewMut<Candidate>,
 ) {
-    let mut visits = [Visit::default(); MAX_SITES];
     for i in acc.elements(candidates.len()) {
         let candidate = &mut candidates[i];
         if candidate.stage == Stage::Followed {
-            let is_fitted = fit(&scene, outlier_chi2, candidate, &mut visits).is_some();
+            let is_fitted = fit(&scene, outlier_chi2, candidate).is_some();
             candidate.stage = if is_fitted { Stage::Fitted } else { Stage::Dropped };
         }
     }

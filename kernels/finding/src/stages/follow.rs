@@ -18,6 +18,8 @@ const MOST_SENSORS: usize = 8;
 /// Sensors are tried within so many standard deviations of a branch's way, and within so many mm more.
 const SIGMAS: f32 = 4.0;
 const SLACK: f32 = 0.5;
+/// The most that a track's way between two sensors of a layer is taken to be off a straight line, for each mm.
+const OVERLAP_ANGLE: f32 = 0.05;
 /// In a field that is not uniform, the part of its bending by which a helix may be off.
 const HELIX_ERROR: f32 = 0.25;
 
@@ -269,12 +271,23 @@ impl<const UNIFORM: bool> Follower<'_, UNIFORM> {
         self.scene.starts[sensor as usize]..self.scene.starts[sensor as usize + 1]
     }
 
+    /// Whether a straight line leads from a branch's hit to near a measurement on another sensor of its layer.
+    fn may_have_overlap(&self, branch: &Branch, sensor: u32) -> bool {
+        let estimate = &branch.estimate;
+        let track = estimate.state().free(&self.scene.sensor(branch.sensor).plane());
+        let encounter = self.scene.navigator.encounter(sensor, track.position, track.direction);
+        let of_place = estimate.variance(0).max(estimate.variance(1));
+        let margin = SIGMAS * of_place.sqrt() + OVERLAP_ANGLE * encounter.path.abs();
+        encounter.inside_by > -margin && self.has_measurement_near(&encounter, margin)
+    }
+
     /// Gives a branch the best measurement on each stop from `first` on, where that raises its score.
     fn take_overlaps(&self, branch: &mut Branch, stops: &Stops, first: usize) {
         for k in first..stops.len {
             let before = branch.estimate;
             let sensor_before = branch.sensor;
-            if branch.sites.is_full() || !self.advance(branch, stops.all[k].sensor) {
+            let sensor = stops.all[k].sensor;
+            if branch.sites.is_full() || !self.may_have_overlap(branch, sensor) || !self.advance(branch, sensor) {
                 continue;
             }
             let mut best = Pickup { measurement: 0, estimate: before, chi2: 0.0, gain: 0.0 };
@@ -310,7 +323,12 @@ impl<const UNIFORM: bool> Follower<'_, UNIFORM> {
         let mut has_arrived = false;
         let mut is_inside = false;
         let mut has_outlier = false;
+        let mut has_hit = false;
         for k in 0..stops.len {
+            // To pass a hit on a sensor that it surely crosses, and take one on the next, would only lose that hit.
+            if has_hit && is_inside {
+                break;
+            }
             if !self.advance(branch, stops.all[k].sensor) {
                 continue;
             }
@@ -321,6 +339,7 @@ impl<const UNIFORM: bool> Follower<'_, UNIFORM> {
                     has_outlier = true;
                     continue;
                 }
+                has_hit = true;
                 let mut taken = *branch;
                 taken.estimate = pickup.estimate;
                 taken.score += pickup.gain - if is_inside { cuts.hole_penalty } else { 0.0 };
@@ -351,14 +370,18 @@ impl<const UNIFORM: bool> Follower<'_, UNIFORM> {
         }
     }
 
-    /// Leaves the best branch from a candidate's start in `beam`.
-    fn follow(&self, candidate: &Candidate, beam: &mut Beam) {
+    /// The best branch from a candidate's start.
+    fn follow(&self, candidate: &Candidate) -> Branch {
         let first =
             Branch { estimate: candidate.start, sensor: candidate.sensor, ..Branch::default() };
-        beam.best = Branch { score: f32::NEG_INFINITY, ..first };
-        beam.branches[beam.side][0] = first;
-        beam.len = 1;
-        beam.top = 0.0;
+        let mut beam = Beam {
+            branches: [[Branch::default(); MAX_BRANCHES]; 2],
+            side: 0,
+            len: 1,
+            top: 0.0,
+            best: Branch { score: f32::NEG_INFINITY, ..first },
+        };
+        beam.branches[0][0] = first;
         while beam.len > 0 {
             let side = beam.side;
             let len = beam.len;
@@ -380,9 +403,10 @@ impl<const UNIFORM: bool> Follower<'_, UNIFORM> {
                 if self.sense > 0.0 {
                     beam.end(&branch, self.cuts.end_penalty);
                 }
-                self.cross(&mut branch, &stops, beam);
+                self.cross(&mut branch, &stops, &mut beam);
             }
         }
+        beam.best
     }
 }
 
@@ -407,20 +431,12 @@ pub fn follow_candidates<A: Acc, const UNIFORM: bool>(
     mut candidates: ViewMut<Candidate>,
 ) {
     let follower = Follower { scene, cuts, sense: if way == Way::Outward { 1.0 } else { -1.0 } };
-    let mut beam = Beam {
-        branches: [[Branch::default(); MAX_BRANCHES]; 2],
-        side: 0,
-        len: 0,
-        top: 0.0,
-        best: Branch::default(),
-    };
     for i in acc.elements(candidates.len()) {
         let candidate = &mut candidates[i];
         if candidate.stage == Stage::Dropped {
             continue;
         }
-        follower.follow(candidate, &mut beam);
-        let best = &beam.best;
+        let best = follower.follow(candidate);
         candidate.score += best.score;
         if way == Way::Outward {
             candidate.sites = best.sites;

@@ -24,6 +24,10 @@ pub struct Measurement {
 impl Measurement {
     /// The variance of a coordinate that is not measured.
     pub const UNMEASURED: f32 = 1e12;
+    /// No variance is smaller.
+    pub const LEAST_VARIANCE: f32 = 1e-12;
+    /// One may lie this far off its sensor, in mm, beside five times its error.
+    pub const ASTRAY: f32 = 10.0;
 
     /// The number of coordinates that it measures.
     pub fn dimensions(&self) -> u32 {
@@ -32,7 +36,7 @@ impl Measurement {
     }
 
     /// The same, with the middle of its sensor in place of a coordinate that is not measured.
-    fn completed(&self, sensor: &Sensor) -> Self {
+    pub(crate) fn completed(&self, sensor: &Sensor) -> Self {
         let mut whole = *self;
         for i in 0..2 {
             if self.variances[i] >= Self::UNMEASURED {
@@ -41,6 +45,16 @@ impl Measurement {
             }
         }
         whole
+    }
+
+    /// Whether what it measures lies on its sensor, or near enough.
+    pub fn is_on(&self, sensor: &Sensor) -> bool {
+        let mut variance = 0.0f32;
+        for own in self.variances {
+            variance = if own < Self::UNMEASURED { variance.max(own) } else { variance };
+        }
+        let local = self.completed(sensor).local;
+        (local[0] + local[1]).is_finite() && sensor.inside_by(local) > -(Self::ASTRAY + 5.0 * variance.sqrt())
     }
 
     /// Its point in space. That of a strip is the strip's middle.

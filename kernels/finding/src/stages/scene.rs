@@ -79,7 +79,7 @@ impl<const UNIFORM: bool> Scene<'_, UNIFORM> {
         let mut start = estimate.state();
         let path = from.thickness / start.cosine().abs();
         let kinks = start.kinks(scattering_variance(path.abs() / SILICON as f32, mass, from.qop));
-        start.qop += after_energy_loss(path, mass, from.qop) - from.qop;
+        start.qop += after_energy_loss(self.material.loss * path, mass, from.qop) - from.qop;
 
         let stepper =
             Stepper { tolerance: TOLERANCE, max_step: 1000.0, mass, max_steps: MOST_STEPS };
