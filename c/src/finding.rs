@@ -66,20 +66,35 @@ pub struct Tracks {
 impl From<Found> for Tracks {
     fn from(found: Found) -> Self {
         let columns = &found.columns;
-        let [q, pt, eta, phi, d0, z0, chi2, errors @ ..] = columns.tracks.each_ref().map(Vec::as_ptr);
+        let [q, pt, eta, phi, d0, z0, chi2, errors @ ..] =
+            columns.tracks.each_ref().map(Vec::as_ptr);
         let [sigma_d0, sigma_z0, sigma_phi, sigma_theta, sigma_qop] = errors;
         let [vertex_z, vertex_sigma_z, vertex_chi2, vertex_sum_pt2] =
             columns.vertices.each_ref().map(Vec::as_ptr);
         Self {
             tracks: found.ndf.len(),
-            q, pt, eta, phi, d0, z0, chi2, sigma_d0, sigma_z0, sigma_phi, sigma_theta, sigma_qop,
+            q,
+            pt,
+            eta,
+            phi,
+            d0,
+            z0,
+            chi2,
+            sigma_d0,
+            sigma_z0,
+            sigma_phi,
+            sigma_theta,
+            sigma_qop,
             ndf: found.ndf.as_ptr(),
             holes: found.holes.as_ptr(),
             vertex: columns.track_vertex.as_ptr(),
             hit_offsets: columns.hit_offsets.as_ptr(),
             hit_row: columns.hit_rows.as_ptr(),
             vertices: columns.vertex_tracks.len(),
-            vertex_z, vertex_sigma_z, vertex_chi2, vertex_sum_pt2,
+            vertex_z,
+            vertex_sigma_z,
+            vertex_chi2,
+            vertex_sum_pt2,
             vertex_tracks: columns.vertex_tracks.as_ptr(),
             storage: Storage::of(found),
         }

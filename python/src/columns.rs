@@ -37,7 +37,10 @@ pub fn on_host(py: Python<'_>) -> PyResult<Call<'_, serial_sync::Backend>> {
 }
 
 /// Values as an array where the call's arguments are.
-pub fn column<'py, T: Item, B: Backend>(call: &Call<'py, B>, values: &[T]) -> PyResult<Object<'py>> {
+pub fn column<'py, T: Item, B: Backend>(
+    call: &Call<'py, B>,
+    values: &[T],
+) -> PyResult<Object<'py>> {
     rows(call, call.queue().upload(values).map_err(to_exception)?)
 }
 

@@ -46,7 +46,11 @@ impl Finder {
     fn event<'py>(&self, py: Python<'py>, index: usize) -> PyResult<[Object<'py>; 3]> {
         let event = py.detach(|| self.0.event(index)).map_err(exception)?;
         let call = on_host(py)?;
-        Ok([column(&call, &event.sensor)?, column(&call, &event.local)?, column(&call, &event.variance)?])
+        Ok([
+            column(&call, &event.sensor)?,
+            column(&call, &event.local)?,
+            column(&call, &event.variance)?,
+        ])
     }
 
     /// Gives the columns of the tracks, and those of the vertices.
@@ -76,7 +80,9 @@ impl Finder {
             variance: &*call.read_rows(&variance)?,
             offsets: offsets.as_deref(),
         };
-        let found = call.try_run(|queue| self.0.reconstruct(queue, input, go_on))?.map_err(|stop| stop.0)?;
+        let found = call
+            .try_run(|queue| self.0.reconstruct(queue, input, go_on))?
+            .map_err(|stop| stop.0)?;
         let mut tracks = track_columns(call, &found.columns)?;
         tracks.extend([column(call, &found.ndf)?, column(call, &found.holes)?]);
         Ok([tracks, vertex_columns(call, &found.columns)?])

@@ -65,4 +65,3 @@ impl Tracker {
         call.try_run(work)?.map_err(|stop| stop.0)
     }
 }
-

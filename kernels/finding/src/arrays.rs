@@ -176,7 +176,8 @@ impl TrackFinder {
         check_rows(sensor.len(), "row of `sensor`", &others)?;
         let tables = self.finder.tables(queue)?;
         let mut measurements = Buffer::zeroed_on(queue, sensor.len())?;
-        let task = check_measurements::task(&tables.sensors, sensor, local, variance, &mut measurements);
+        let task =
+            check_measurements::task(&tables.sensors, sensor, local, variance, &mut measurements);
         queue.enqueue(WorkDiv::covering(sensor.len()), task)?;
         Ok(measurements)
     }

@@ -57,7 +57,9 @@ impl Magnet {
     pub(crate) fn layout(&self) -> Layout {
         match self {
             Self::Uniform(tesla) => Layout { tesla: *tesla, ..Layout::default() },
-            Self::Symmetric { map, centre } => Layout { grid: map.grid(), centre: *centre, ..Layout::default() },
+            Self::Symmetric { map, centre } => {
+                Layout { grid: map.grid(), centre: *centre, ..Layout::default() }
+            }
             Self::Cartesian(map) => {
                 Layout { is_cartesian: true, axes: map.axes, ..Layout::default() }
             }
@@ -123,7 +125,8 @@ impl<const UNIFORM: bool> Field<f32> for OnDevice<'_, UNIFORM> {
             Trilinear { axes, nodes: self.numbers }.resolving_length(trial)
         } else {
             let position = add_scaled(trial.position, -1.0, centre);
-            Interpolated { grid, cells: self.numbers }.resolving_length(&Trial { position, ..*trial })
+            Interpolated { grid, cells: self.numbers }
+                .resolving_length(&Trial { position, ..*trial })
         }
     }
 }

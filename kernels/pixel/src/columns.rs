@@ -52,7 +52,13 @@ impl<const N: usize> Default for Found<N> {
 
 impl<const N: usize> Found<N> {
     /// Appends a track of the event that starts at `first_row`. Its `hits` are counted from there.
-    pub fn push_track(&mut self, numbers: [f32; N], vertex: Option<usize>, first_row: usize, hits: &[u32]) {
+    pub fn push_track(
+        &mut self,
+        numbers: [f32; N],
+        vertex: Option<usize>,
+        first_row: usize,
+        hits: &[u32],
+    ) {
         self.tracks.iter_mut().zip(numbers).for_each(|(column, number)| column.push(number));
         self.track_vertex.push(vertex.map_or(-1, |vertex| vertex as i32));
         self.hit_rows.extend(hits.iter().map(|hit| first_row as i64 + i64::from(*hit)));

@@ -72,9 +72,10 @@ impl Validation {
                 lines.push(format!(
                     "resolution  median errors {above}: pT {pt:.2}%, d0 {d0:.0} µm, z0 {z0:.0} µm"
                 ));
-                let pulls = PARAMETERS.iter().zip(totals.pulls).map(|(name, pull)| {
-                    format!("{name} {:.2}", pull.width())
-                });
+                let pulls = PARAMETERS
+                    .iter()
+                    .zip(totals.pulls)
+                    .map(|(name, pull)| format!("{name} {:.2}", pull.width()));
                 lines.push(format!("pull widths {}", pulls.collect::<Vec<_>>().join(", ")));
             }
         }

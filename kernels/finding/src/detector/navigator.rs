@@ -133,7 +133,9 @@ impl Navigator<'_> {
         let slope = helix.velocity[2].abs();
         let drift = layer.depth * if layer.is_disk { slope.recip() } else { slope };
         // A barrel's test needs only z, which is much less work than the whole helix.
-        if !layer.is_disk && !layer.spans(helix.position[2] + path * helix.velocity[2], EDGE + drift) {
+        if !layer.is_disk
+            && !layer.spans(helix.position[2] + path * helix.velocity[2], EDGE + drift)
+        {
             return None;
         }
         let there = helix.after(path);
@@ -149,7 +151,8 @@ impl Navigator<'_> {
         let barrels = (0, self.barrels, radius, sense);
         let disks = (self.barrels, self.layers.len(), z, sense * helix.velocity[2]);
         // The next layer is mostly of the same kind, and then cuts the search among the others short.
-        let groups = if (left as usize) < self.barrels { [barrels, disks] } else { [disks, barrels] };
+        let groups =
+            if (left as usize) < self.barrels { [barrels, disks] } else { [disks, barrels] };
         let mut nearest: Option<Passage> = None;
         let mut limit = f32::INFINITY;
         for (first, end, place, way) in groups {
@@ -219,7 +222,8 @@ impl Navigator<'_> {
                 for member in
                     self.cells[first_cell + first as usize]..self.cells[first_cell + end as usize]
                 {
-                    let encounter = self.encounter(self.members[member as usize], position, velocity);
+                    let encounter =
+                        self.encounter(self.members[member as usize], position, velocity);
                     if encounter.inside_by > -margin {
                         visit(encounter);
                     }

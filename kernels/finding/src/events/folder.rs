@@ -59,7 +59,9 @@ fn variance(row: &Row, column: usize) -> Result<f32, vicugna_table::Error> {
     }
     match row.f64(column)? {
         0.0 => Ok(Measurement::UNMEASURED),
-        value if value as f32 >= Measurement::LEAST_VARIANCE => Ok(value.min(Measurement::UNMEASURED.into()) as f32),
+        value if value as f32 >= Measurement::LEAST_VARIANCE => {
+            Ok(value.min(Measurement::UNMEASURED.into()) as f32)
+        }
         _ => Err(row.error(
             column,
             "a variance must be at least 1e-12, or be 0 or empty if the coordinate is not measured",

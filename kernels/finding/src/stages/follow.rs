@@ -287,7 +287,10 @@ impl<const UNIFORM: bool> Follower<'_, UNIFORM> {
             let before = branch.estimate;
             let sensor_before = branch.sensor;
             let sensor = stops.all[k].sensor;
-            if branch.sites.is_full() || !self.may_have_overlap(branch, sensor) || !self.advance(branch, sensor) {
+            if branch.sites.is_full()
+                || !self.may_have_overlap(branch, sensor)
+                || !self.advance(branch, sensor)
+            {
                 continue;
             }
             let mut best = Pickup { measurement: 0, estimate: before, chi2: 0.0, gain: 0.0 };

@@ -54,7 +54,8 @@ impl Measurement {
             variance = if own < Self::UNMEASURED { variance.max(own) } else { variance };
         }
         let local = self.completed(sensor).local;
-        (local[0] + local[1]).is_finite() && sensor.inside_by(local) > -(Self::ASTRAY + 5.0 * variance.sqrt())
+        (local[0] + local[1]).is_finite()
+            && sensor.inside_by(local) > -(Self::ASTRAY + 5.0 * variance.sqrt())
     }
 
     /// Its point in space. That of a strip is the strip's middle.

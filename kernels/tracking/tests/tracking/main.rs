@@ -7,6 +7,7 @@ mod fitter;
 mod helix;
 mod in_kernel;
 mod jacobians;
+mod maps;
 mod own_filter;
 mod rkn;
 mod statuses;
@@ -23,6 +24,7 @@ fn main() {
         stepper::tests(),
         features::tests(),
         jacobians::tests(),
+        maps::tests(),
         own_filter::tests(),
         turned::tests(),
         strips::tests(),
