@@ -215,7 +215,7 @@ impl Finder {
         step.wait().await?;
         let of_track = of_track.read()?.iter().map(|vertex| (*vertex as usize).checked_sub(1));
         let mut tracks: Vec<_> = tracks.read()?.iter().copied().zip(of_track).collect();
-        tracks.sort_unstable_by(|(a, _), (b, _)| a.hits.cmp(&b.hits));
+        tracks.sort_unstable_by_key(|(track, _)| track.hits);
         let vertices: Vec<_> =
             vertices.read()?.iter().copied().take_while(|vertex| vertex.tracks > 0).collect();
         Ok(Reconstruction {

@@ -8,13 +8,12 @@ use std::f32::consts::TAU;
 use vicugna::prelude::*;
 use vicugna_tracking::{SILICON, scattering_variance};
 
+use super::branches::{Beam, Branch, Stops};
 use super::candidate::{Candidate, Estimate, Site, Sites, Stage};
 use super::scene::{Departure, Scene};
 use crate::cuts::{MAX_BRANCHES, Search};
 use crate::detector::{Encounter, Helix, Passage};
 
-/// The most sensors of one layer that a branch visits. Those that it is furthest outside are left out.
-const MOST_SENSORS: usize = 8;
 /// Sensors are tried within so many standard deviations of a branch's way, and within so many mm more.
 const SIGMAS: f32 = 4.0;
 const SLACK: f32 = 0.5;
@@ -22,99 +21,6 @@ const SLACK: f32 = 0.5;
 const OVERLAP_ANGLE: f32 = 0.05;
 /// In a field that is not uniform, the part of its bending by which a helix may be off.
 const HELIX_ERROR: f32 = 0.25;
-
-#[device]
-#[derive(Clone, Copy, Default)]
-struct Branch {
-    /// On its last sensor, before it scatters there.
-    estimate: Estimate,
-    sensor: u32,
-    score: f32,
-    holes: u32,
-    sites: Sites,
-}
-
-/// The branches that are going through a layer, those that have come out, and the best that has ended.
-#[device]
-struct Beam {
-    branches: [[Branch; MAX_BRANCHES]; 2],
-    /// Which half has those that have come out.
-    side: usize,
-    len: usize,
-    /// The highest score among those.
-    top: f32,
-    best: Branch,
-}
-
-#[device]
-impl Beam {
-    /// Lets a branch go on, if it is among the best.
-    fn offer(&mut self, branch: &Branch, cuts: &Search) {
-        if branch.score < self.top - cuts.score_gap {
-            return;
-        }
-        self.top = self.top.max(branch.score);
-        let mut place = self.len;
-        if self.len < cuts.branches as usize {
-            self.len += 1;
-        } else {
-            place = 0;
-            for k in 1..self.len {
-                if self.branches[self.side][k].score < self.branches[self.side][place].score {
-                    place = k;
-                }
-            }
-            if self.branches[self.side][place].score >= branch.score {
-                return;
-            }
-        }
-        self.branches[self.side][place] = *branch;
-    }
-
-    /// Takes a branch for the result, if it is the best so far with this penalty.
-    fn end(&mut self, branch: &Branch, penalty: f32) {
-        if branch.score - penalty > self.best.score {
-            self.best = *branch;
-            self.best.score -= penalty;
-        }
-    }
-}
-
-/// The sensors of a layer that a branch visits, in the order of its way.
-#[device]
-#[derive(Clone, Copy, Default)]
-struct Stops {
-    all: [Encounter; MOST_SENSORS],
-    len: usize,
-}
-
-#[device]
-impl Stops {
-    fn insert(&mut self, encounter: Encounter, sense: f32) {
-        if self.len == MOST_SENSORS {
-            let mut worst = 0;
-            for k in 1..MOST_SENSORS {
-                if self.all[k].inside_by < self.all[worst].inside_by {
-                    worst = k;
-                }
-            }
-            if self.all[worst].inside_by >= encounter.inside_by {
-                return;
-            }
-            for k in worst + 1..MOST_SENSORS {
-                self.all[k - 1] = self.all[k];
-            }
-            self.len -= 1;
-        }
-        let mut place = self.len;
-        while place > 0 && sense * self.all[place - 1].path > sense * encounter.path {
-            self.all[place] = self.all[place - 1];
-            place -= 1;
-        }
-        self.all[place] = encounter;
-        self.len += 1;
-    }
-}
 
 /// What a measurement would do to a branch on its sensor.
 #[device]

@@ -1,6 +1,7 @@
 //! The stages, each with its kernels.
 
 pub mod ambiguity;
+mod branches;
 pub mod candidate;
 pub mod fit;
 pub mod follow;

@@ -1,8 +1,8 @@
 //! Seeds: the tracks that the pixel chain finds among the space points of the inner layers.
 
+use vicugna::Buffer;
 use vicugna::pipeline::{Cause, Step};
 use vicugna::prelude::*;
-use vicugna::{Buffer, Error, Queue};
 use vicugna_matrix::Symmetric;
 use vicugna_pixel::cuts::{Material, Pattern, Selection};
 use vicugna_pixel::seeding::{BINS, Hits, Ranked, Seeder, pushed};
@@ -195,8 +195,9 @@ pub struct Seeding<'a, B: Backend> {
 }
 
 impl<B: Backend> Seeding<'_, B> {
-    /// Enqueues the space points, and gives them with their number and the counts of their bins.
-    fn points(&self, queue: &Queue<B>) -> Result<(Buffer<Ranked, B>, [Buffer<u32, B>; 2]), Error> {
+    /// The space points, sorted for the automaton.
+    async fn points(&self, step: &Step<B>) -> Result<Hits<B>, Cause> {
+        let queue = step.queue();
         let Sorted { measurements, is_taken, .. } = self.event;
         let points = Arguments::<Points, _> {
             sensors: self.sensors,
@@ -211,7 +212,9 @@ impl<B: Backend> Seeding<'_, B> {
             WorkDiv::covering(measurements.len()),
             space_points::task(points, &mut counts, &mut len, &mut ranked),
         )?;
-        Ok((ranked, [len, counts]))
+        let len = queue.fetch(&len)?;
+        step.wait().await?;
+        Ok(Hits::sort(queue, &*ranked.slice(..len.read()?[0] as usize)?, counts)?)
     }
 
     /// A candidate for each seed of a round.
@@ -222,10 +225,7 @@ impl<B: Backend> Seeding<'_, B> {
         counts: &mut Counts,
     ) -> Result<Buffer<Candidate, B>, Cause> {
         let queue = step.queue();
-        let (ranked, [len, bins]) = self.points(queue)?;
-        let len = queue.fetch(&len)?;
-        step.wait().await?;
-        let hits = Hits::sort(queue, &*ranked.slice(..len.read()?[0] as usize)?, bins)?;
+        let hits = self.points(step).await?;
         let seeds = seeder.run(step, &hits).await?;
         let len = pushed(step, &seeds.tracks).await?;
         counts.doublets += seeds.doublets;

@@ -28,7 +28,7 @@ fn a_linear_field_is_exact() -> Result<()> {
     let sample = field.at(point);
     ensure!(sample.is_known && distance(sample.value, times(&gradient, point)) < 1e-12);
     ensure!((0..3).all(|i| distance(sample.gradient[i], gradient[i]) < 1e-12));
-    ensure!(!field.at([37.0, 51.0, 450.0]).is_known);
+    ensure!(!field.at([37.0f64, 51.0, 450.0]).is_known);
     Ok(())
 }
 
