@@ -38,6 +38,9 @@ typedef enum VicugnaDestination {
 // A map of a field that is symmetric around the z axis.
 typedef struct VicugnaFieldMap VicugnaFieldMap;
 
+// A whole detector with its field and its cuts. Any number of threads can use it at once.
+typedef struct VicugnaFinder VicugnaFinder;
+
 // A sequence of work on one device. Use one for each of your streams.
 typedef struct VicugnaQueue VicugnaQueue;
 
@@ -46,6 +49,53 @@ typedef struct VicugnaStorage VicugnaStorage;
 
 // A pixel detector with its cuts. Any number of threads can use it at once.
 typedef struct VicugnaTracker VicugnaTracker;
+
+// The hits of an event. Lengths are in mm.
+typedef struct VicugnaMeasurements {
+  size_t count;
+  // Each one's sensor, counted from 0 among the rows of `detectors.csv` that are sensors.
+  const int32_t *sensor;
+  // For each, its two coordinates on that sensor.
+  const float *local;
+  // For each, their two variances. That of a coordinate which is not measured is 0.
+  const float *variance;
+  // Only `vicugna_finder_event` sets it, and nothing reads it.
+  struct VicugnaStorage *storage;
+} VicugnaMeasurements;
+
+// The tracks and vertices of an event, in columns in host memory. Parameters are at the perigee, and lengths in mm.
+typedef struct VicugnaTracks {
+  size_t tracks;
+  const float *q;
+  const float *pt;
+  const float *eta;
+  const float *phi;
+  const float *d0;
+  const float *z0;
+  // In all, for `ndf` degrees of freedom.
+  const float *chi2;
+  const float *sigma_d0;
+  const float *sigma_z0;
+  const float *sigma_phi;
+  const float *sigma_theta;
+  const float *sigma_qop;
+  const int32_t *ndf;
+  const int32_t *holes;
+  // Each track's vertex, or -1.
+  const int32_t *vertex;
+  // Where each track's hits start, and where the last one's end.
+  const int64_t *hit_offsets;
+  // For each hit, from the inside out, the index of its measurement.
+  const int64_t *hit_row;
+  // Their number. The first has the largest sum of pT squared.
+  size_t vertices;
+  const float *vertex_z;
+  const float *vertex_sigma_z;
+  const float *vertex_chi2;
+  const float *vertex_sum_pt2;
+  const int32_t *vertex_tracks;
+  struct VicugnaStorage *storage;
+} VicugnaTracks;
 
 // The arguments of a fit, in cm, GeV, tesla and radians. Covariances are lower triangles, row by row.
 typedef struct VicugnaFitF32 {
@@ -270,6 +320,31 @@ extern "C" {
 
 // Why this thread's last failed call has failed. The text lasts until the next one does.
 const char *vicugna_error_message(void);
+
+// Makes a finder for the detector in a folder that `trackfind --data` reads, or for the simulated one if `data` is null.
+// The field is the map in the file `field_map`. If that is null it is `tesla` along z, and if that is 0 it is the one that `trackfind` takes.
+// `cuts` is null, or a JSON text with those that differ from the usual ones.
+enum VicugnaOutcome vicugna_finder_create(const char *data,
+                                          const char *field_map,
+                                          double tesla,
+                                          const char *cuts,
+                                          struct VicugnaFinder **finder);
+
+// Frees a finder. It may be null.
+void vicugna_finder_destroy(struct VicugnaFinder *finder);
+
+// Simulates or reads the event with this index, from 0, into host memory.
+enum VicugnaOutcome vicugna_finder_event(const struct VicugnaFinder *finder,
+                                         size_t index,
+                                         struct VicugnaMeasurements *event);
+
+// Finds the tracks and vertices of one event, after the work so far on `stream`, and waits for them.
+// The arrays of `event` are on the queue's device.
+enum VicugnaOutcome vicugna_finder_reconstruct(const struct VicugnaFinder *finder,
+                                               const struct VicugnaQueue *queue,
+                                               void *stream,
+                                               const struct VicugnaMeasurements *event,
+                                               struct VicugnaTracks *found);
 
 // Fits tracks through their hits, in the order of `stream`. The host does not wait for a GPU.
 enum VicugnaOutcome vicugna_fit_f32(const struct VicugnaQueue *queue,

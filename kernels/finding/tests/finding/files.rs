@@ -68,8 +68,8 @@ fn the_simulation_is_read_back() -> Result<()> {
     SERIAL.printed(folder.path(), "--data . --output out")?;
     let found = on_serial(Magnet::Uniform(2.0), Cuts::default())?;
     let ids = |hits: &[u32]| hits.iter().map(|hit| i64::from(*hit) + 1000).collect();
-    let expected: BTreeSet<Vec<i64>> =
-        found.tracks.iter().map(|(track, _)| ids(track.measurements())).collect();
+    let expected: BTreeSet<(i64, Vec<i64>)> =
+        found.tracks.iter().map(|(track, _)| (7, ids(track.measurements()))).collect();
     ensure!(tracks(&folder.path().join("out"))? == expected);
     Ok(())
 }

@@ -29,7 +29,10 @@ fn main() {
             tests.push(test(format!("{target}/acts"), move || program::agrees_on_acts(program)));
         }
     }
-    for compiler in Compiler::all() {
+    // These kernels take long to compile and use no warps, so one of AMD's GPUs serves for all.
+    let mut compilers = Compiler::all();
+    compilers.dedup_by_key(|compiler| std::mem::discriminant(compiler));
+    for compiler in compilers {
         tests.push(test(compiler.to_string(), move || finder::compiles(compiler)));
     }
     vicugna_testing::run(tests)

@@ -16,10 +16,12 @@ pub fn finds_every_sensor_that_a_line_crosses() -> Result<()> {
         let (sin, cos) = random.random_range(-3.2f32..3.2).sin_cos();
         let velocity = [cos, sin, random.random_range(-3.5f32..3.5).sinh()];
         let position = [cos, sin, random.random_range(-150.0..150.0)];
-        let all = (0..SMALL.detector().sensors().len() as u32)
-            .map(|sensor| navigator.encounter(sensor, position, velocity));
-        let expected: BTreeSet<_> =
-            all.filter(|it| it.path > 0.0 && it.inside_by > 0.01).map(|it| it.sensor).collect();
+        let crossed = |margin: f32| -> BTreeSet<u32> {
+            let sensors = 0..SMALL.detector().sensors().len() as u32;
+            let all = sensors.map(|sensor| navigator.encounter(sensor, position, velocity));
+            all.filter(|it| it.path > 0.0 && it.inside_by > -margin).map(|it| it.sensor).collect()
+        };
+        let expected = crossed(-0.01);
 
         let mut helix = Helix { position, velocity, curvature: 0.0 };
         let mut layer = u32::MAX;
@@ -30,8 +32,8 @@ pub fn finds_every_sensor_that_a_line_crosses() -> Result<()> {
             layer = passage.layer;
         }
         ensure!(
-            found.is_superset(&expected) && found.len() <= expected.len() + 1,
-            "{position:?}, {velocity:?}"
+            found.is_superset(&expected) && found.is_subset(&crossed(0.01)),
+            "from {position:?} along {velocity:?}: {found:?} are not {expected:?}"
         );
         crossings += expected.len();
     }

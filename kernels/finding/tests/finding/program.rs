@@ -12,15 +12,15 @@ use vicugna_testing::{Program, Skip, reference_data};
 
 pub const SERIAL: Program = Program::serial("trackfind");
 
-/// The hits of each track in a folder of results.
-pub fn tracks(folder: &Path) -> Result<BTreeSet<Vec<i64>>> {
+/// The event and the hits of each track in a folder of results.
+pub fn tracks(folder: &Path) -> Result<BTreeSet<(i64, Vec<i64>)>> {
     let columns = ["event_id", "track_id", "hit_id"];
     let mut reader = Reader::open(&folder.join("track-hits.csv"), &columns)?;
     let mut all = BTreeMap::<_, Vec<_>>::new();
     while let Some(row) = reader.next_row()? {
         all.entry([row.i64(0)?, row.i64(1)?]).or_default().push(row.i64(2)?);
     }
-    Ok(all.into_values().collect())
+    Ok(all.into_iter().map(|([event, _], hits)| (event, hits)).collect())
 }
 
 fn ensure_within(report: &Value, key: &str, range: RangeInclusive<f64>) -> Result<()> {
