@@ -12,7 +12,7 @@ fn main() {
     let compiles = |(name, source, own): (&str, &str, [&str; 2])| {
         let macros = own.into_iter().chain(["THREADS 128", "MIN_BLOCKS 1"]);
         let source = macros.map(|line| format!("#define {line}\n")).collect::<String>() + source;
-        test(format!("nvrtc/{name}"), move || Compiler::Nvrtc.accepts_source("native", &source))
+        test(format!("nvrtc/{name}"), move || Compiler::Nvrtc(90).accepts_source("native", &source))
     };
     vicugna_testing::run(forms.map(compiles).into())
 }

@@ -44,7 +44,7 @@ fn main() -> Result<()> {
         }));
     }
     for kernel in batch::KERNELS {
-        let body = || Compiler::Nvrtc.accepts(&(kernel.trace)()?);
+        let body = || Compiler::Nvrtc(90).accepts(&(kernel.trace)()?);
         tests.push(test(format!("nvrtc/{}", name(kernel)), body));
     }
     vicugna_testing::run(tests)

@@ -59,6 +59,9 @@ enum Message<R> {
 /// status of 1, so that no rank waits for ever.
 pub struct Ranks {
     world: SimpleCommunicator,
+    /// This rank's place among those on its node.
+    index_on_node: usize,
+    count_on_node: usize,
     /// `None` once it has left.
     universe: Option<Universe>,
     /// The tag of the next merge, which a fast rank may start while rank 0 is in the last.
@@ -72,8 +75,20 @@ impl Ranks {
     pub fn join() -> Result<Self, RankError> {
         let (universe, threading) =
             mpi::initialize_with_threading(Threading::Funneled).ok_or(RankError::Joined)?;
-        let (world, universe) = (universe.world(), Some(universe));
-        let ranks = Self { world, universe, tag: Cell::new(0), thread: PhantomData };
+        let world = universe.world();
+        // The node's communicator must be freed before MPI ends.
+        let (index_on_node, count_on_node) = {
+            let node = world.split_shared(world.rank());
+            (node.rank() as usize, node.size() as usize)
+        };
+        let ranks = Self {
+            world,
+            index_on_node,
+            count_on_node,
+            universe: Some(universe),
+            tag: Cell::new(0),
+            thread: PhantomData,
+        };
         if threading < Threading::Funneled { Err(RankError::NoThreads) } else { Ok(ranks) }
     }
 
@@ -90,6 +105,13 @@ impl Ranks {
     /// This rank's share of the events: they are dealt in turn.
     pub fn share<I: Iterator<Item = u64>>(&self, numbers: I) -> impl Iterator<Item = u64> + use<I> {
         numbers.skip(self.index()).step_by(self.count())
+    }
+
+    /// The indices of this rank's devices, where its node has `count` of them.
+    ///
+    /// They are dealt in turn to the node's ranks. Ranks share a device only if there are too few.
+    pub fn share_of_devices(&self, count: usize) -> Vec<usize> {
+        deal_devices(count, self.index_on_node, self.count_on_node)
     }
 
     /// Waits for every rank.
@@ -178,5 +200,26 @@ impl Drop for Ranks {
 impl fmt::Debug for Ranks {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "rank {} of {}", self.index(), self.count())
+    }
+}
+
+fn deal_devices(devices: usize, rank: usize, ranks: usize) -> Vec<usize> {
+    let first = rank.checked_rem(devices).unwrap_or(0);
+    (first..devices).step_by(ranks).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::deal_devices;
+
+    #[test]
+    fn ranks_share_a_device_only_if_there_are_too_few() {
+        let deal = |devices, ranks| -> Vec<_> {
+            (0..ranks).map(|rank| deal_devices(devices, rank, ranks)).collect()
+        };
+        assert_eq!(deal(3, 1), [[0, 1, 2]]);
+        assert_eq!(deal(4, 2), [[0, 2], [1, 3]]);
+        assert_eq!(deal(2, 3), [[0], [1], [0]]);
+        assert_eq!(deal(0, 1), [[0; 0]]);
     }
 }

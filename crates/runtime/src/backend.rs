@@ -36,6 +36,12 @@ pub unsafe trait Backend: Sized + 'static {
         Self::device_count().is_ok()
     }
 
+    /// Whether the machine has a GPU of this kind, even if a driver or a compiler that it needs is
+    /// missing. If so, `auto` says why it passes over the backend.
+    fn has_hardware() -> bool {
+        false
+    }
+
     /// Opens a device, whose index is below the count.
     fn open(index: usize, options: &DeviceOptions) -> Result<Arc<dyn DeviceDriver>, Error>;
 }

@@ -51,7 +51,9 @@ impl DiskCache {
         let key = blake3::hash(key.as_bytes());
         let path = entry(self.folder.as_ref()?, &key);
         let data = load(&path, &key)?;
-        let _ = File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
+        // Windows sets a time only through a handle that can write.
+        let file = File::options().write(true).open(&path);
+        let _ = file.and_then(|file| file.set_modified(SystemTime::now()));
         Some(data)
     }
 
@@ -77,7 +79,10 @@ fn load(path: &Path, key: &Hash) -> Option<Vec<u8>> {
 fn store(folder: &Path, key: &Hash, data: &[u8]) -> io::Result<()> {
     fs::create_dir_all(folder)?;
     // With the extension, so that what a killed process leaves is trimmed too.
-    let mut file = tempfile::NamedTempFile::with_suffix_in(format!(".{EXTENSION}"), folder)?;
+    let suffix = format!(".{EXTENSION}");
+    // The usual permissions of a new file, and not a temporary one's, so that users can share a folder.
+    let mut file =
+        tempfile::Builder::new().suffix(&suffix).make_in(folder, |path| File::create_new(path))?;
     file.write_all(blake3::keyed_hash(key.as_bytes(), data).as_bytes())?;
     file.write_all(data)?;
     Ok(file.persist(entry(folder, key)).map(drop)?)
@@ -145,11 +150,22 @@ mod tests {
         fs::write(&notes, [0; 1000]).unwrap();
         for (key, age) in [("a", 20), ("b", 10)] {
             get(&cache, key, 1);
-            let file = File::open(entry(folder.path(), key)).unwrap();
+            let file = File::options().write(true).open(entry(folder.path(), key)).unwrap();
             file.set_modified(SystemTime::now() - Duration::from_secs(age)).unwrap();
         }
         assert_eq!(["a", "c", "a", "b"].map(|key| get(&cache, key, 2)), [1, 2, 1, 2]);
         assert!(notes.exists());
+    }
+
+    #[test]
+    fn an_entry_has_the_permissions_of_any_new_file() {
+        let folder = tempfile::tempdir().unwrap();
+        get(&cache(folder.path()), "a", 1);
+        let plain = File::create(folder.path().join("plain")).unwrap().metadata().unwrap();
+        assert_eq!(
+            entry(folder.path(), "a").metadata().unwrap().permissions(),
+            plain.permissions()
+        );
     }
 
     #[test]

@@ -13,8 +13,8 @@ const AMD_GPUS: [(&str, usize); 4] =
 /// A real compiler of generated code, which needs no GPU.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Compiler {
-    /// For CUDA.
-    Nvrtc,
+    /// For CUDA, and a compute capability such as 90 for 9.0.
+    Nvrtc(i32),
     /// For HIP, and an architecture with its warp size.
     Hiprtc(&'static str, usize),
     /// For WGSL.
@@ -29,7 +29,7 @@ impl Compiler {
         if !cfg!(debug_assertions) {
             return Vec::new();
         }
-        let mut all = vec![Self::Nvrtc];
+        let mut all = vec![Self::Nvrtc(90)];
         if cfg!(feature = "wgpu") {
             all.push(Self::Naga);
         }
@@ -39,12 +39,22 @@ impl Compiler {
         all
     }
 
+    /// Those for the conformance suite, which a full run also compiles for the oldest GPUs of
+    /// NVRTC 12 and 13, and for the newest.
+    pub fn for_the_suite() -> Vec<Self> {
+        let mut all = Self::all();
+        if is_full() && !all.is_empty() {
+            all.extend([60, 75, 120].map(Self::Nvrtc));
+        }
+        all
+    }
+
     /// Checks that it accepts the source that users see of a kernel.
     pub fn accepts(self, kernel: &ValidModule) -> anyhow::Result<()> {
         self.accepts_source(
             &kernel.name,
             &match self {
-                Self::Nvrtc => emit::cuda(kernel),
+                Self::Nvrtc(_) => emit::cuda(kernel),
                 Self::Hiprtc(_, warp_size) => emit::hip(kernel, warp_size),
                 Self::Naga => emit::wgsl(kernel),
             },
@@ -54,7 +64,7 @@ impl Compiler {
     /// Checks that it accepts `source`, and makes machine code of it if it is C++.
     pub fn accepts_source(self, name: &str, source: &str) -> anyhow::Result<()> {
         let compiled = match self {
-            Self::Nvrtc => vicugna::cuda_async::compile(source, name, 90),
+            Self::Nvrtc(capability) => vicugna::cuda_async::compile(source, name, capability),
             Self::Hiprtc(gpu, _) => vicugna::hip_async::compile(source, name, gpu),
             #[cfg(feature = "wgpu")]
             Self::Naga => return Ok(vicugna::wgpu_async::validate(source, name)?),
@@ -73,7 +83,7 @@ impl Compiler {
 impl fmt::Display for Compiler {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Nvrtc => f.write_str("nvrtc"),
+            Self::Nvrtc(capability) => write!(f, "nvrtc-sm_{capability}"),
             Self::Hiprtc(gpu, _) => write!(f, "hiprtc-{gpu}"),
             Self::Naga => f.write_str("naga"),
         }

@@ -76,7 +76,7 @@ impl Program {
     /// The source that `--emit` prints for `compiler`, which is checked to accept it.
     pub fn emitted(self, compiler: Compiler, arguments: &str) -> Result<String> {
         let language = match compiler {
-            Compiler::Nvrtc => "cuda",
+            Compiler::Nvrtc(_) => "cuda",
             Compiler::Hiprtc(..) => "hip",
             Compiler::Naga => "wgsl",
         };

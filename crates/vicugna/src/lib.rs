@@ -24,6 +24,7 @@
 //! code that is generic over [`Backend`] and start it with [`with_backend!`].
 #![forbid(unsafe_code)]
 
+mod auto;
 pub mod emit;
 mod namespace;
 mod select;

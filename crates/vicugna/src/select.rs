@@ -3,7 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::{AnyDevice, Backend, Error, Platform, with_backend};
+use crate::auto::{Verdict, consider, say_once};
+use crate::{AnyDevice, Backend, Error, Feature, Platform, with_backend};
 
 /// The backends that are features of the same name.
 const OPTIONAL: [&str; 5] = ["checked", "cuda", "hip", "rayon", "wgpu"];
@@ -50,10 +51,35 @@ impl BackendKind {
     ];
 
     /// The fastest that has a device: a real GPU if there is one, or else the CPU.
+    ///
+    /// If it passes over a GPU, it says why on standard error, once in a process.
     pub fn best() -> Self {
-        let usable =
-            Self::ALL.iter().rfind(|kind| with_backend!(**kind, B => B::has_real_device()));
-        usable.copied().unwrap_or(Self::Serial)
+        Self::best_with(&[])
+    }
+
+    /// [`Self::best`] among those whose first device has all these features.
+    ///
+    /// ```
+    /// use vicugna::{BackendKind, Feature};
+    ///
+    /// let device = BackendKind::best_with(&[Feature::Float64]).device(0)?;
+    /// assert!(vicugna::with_device!(device, device => device.info().has(Feature::Float64)));
+    /// # Ok::<(), vicugna::Error>(())
+    /// ```
+    pub fn best_with(needs: &[Feature]) -> Self {
+        for &kind in Self::ALL.iter().rev() {
+            match with_backend!(kind, B => consider::<B>(needs)) {
+                Verdict::Suitable => return kind,
+                Verdict::Absent => {}
+                Verdict::PassedOver(reason) => say_once(reason),
+            }
+        }
+        Self::Serial
+    }
+
+    /// The backend of this name, or for `auto` the best that has these features.
+    pub fn named(name: &str, needs: &[Feature]) -> Result<Self, Error> {
+        if name.eq_ignore_ascii_case("auto") { Ok(Self::best_with(needs)) } else { name.parse() }
     }
 
     /// Its name.

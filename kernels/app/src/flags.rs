@@ -3,7 +3,9 @@
 use std::ops::RangeInclusive;
 
 use clap::{Args, Parser, ValueEnum, value_parser};
-use vicugna::{Backend, Device, DeviceOptions, Error, Platform, ValidModule, emit};
+use vicugna::{
+    Backend, BackendKind, Device, DeviceOptions, Error, Feature, Platform, ValidModule, emit,
+};
 
 /// Where a program runs.
 #[derive(Args, Debug)]
@@ -20,6 +22,12 @@ pub struct Placement {
 }
 
 impl Placement {
+    /// The backend, for a program that computes in the float `F`.
+    pub fn kind<F>(&self) -> Result<BackendKind, Error> {
+        let is_double = size_of::<F>() == size_of::<f64>();
+        BackendKind::named(&self.backend, if is_double { &[Feature::Float64] } else { &[] })
+    }
+
     /// The device. If the user left the choice to `program`, it says what it chose.
     pub fn open<B: Backend>(&self, program: &str) -> Result<Device<B>, Error> {
         let threads = self.nthreads.and_then(|threads| usize::from(threads).try_into().ok());

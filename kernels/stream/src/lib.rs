@@ -69,22 +69,30 @@ pub fn measure<F: Float, B: Backend>(
     times: u32,
 ) -> Result<Vec<Timing>, Error> {
     use Function::{Add, Copy, Dot, Mul, Nstream, Triad};
-    let mut all = Vec::new();
+    let mut all = measure_in_turn::<F, B>(queue, &[Copy, Mul, Add, Triad, Dot], len, times)?;
     // Among the others, nstream would make the values overflow.
-    for functions in [&[Copy, Mul, Add, Triad, Dot][..], &[Nstream]] {
-        let (mut arrays, mut expected) =
-            (Arrays::<F, B>::new(queue, len)?, Expected::<F>::new(len));
-        let mut timings: Vec<_> =
-            functions.iter().map(|&function| Timing { function, seconds: Vec::new() }).collect();
-        for _ in 0..times {
-            for timing in &mut timings {
-                let time = stopwatch(|| arrays.run(queue, timing.function))?;
-                timing.seconds.push(time.as_secs_f64());
-                expected.run(timing.function);
-            }
-        }
-        expected.check(queue, &arrays, times)?;
-        all.extend(timings);
-    }
+    all.extend(measure_in_turn::<F, B>(queue, &[Nstream], len, times)?);
     Ok(all)
+}
+
+/// Runs these functions in turn, `times` times on one set of arrays of `len`, and validates the results.
+pub fn measure_in_turn<F: Float, B: Backend>(
+    queue: &Queue<B>,
+    functions: &[Function],
+    len: usize,
+    times: u32,
+) -> Result<Vec<Timing>, Error> {
+    let mut arrays = Arrays::<F, B>::new(queue, len)?;
+    let mut expected = Expected::<F>::new(len);
+    let mut timings: Vec<_> =
+        functions.iter().map(|&function| Timing { function, seconds: Vec::new() }).collect();
+    for _ in 0..times {
+        for timing in &mut timings {
+            let time = stopwatch(|| arrays.run(queue, timing.function))?;
+            timing.seconds.push(time.as_secs_f64());
+            expected.run(timing.function);
+        }
+    }
+    expected.check(queue, &arrays, times)?;
+    Ok(timings)
 }

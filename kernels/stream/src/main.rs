@@ -5,9 +5,9 @@ use std::fmt::Write;
 use std::process::ExitCode;
 
 use clap::{Parser, value_parser};
-use vicugna::{Backend, Platform, Queue, with_backend};
+use vicugna::{Backend, Float, Platform, Queue, with_backend};
 use vicugna_app::{Placement, Times, check_memory, finish};
-use vicugna_stream::{Timing, measure};
+use vicugna_stream::{Function, Timing, measure, measure_in_turn};
 
 /// Measures memory bandwidth with copy, mul, add, triad, dot and nstream, and validates the results.
 #[derive(Parser)]
@@ -30,12 +30,38 @@ struct Options {
     /// Print CSV
     #[arg(long)]
     csv: bool,
+    /// Run only triad
+    #[arg(long, conflicts_with = "nstream_only")]
+    triad_only: bool,
+    /// Run only nstream
+    #[arg(long)]
+    nstream_only: bool,
+    /// Count in units of 2^20 bytes rather than 10^6
+    #[arg(long)]
+    mibibytes: bool,
 }
 
 fn main() -> ExitCode {
     let options = Options::parse();
-    let report = || with_backend!(options.placement.backend.parse()?, B => run::<B>(&options));
+    let placement = &options.placement;
+    let kind = if options.float { placement.kind::<f32>() } else { placement.kind::<f64>() };
+    let report = || with_backend!(kind?, B => run::<B>(&options));
     finish("babelstream", report())
+}
+
+/// Times the functions that the options ask for.
+fn time<F: Float, B: Backend>(
+    options: &Options,
+    queue: &Queue<B>,
+    len: usize,
+) -> Result<Vec<Timing>, vicugna_stream::Error> {
+    if options.triad_only {
+        measure_in_turn::<F, B>(queue, &[Function::Triad], len, options.numtimes)
+    } else if options.nstream_only {
+        measure_in_turn::<F, B>(queue, &[Function::Nstream], len, options.numtimes)
+    } else {
+        measure::<F, B>(queue, len, options.numtimes)
+    }
 }
 
 /// Returns what to print.
@@ -48,21 +74,29 @@ fn run<B: Backend>(options: &Options) -> anyhow::Result<String> {
         return Ok(out);
     }
     let queue = Queue::new(&options.placement.open::<B>("babelstream")?)?;
-    let (len, times, size) =
-        (usize::try_from(options.arraysize)?, options.numtimes, if options.float { 4 } else { 8 });
-    let megabytes = 1e-6 * len as f64 * f64::from(size);
-    let what = format!("three arrays of {megabytes:.0} MB");
-    check_memory(queue.device(), &what, [0.0, 3e6 * megabytes], "lower --arraysize")?;
-    let timings = if options.float {
-        measure::<f32, B>(&queue, len, times)?
+    let len = usize::try_from(options.arraysize)?;
+    let times = options.numtimes;
+    let size = if options.float { 4 } else { 8 };
+    let bytes = len as f64 * f64::from(size);
+    let (unit, symbol, rate_name) = if options.mibibytes {
+        (f64::from(1 << 20), "MiB", "MiBytes")
     } else {
-        measure::<f64, B>(&queue, len, times)?
+        (1e6, "MB", "MBytes")
+    };
+    let megabytes = bytes / unit;
+    let what = format!("three arrays of {megabytes:.0} {symbol}");
+    check_memory(queue.device(), &what, [0.0, 3.0 * bytes], "lower --arraysize")?;
+    let timings = if options.float {
+        time::<f32, B>(options, &queue, len)?
+    } else {
+        time::<f64, B>(options, &queue, len)?
     };
 
     if options.csv {
         writeln!(
             out,
-            "function,num_times,n_elements,sizeof,max_mbytes_per_sec,min_runtime,max_runtime,avg_runtime"
+            "function,num_times,n_elements,sizeof,max_{}_per_sec,min_runtime,max_runtime,avg_runtime",
+            rate_name.to_lowercase()
         )?;
     } else {
         writeln!(
@@ -70,8 +104,10 @@ fn run<B: Backend>(options: &Options) -> anyhow::Result<String> {
             "Running kernels {times} times\nPrecision: {}",
             if options.float { "float" } else { "double" }
         )?;
-        writeln!(out, "Array size: {megabytes:.1} MB\nTotal size: {:.1} MB", 3.0 * megabytes)?;
-        writeln!(out, "Function    MBytes/sec  Min (sec)   Max         Average")?;
+        writeln!(out, "Array size: {megabytes:.1} {symbol}")?;
+        writeln!(out, "Total size: {:.1} {symbol}", 3.0 * megabytes)?;
+        let rate = format!("{rate_name}/sec");
+        writeln!(out, "Function    {rate:<12}Min (sec)   Max         Average")?;
     }
     for Timing { function, seconds } in timings {
         let timed = || seconds.iter().skip(1).copied();

@@ -54,6 +54,9 @@ fn main() {
     for (name, arguments, succeeds, expected) in [
         ("list", "--list", true, "0: "),
         ("underflow", "--float -s 5 -n 3000", true, "Nstream"),
+        ("triad-only", "--triad-only -s 5 -n 2", true, "Average\nTriad"),
+        ("nstream-only", "--nstream-only -s 5 -n 2", true, "Average\nNstream"),
+        ("mibibytes", "--mibibytes --triad-only -s 262144 -n 2", true, "Array size: 2.0 MiB"),
         ("one-run", "--numtimes 1", false, "--numtimes"),
         ("too-large", "--arraysize 99999999999999999", false, "lower --arraysize"),
         ("no-such-device", "--device 7", false, "7"),

@@ -20,12 +20,14 @@ const MAX_RUN: usize = 8192;
 /// Several blocks for each thread even out the load.
 const BLOCKS_PER_THREAD: usize = 8;
 
-static NAME: LazyLock<String> = LazyLock::new(|| {
-    let mut system = System::new();
+static NAME: LazyLock<String> = LazyLock::new(|| brand().unwrap_or_else(|| "CPU".to_owned()));
+
+fn brand() -> Option<String> {
+    let mut system = System::new().ok()?;
     system.refresh_cpu_list(CpuRefreshKind::nothing());
-    let brand = system.cpus().first().map(|cpu| cpu.brand().trim());
-    brand.filter(|brand| !brand.is_empty()).unwrap_or("CPU").to_owned()
-});
+    let brand = system.cpus().first()?.brand().trim();
+    (!brand.is_empty()).then(|| brand.to_owned())
+}
 
 /// The CPU, with the threads of the executor `E`, running kernels in the way `P`.
 pub struct CpuDevice<E, P> {

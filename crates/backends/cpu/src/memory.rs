@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use memmap2::MmapRaw;
-use sysinfo::System;
+use sysinfo::{CGroupLimits, ProcessRefreshKind, ProcessesToUpdate, System};
 use vicugna_runtime::backend::Allocation;
 
 /// From this size on, memory comes straight from the kernel: zeroed for free, and in huge pages.
@@ -25,16 +25,25 @@ pub fn free_host_memory() -> usize {
 }
 
 fn measure() -> (usize, usize) {
-    let mut system = System::new();
+    const UNKNOWN: (usize, usize) = (usize::MAX, usize::MAX);
+    let Ok(mut system) = System::new() else { return UNKNOWN };
     system.refresh_memory();
     if system.total_memory() == 0 {
-        return (usize::MAX, usize::MAX);
+        return UNKNOWN;
     }
     // A container's file cache can be reclaimed, so only its resident memory counts as used.
-    let (limit, used) =
-        system.cgroup_limits().map_or((u64::MAX, 0), |group| (group.total_memory, group.rss));
+    let group = own_group(&mut system).or_else(|| system.cgroup_limits());
+    let (limit, used) = group.map_or((u64::MAX, 0), |group| (group.total_memory, group.rss));
     let free = system.available_memory().min(limit.saturating_sub(used));
     (system.total_memory().min(limit) as usize, free as usize)
+}
+
+/// The limits of this process's control group. A batch system such as Slurm nests that in the system's.
+fn own_group(system: &mut System) -> Option<CGroupLimits> {
+    let id = sysinfo::get_current_pid().ok()?;
+    let details = ProcessRefreshKind::nothing().without_tasks();
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[id]), false, details);
+    system.process(id)?.cgroup_limits()
 }
 
 pub fn allocate(bytes: usize) -> Option<Box<dyn Allocation>> {

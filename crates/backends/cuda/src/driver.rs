@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, CString};
 use std::ptr;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use cudarc::driver::sys::{self, CUdevice_attribute as Attribute, CUresult};
 use vicugna_codegen::cpp::{self, Dialect};
@@ -13,7 +13,8 @@ use vicugna_runtime::backend::{NativeJob, Pitched, Timing};
 use vicugna_runtime::{Error, Feature, Space};
 use vicugna_workdiv::{Extent, Limits};
 
-use crate::compiler::compile_cached;
+use crate::choice::{OLDEST_RELEASE, choose};
+use crate::compiler::Compiler;
 use crate::unavailable;
 
 pub fn check(call: &'static str, result: CUresult) -> Result<(), Error> {
@@ -32,44 +33,95 @@ macro_rules! call {
         $context.enter().and_then(|_entered| call!($function($($argument),*)))
     };
     ($function:ident($($argument:expr),*)) => {
-        // SAFETY: `device_count` has found the library. Outputs are locals of the right types, and
+        // SAFETY: `version` has found the library. Outputs are locals of the right types, and
         // the caller of an unsafe method vouches for its handles and addresses.
         check(stringify!($function), unsafe { sys::$function($($argument),*) })
     };
 }
 pub(crate) use call;
 
-/// Starts the driver. No other call may come first: cudarc panics if the library is absent.
-pub fn device_count() -> Result<usize, Error> {
-    static COUNT: LazyLock<Result<usize, Error>> = LazyLock::new(|| {
+/// The release of CUDA that the driver is for, such as 12,080 for 12.8. This does not start it.
+///
+/// No other call may come first: cudarc panics if the library is absent.
+fn version() -> Result<i32, Error> {
+    static VERSION: LazyLock<Result<i32, Error>> = LazyLock::new(|| {
         // SAFETY: loading NVIDIA's library runs only its initialisers.
         if !unsafe { sys::is_culib_present() } {
             return Err(unavailable(
                 "NVIDIA's driver (libcuda) was not found; it needs an NVIDIA GPU, with the driver installed",
             ));
         }
+        let mut version = 0;
+        let asked = call!(cuDriverGetVersion(&mut version));
+        asked.map(|()| version).map_err(|error| unavailable(format!("{error}; check `nvidia-smi`")))
+    });
+    VERSION.clone()
+}
+
+/// The major release of CUDA that the driver is for.
+pub fn release() -> Result<i32, Error> {
+    Ok(version()? / 1000)
+}
+
+/// Starts the driver, and gives its answer.
+fn start() -> Result<CUresult, Error> {
+    static ANSWER: OnceLock<CUresult> = OnceLock::new();
+    version()?;
+    // SAFETY: `version` has found the library.
+    Ok(*ANSWER.get_or_init(|| unsafe { sys::cuInit(0) }))
+}
+
+/// Whether there is a driver that does not deny having a GPU.
+pub fn has_gpu() -> bool {
+    start().is_ok_and(|answer| answer != CUresult::CUDA_ERROR_NO_DEVICE)
+}
+
+/// The number of GPUs, if there is any and the driver is recent enough.
+pub fn device_count() -> Result<usize, Error> {
+    static COUNT: LazyLock<Result<usize, Error>> = LazyLock::new(|| {
         let mut count = 0;
-        match call!(cuInit(0)).and_then(|()| call!(cuDeviceGetCount(&mut count))) {
-            Ok(()) if count > 0 => Ok(count as usize),
-            Ok(()) => Err(unavailable("the driver sees no GPU; check CUDA_VISIBLE_DEVICES")),
-            Err(error) => {
-                Err(unavailable(format!("{error}; check `nvidia-smi` and CUDA_VISIBLE_DEVICES")))
-            }
+        let counted = check("cuInit", start()?).and_then(|()| call!(cuDeviceGetCount(&mut count)));
+        counted.map_err(|error| {
+            unavailable(format!("{error}; check `nvidia-smi` and CUDA_VISIBLE_DEVICES"))
+        })?;
+        if count == 0 {
+            return Err(unavailable("the driver sees no GPU; check CUDA_VISIBLE_DEVICES"));
         }
+        let release = release()?;
+        if release < OLDEST_RELEASE {
+            return Err(unavailable(format!(
+                "NVIDIA's driver is for CUDA {release}; install the driver 525 or a later one"
+            )));
+        }
+        Ok(count as usize)
     });
     COUNT.clone()
 }
 
+/// The compiler for the GPU with this index. This makes no context on it.
+pub fn compiler_for(index: usize) -> Result<Compiler, Error> {
+    use Attribute::*;
+    device_count()?;
+    let mut device = 0;
+    let mut major = 0;
+    let mut minor = 0;
+    call!(cuDeviceGet(&mut device, index as i32))?;
+    call!(cuDeviceGetAttribute(&mut major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, device))?;
+    call!(cuDeviceGetAttribute(&mut minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, device))?;
+    let capability = 10 * major + minor;
+    Ok(Compiler { nvrtc: choose(capability, Some(release()?))?, capability })
+}
+
 /// cudarc panics if the driver lacks a call.
 fn can_time_events() -> Result<bool, Error> {
-    let mut version = 0;
-    call!(cuDriverGetVersion(&mut version)).map(|()| version >= 12_080)
+    Ok(version()? >= 12_080)
 }
 
 /// A device's primary context, which vendor libraries share. It is never released.
 pub struct Context {
     pub device: sys::CUdevice,
     handle: Handle,
+    compiler: Compiler,
 }
 
 /// Gives the thread its earlier context back when it is dropped, if that was another.
@@ -103,18 +155,10 @@ impl Context {
 
     /// Compiles and loads a kernel for the rest of the process.
     pub fn load_function(&self, source: &str, entry: &str) -> Result<Handle, Error> {
-        let major = self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
-        let minor = self.attribute(Attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?;
-        let image = compile_cached(source, entry, (10 * major + minor) as i32)?;
+        let image = self.compiler.compile_cached(source, entry)?;
         let mut module = ptr::null_mut();
-        call!(self.cuModuleLoadData(&mut module, image.as_ptr().cast())).map_err(|error| {
-            Error::Compile {
-                kernel: entry.to_owned(),
-                log: format!(
-                    "{error}; NVRTC must not be of a later CUDA release than the driver supports"
-                ),
-            }
-        })?;
+        call!(self.cuModuleLoadData(&mut module, image.as_ptr().cast()))
+            .map_err(|error| Error::Compile { kernel: entry.to_owned(), log: error.to_string() })?;
         let name = CString::new(entry).unwrap_or_default();
         let mut function = ptr::null_mut();
         call!(self.cuModuleGetFunction(&mut function, module, name.as_ptr()))?;
@@ -133,10 +177,12 @@ unsafe impl Driver for Context {
     type Function = Handle;
 
     fn open(index: usize) -> Result<Self, Error> {
-        let (mut device, mut context) = (0, ptr::null_mut());
+        let compiler = compiler_for(index)?;
+        let mut device = 0;
+        let mut context = ptr::null_mut();
         call!(cuDeviceGet(&mut device, index as i32))?;
         call!(cuDevicePrimaryCtxRetain(&mut context, device))?;
-        Ok(Self { device, handle: Handle::of(context) })
+        Ok(Self { device, handle: Handle::of(context), compiler })
     }
 
     fn properties(&self) -> Result<Properties, Error> {

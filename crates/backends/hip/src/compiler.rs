@@ -9,7 +9,8 @@ use crate::sys::{Compiler, HIPRTC_SUCCESS, hiprtcProgram, hiprtcResult};
 
 /// As CUDA's, these leave NaN and the infinities alone.
 const FAST_MATH: [&str; 3] = [
-    "-fgpu-approx-transcendentals",
+    // ROCm 6.0 knows only this spelling, which later ones keep.
+    "-fcuda-approx-transcendentals",
     "-fgpu-flush-denormals-to-zero",
     "-fno-hip-fp32-correctly-rounded-divide-sqrt",
 ];

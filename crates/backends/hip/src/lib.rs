@@ -30,6 +30,11 @@ unsafe impl Backend for Hip {
         Ok(count)
     }
 
+    fn has_hardware() -> bool {
+        // Linux has this file for computing on AMD's GPUs, with or without ROCm.
+        std::path::Path::new("/dev/kfd").exists()
+    }
+
     fn open(index: usize, _: &DeviceOptions) -> Result<Arc<dyn DeviceDriver>, Error> {
         static DEVICES: Devices<driver::Context> = Devices::none();
         Self::device_count()?;

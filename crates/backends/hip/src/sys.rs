@@ -75,14 +75,26 @@ pub struct hipKernelNodeParams {
     pub sharedMemBytes: c_uint,
 }
 
-/// The first of ROCm's libraries of this name: in `ROCM_PATH`, on the loader's path, or in ROCm's
-/// usual place.
+/// The file names of one of ROCm's libraries, from the latest release to the oldest.
+fn file_names(name: &str) -> Vec<String> {
+    let of_release = |major: u32| match name {
+        _ if !cfg!(windows) => vec![format!("lib{name}.so.{major}")],
+        "hiprtc" => (0..10).rev().map(|minor| format!("{name}{major:02}{minor:02}.dll")).collect(),
+        _ => vec![format!("{name}_{major}.dll")],
+    };
+    [7, 6].into_iter().flat_map(of_release).collect()
+}
+
+/// The first of ROCm's libraries of this name: in `ROCM_PATH`, or on Windows `HIP_PATH`, on the
+/// loader's path, or in ROCm's usual place.
 fn open(name: &str) -> Option<Library> {
-    let chosen = std::env::var_os("ROCM_PATH").filter(|path| !path.is_empty());
-    let chosen = chosen.map(|path| PathBuf::from(path).join("lib"));
-    let folders = chosen.into_iter().chain(["", "/opt/rocm/lib"].map(PathBuf::from));
-    let mut paths =
-        folders.flat_map(|folder| [7, 6].map(|major| folder.join(format!("lib{name}.so.{major}"))));
+    let (variable, below) = if cfg!(windows) { ("HIP_PATH", "bin") } else { ("ROCM_PATH", "lib") };
+    let chosen = std::env::var_os(variable).filter(|path| !path.is_empty());
+    let mut folders = Vec::from_iter(chosen.map(|path| PathBuf::from(path).join(below)));
+    folders.push(PathBuf::new());
+    folders.extend(cfg!(unix).then(|| PathBuf::from("/opt/rocm/lib")));
+    let files = file_names(name);
+    let mut paths = folders.iter().flat_map(|folder| files.iter().map(|file| folder.join(file)));
     // SAFETY: loading AMD's library runs only its initialisers.
     paths.find_map(|path| unsafe { Library::new(path) }.ok())
 }

@@ -43,8 +43,11 @@ unsafe impl Backend for Wgpu {
     }
 
     fn has_real_device() -> bool {
+        Self::has_hardware() && Self::device_count().is_ok()
+    }
+
+    fn has_hardware() -> bool {
         adapters::all().first().is_some_and(|first| !adapters::is_software(first))
-            && Self::device_count().is_ok()
     }
 
     fn open(index: usize, _: &DeviceOptions) -> Result<Arc<dyn DeviceDriver>, Error> {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use vicugna_runtime::{Error, Feature};
-use wgpu::{Adapter, ErrorFilter, Features};
+use wgpu::{Adapter, Backend, ErrorFilter, Features};
 
 use crate::adapters::is_software;
 use crate::batch::Batches;
@@ -40,9 +40,14 @@ impl Link {
         let info = adapter.get_info();
         let name = format!("{} ({:?})", info.name, info.backend);
         if !adapter.features().contains(REQUIRED) {
-            return Err(unavailable(format!("{name} lacks {}", REQUIRED - adapter.features())));
+            let advice = match info.backend {
+                Backend::Dx12 => "; under DX12, 64-bit integers need dxcompiler.dll on the PATH",
+                _ => "",
+            };
+            let lacking = REQUIRED - adapter.features();
+            return Err(unavailable(format!("{name} lacks {lacking}{advice}")));
         }
-        let optional = Features::SHADER_F64
+        let mut optional = Features::SHADER_F64
             | Features::SHADER_INT64_ATOMIC_ALL_OPS
             | Features::SHADER_INT64_ATOMIC_MIN_MAX
             | Features::SHADER_FLOAT32_ATOMIC
@@ -51,8 +56,12 @@ impl Link {
             | Features::MEMORY_DECORATION_COHERENT
             | Features::TIMESTAMP_QUERY
             | Features::PASSTHROUGH_SHADERS;
-        let (features, limits) =
-            (REQUIRED | (optional & (adapter.features() - withheld())), adapter.limits());
+        // A timed event is an empty pass, for which Metal gives a time of zero.
+        if info.backend == Backend::Metal {
+            optional.remove(Features::TIMESTAMP_QUERY);
+        }
+        let features = REQUIRED | (optional & (adapter.features() - withheld()));
+        let limits = adapter.limits();
         let request = wgpu::DeviceDescriptor {
             required_features: features,
             required_limits: limits.clone(),

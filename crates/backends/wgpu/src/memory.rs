@@ -123,11 +123,17 @@ fn unmap<A: hal::Api>(link: &Link, buffer: &Buffer) -> Option<()> {
 
 pub fn allocate(link: &Link, space: Space, bytes: usize) -> Result<u64, Error> {
     static NEXT_ON_DEVICE: AtomicU64 = AtomicU64::new(1 << 63);
-    let (too_much, bytes) =
-        (space.out_of_memory(bytes as u128), (bytes as u64).next_multiple_of(16));
+    let asked = bytes;
+    let bytes = (asked as u64).next_multiple_of(16);
     let size = bytes.next_multiple_of(GRAIN);
-    if size > link.limits.max_buffer_size {
-        return Err(too_much);
+    let limit = link.limits.max_buffer_size;
+    if size > limit {
+        return Err(if asked > link.memory() {
+            space.out_of_memory(asked as u128)
+        } else {
+            let what = format!("a buffer of {asked} bytes");
+            link.lacks(None, what, format!("buffers of more than {limit} bytes"))
+        });
     }
     let (buffer, address) = match space {
         Space::Host => for_api!(link, map(link, bytes)).unwrap_or_else(|| {

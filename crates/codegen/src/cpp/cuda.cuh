@@ -1,6 +1,13 @@
 
 #define assume __builtin_assume
 
+// Whether the lanes of a warp run in step, as they do before Volta.
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700
+#define LANES_IN_STEP true
+#else
+#define LANES_IN_STEP false
+#endif
+
 // -1, 0 and 1, which the compiler cannot see. From version 12.6 it merges `min` with a `max` of zero,
 // and then gets a comparison of the result wrong.
 __constant__ i32 hidden[3] = {-1, 0, 1};

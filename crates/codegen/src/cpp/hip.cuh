@@ -1,5 +1,6 @@
 
 #define assume(holds) if (!(holds)) __builtin_unreachable()
+#define LANES_IN_STEP true
 
 __device__ inline u32 in_32_bits(u32 x) { return x; }
 __device__ inline f32 from_f16(u16 bits) { return (f32)__builtin_bit_cast(_Float16, bits); }

@@ -2,8 +2,8 @@
 
 use vicugna_ir::{Expr, Fence, Operand, Stmt, ValueId};
 
+use super::Writer;
 use super::expr::{function_name, type_name};
-use super::{Dialect, Writer};
 use crate::source::{bare, sin_cos};
 use crate::wide::Wide;
 
@@ -100,14 +100,12 @@ impl Writer<'_> {
                 if let Some(element) = element {
                     self.line(format!("element = {{{}}};", self.operand(*element)));
                 }
-                let leave = match (self.can_strand, self.dialect) {
-                    (false, _) => "goto failed;",
-                    (true, Dialect::Cuda) => "block_failed = true; goto failed;",
-                    // A wavefront runs a path out of a loop only when all its lanes have left.
-                    // The test keeps the store inside.
-                    (true, Dialect::Hip { .. }) => {
-                        "block_failed = true; if (block_failed) goto failed;"
-                    }
+                // Lanes that run in step take a path out of a loop only when all of them have left.
+                // The test keeps the store inside the loop, where the others see it.
+                let leave = if self.can_strand {
+                    "block_failed = true; if (!LANES_IN_STEP || block_failed) goto failed;"
+                } else {
+                    "goto failed;"
                 };
                 self.line(format!("record = {}; {leave}", self.record(*site, values)))
             }

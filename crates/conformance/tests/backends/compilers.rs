@@ -16,7 +16,7 @@ pub fn compile_suite(compiler: Compiler) -> Result<()> {
     }
     // hiprtc is slow, so its architectures take turns.
     let is_hip = |compiler: &Compiler| matches!(compiler, Compiler::Hiprtc(..));
-    let mut sharing = Compiler::all();
+    let mut sharing = Compiler::for_the_suite();
     sharing.retain(|other| *other == compiler || is_hip(other) && is_hip(&compiler));
     let turns = kernels.iter().zip(sharing.iter().cycle());
     turns

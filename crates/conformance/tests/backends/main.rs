@@ -21,7 +21,7 @@ fn main() -> anyhow::Result<()> {
     let targets = Target::all();
     tests.extend(lesser::tests(&targets));
     tests.push(test("rayon/native-calls", native::run_in_order));
-    for compiler in Compiler::all() {
+    for compiler in Compiler::for_the_suite() {
         tests.push(test(format!("{compiler}/suite"), move || compilers::compile_suite(compiler)));
     }
     tests.extend(forms::tests());

@@ -47,7 +47,7 @@ fn run(job: &Job, options: Options, failed: &mut u64) -> Result<String> {
     let chain = Shared(Arc::new(Context::new(options, origin, finder)));
     let Context { options, origin, .. } = &*chain.0;
 
-    let runner = Runner::new(&options.flags, &chain)?;
+    let runner = Runner::new(job, &options.flags, &chain)?;
     let output = options.output.as_deref().filter(|_| job.index() == 0);
     let mut output = output.map(|path| Output::create(path, &COLUMNS)).transpose()?;
     let mut counts = Counts::default();

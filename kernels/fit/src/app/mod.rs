@@ -34,7 +34,7 @@ fn dispatch<G: Geometry, F: Float>(options: &Options) -> anyhow::Result<String> 
     if let Some(language) = options.emit {
         return Ok(language.write(&G::trace::<F>()?));
     }
-    with_backend!(options.placement.backend.parse()?, B => run::<G, F, B>(options))
+    with_backend!(options.placement.kind::<F>()?, B => run::<G, F, B>(options))
 }
 
 fn run<G: Geometry, F: Float, B: Backend>(options: &Options) -> anyhow::Result<String> {

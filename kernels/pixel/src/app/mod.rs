@@ -62,7 +62,7 @@ fn run(job: &Job, options: Arc<Options>, failed: &mut u64) -> Result<String> {
         source: source.clone(),
         setup: Setup::new(detector.clone(), cuts)?,
     };
-    let runner = Runner::new(&options.flags, &context)?;
+    let runner = Runner::new(job, &options.flags, &context)?;
     let report = Report {
         detector: name,
         validation: (options.validates() && !source.has_counts()).then(Totals::default),

@@ -1,8 +1,11 @@
 //! The flags for devices, streams and the number of events. Those in camel case are the ones of pixeltrack-standalone.
 
 use clap::{Args, ValueEnum, value_parser};
-use vicugna::{BackendKind, Error};
+use vicugna::{BackendKind, Error, Feature};
 use vicugna_app::number_in;
+
+/// What the seeder and the fit need of a device.
+const NEEDS: &[Feature] = &[Feature::Float64, Feature::Atomics64];
 
 /// Where events are processed, and how many.
 #[derive(Args)]
@@ -22,7 +25,7 @@ pub struct Flags {
     /// Use the HIP backend
     #[arg(long, value_name = "WEIGHT", num_args = 0..=1, default_missing_value = "1", value_parser = number_in(0.0..=1e6))]
     hip: Option<f64>,
-    /// Use only this device of each backend [default: all]
+    /// Use only this device of each backend [default: all, or a rank's share of them]
     #[arg(long, value_name = "N")]
     pub(super) device: Option<usize>,
     /// How devices get memory
@@ -67,7 +70,7 @@ impl Flags {
         let mut all = Vec::new();
         for (name, weight) in named.into_iter().filter(|(_, weight)| *weight > 0.0) {
             // Cores do more with an event each than by sharing every kernel.
-            let kind = match name.parse()? {
+            let kind = match BackendKind::named(name, NEEDS)? {
                 BackendKind::Rayon if name.eq_ignore_ascii_case("auto") => BackendKind::Serial,
                 kind => kind,
             };

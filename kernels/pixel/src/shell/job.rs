@@ -18,22 +18,54 @@ pub enum Job {
     Shared(Ranks),
 }
 
+/// The variable by which a launcher shows that it has started several ranks, if one does.
+fn sign_of_ranks() -> Option<&'static str> {
+    // Each with its value in a process that is alone.
+    let variables = [
+        ("OMPI_COMM_WORLD_SIZE", "1"),
+        ("PMI_SIZE", "1"),
+        ("SLURM_STEP_NUM_TASKS", "1"),
+        ("PMIX_RANK", "0"),
+    ];
+    let differs =
+        |(name, alone): &(&str, &str)| std::env::var(name).is_ok_and(|found| found != *alone);
+    variables.into_iter().find(differs).map(|(name, _)| name)
+}
+
 impl Job {
     #[cfg(feature = "mpi")]
     pub(super) fn join() -> Result<Self> {
-        Ok(Self::Shared(Ranks::join()?))
+        let ranks = Ranks::join()?;
+        // MPI starts each process as a job of its own if it does not know the launcher.
+        if let Some(variable) = sign_of_ranks().filter(|_| ranks.count() == 1) {
+            ranks.leave();
+            anyhow::bail!(
+                "MPI does not see the other ranks; start them with `mpirun` or `srun --mpi=pmix`, \
+                 or unset {variable} if each process has a job of its own"
+            );
+        }
+        Ok(Self::Shared(ranks))
     }
 
     #[cfg(not(feature = "mpi"))]
     pub(super) fn join() -> Result<Self> {
         // Each process would do all the work, and write the same files.
-        let is_shared = |name| std::env::var(name).is_ok_and(|ranks| ranks != "1");
-        let has_ranks = ["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"].into_iter().any(is_shared);
-        anyhow::ensure!(
-            !has_ranks,
-            "this build cannot share events among ranks; build with `--features mpi`"
-        );
+        if let Some(variable) = sign_of_ranks() {
+            anyhow::bail!(
+                "this build cannot share events among ranks; build with `--features mpi`, \
+                 or unset {variable} if each process has a job of its own"
+            );
+        }
         Ok(Self::Alone)
+    }
+
+    /// The indices of this process's devices, where its node has `count` of them.
+    pub(super) fn devices(&self, count: usize) -> Vec<usize> {
+        match self {
+            Self::Alone => (0..count).collect(),
+            #[cfg(feature = "mpi")]
+            Self::Shared(ranks) => ranks.share_of_devices(count),
+        }
     }
 
     /// This process's rank. Rank 0 writes and reports for all.

@@ -82,13 +82,13 @@ pub struct Runner<'a, C: Chain> {
 }
 
 impl<'a, C: Chain> Runner<'a, C> {
-    /// Opens the devices.
-    pub fn new(flags: &'a Flags, chain: &'a C) -> Result<Self> {
+    /// Opens this process's devices.
+    pub fn new(job: &Job, flags: &'a Flags, chain: &'a C) -> Result<Self> {
         let backends = flags.backends()?;
         let threads = flags.threads();
         let mut routes = Routes { weighted: Vec::new(), has_gpu: false };
         for &(kind, weight) in &backends {
-            with_backend!(kind, B => routes.add::<B>(flags, chain, weight))?;
+            with_backend!(kind, B => routes.add::<B>(job, flags, chain, weight))?;
         }
         let streams = match flags.streams {
             0 => threads.max(if routes.has_gpu { GPU_STREAMS } else { 1 }),

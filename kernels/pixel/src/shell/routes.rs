@@ -4,7 +4,7 @@ use vicugna::pipeline::Route;
 use vicugna::{Backend, DeviceOptions, Error, Platform, Space};
 
 use super::flags::Allocator;
-use super::{Chain, Flags};
+use super::{Chain, Flags, Job};
 
 pub struct Routes<S> {
     pub weighted: Vec<(f64, Route<S>)>,
@@ -15,6 +15,7 @@ impl<S> Routes<S> {
     /// Adds the devices of a backend, which share its weight.
     pub fn add<B: Backend>(
         &mut self,
+        job: &Job,
         flags: &Flags,
         chain: &impl Chain<Summary = S>,
         weight: f64,
@@ -23,7 +24,7 @@ impl<S> Routes<S> {
             DeviceOptions { threads: flags.threads().try_into().ok(), ..DeviceOptions::default() };
         let indices = match flags.device {
             Some(index) => vec![index],
-            None => (0..B::device_count()?).collect(),
+            None => job.devices(B::device_count()?),
         };
         let open = |index| Platform::<B>::device_with(index, &options);
         let mut devices = indices.into_iter().map(open).collect::<Result<Vec<_>, _>>()?;

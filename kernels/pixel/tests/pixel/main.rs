@@ -23,6 +23,7 @@ fn main() {
         test("program/flags", program::flags),
         test("program/pictures", program::pictures),
         test("program/two-ranks", program::two_ranks),
+        test("program/unjoined-ranks", program::unjoined_ranks),
         test("program/failing-rank", program::failing_rank),
     ]);
     for target in Target::all() {

@@ -185,6 +185,21 @@ pub fn two_ranks() -> Result<()> {
     Ok(())
 }
 
+/// Processes that Slurm has started, and that no MPI joins, would each do the whole job.
+pub fn unjoined_ranks() -> Result<()> {
+    let run_as_one_of = |tasks| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_pixeltrack"));
+        command.env("SLURM_STEP_NUM_TASKS", tasks).arg("--serial").args(SMALL.split(' ')).output()
+    };
+    let alone = run_as_one_of("1")?;
+    ensure!(alone.status.success(), "{alone:?}");
+    let among_others = run_as_one_of("4")?;
+    let message = String::from_utf8(among_others.stderr)?;
+    ensure!(among_others.status.code() == Some(1), "{message}");
+    ensure!(message.contains("SLURM_STEP_NUM_TASKS"), "{message}");
+    Ok(())
+}
+
 /// One rank cannot start, or cannot do its events.
 pub fn failing_rank() -> Result<()> {
     let folder = tempfile::tempdir()?;

@@ -23,7 +23,7 @@ pub fn outcome<F: Float>(options: &Options) -> anyhow::Result<String> {
     if let Some(language) = options.emit {
         return Ok(language.write(&kalman_fit::trace::<F>()?));
     }
-    with_backend!(options.placement.backend.parse()?, B => run::<F, B>(options))
+    with_backend!(options.placement.kind::<F>()?, B => run::<F, B>(options))
 }
 
 fn run<F: Float, B: Backend>(options: &Options) -> anyhow::Result<String> {
