@@ -97,7 +97,7 @@ fn fit_rows<A: Acc, F: Float, H: Surface<F::Lanes<A>>>(
             (hit, present)
         };
         let longest = greatest(count);
-        let in_order = (0..longest).map(&hit_at);
+        let in_order = (0..longest).map(hit_at);
         let fit = fit_lanes(Lanes::splat(field), seed, in_order, hit_at, longest);
 
         let State { x, y, z, ipt, phi, theta } = fit.state;
