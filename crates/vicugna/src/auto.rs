@@ -1,7 +1,9 @@
 //! Whether `auto` may take a backend, and what it says if not.
 
 use std::io::Write;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
+
+use vicugna_runtime::lock;
 
 use crate::{Backend, Feature, Platform, Support};
 
@@ -40,7 +42,7 @@ pub fn consider<B: Backend>(needs: &[Feature]) -> Verdict {
 /// Tells the user why a GPU is passed over, unless this process has already given that reason.
 pub fn say_once(reason: String) {
     static SAID: Mutex<Vec<String>> = Mutex::new(Vec::new());
-    let mut said = SAID.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut said = lock(&SAID);
     if !said.contains(&reason) {
         // A closed standard error must not stop the program.
         let _ = writeln!(std::io::stderr(), "vicugna: passing over a GPU: {reason}");

@@ -79,7 +79,23 @@ impl BackendKind {
 
     /// The backend of this name, or for `auto` the best that has these features.
     pub fn named(name: &str, needs: &[Feature]) -> Result<Self, Error> {
-        if name.eq_ignore_ascii_case("auto") { Ok(Self::best_with(needs)) } else { name.parse() }
+        if name.eq_ignore_ascii_case("auto") {
+            return Ok(Self::best_with(needs));
+        }
+        let found = Self::ALL.iter().find(|kind| kind.name().eq_ignore_ascii_case(name));
+        found.copied().ok_or_else(|| {
+            if let Some(backend) =
+                OPTIONAL.into_iter().find(|known| known.eq_ignore_ascii_case(name))
+            {
+                let reason = format!("this build lacks it; build with `--features {backend}`");
+                return Error::Unavailable { backend, reason };
+            }
+            let names: Vec<_> = Self::ALL.iter().map(|kind| kind.name()).collect();
+            Error::UnknownBackend {
+                name: name.to_owned(),
+                known: format!("auto, {}", names.join(", ")),
+            }
+        })
     }
 
     /// Its name.
@@ -108,23 +124,7 @@ impl FromStr for BackendKind {
     type Err = Error;
 
     fn from_str(name: &str) -> Result<Self, Error> {
-        if name.eq_ignore_ascii_case("auto") {
-            return Ok(Self::best());
-        }
-        let found = Self::ALL.iter().find(|kind| kind.name().eq_ignore_ascii_case(name));
-        found.copied().ok_or_else(|| {
-            if let Some(backend) =
-                OPTIONAL.into_iter().find(|known| known.eq_ignore_ascii_case(name))
-            {
-                let reason = format!("this build lacks it; build with `--features {backend}`");
-                return Error::Unavailable { backend, reason };
-            }
-            let names: Vec<_> = Self::ALL.iter().map(|kind| kind.name()).collect();
-            Error::UnknownBackend {
-                name: name.to_owned(),
-                known: format!("auto, {}", names.join(", ")),
-            }
-        })
+        Self::named(name, &[])
     }
 }
 

@@ -23,11 +23,18 @@ struct Candidate {
     loaded: OnceLock<Result<Nvrtc, libloading::Error>>,
 }
 
-static CANDIDATES: LazyLock<Vec<Candidate>> = LazyLock::new(|| {
-    let mut seen = HashSet::new();
-    let files = search::candidates().into_iter().filter(|file| seen.insert(file.clone()));
+static CONFIGURED: LazyLock<Vec<Candidate>> =
+    LazyLock::new(|| new_candidates(search::configured(), &[]));
+/// These are sought only when none of the configured ones suits.
+static IN_ENVIRONMENTS: LazyLock<Vec<Candidate>> =
+    LazyLock::new(|| new_candidates(search::in_environments(), &CONFIGURED));
+
+/// A candidate for each distinct file that is not among the `earlier` ones.
+fn new_candidates(files: Vec<PathBuf>, earlier: &[Candidate]) -> Vec<Candidate> {
+    let mut seen: HashSet<_> = earlier.iter().map(|candidate| candidate.file.clone()).collect();
+    let files = files.into_iter().filter(|file| seen.insert(file.clone()));
     files.map(|file| Candidate { file, loaded: OnceLock::new() }).collect()
-});
+}
 
 /// The first NVRTC that compiles for a compute capability, such as 90 for 9.0, and whose code a driver
 /// for the major release `driver` of CUDA loads. The error says what to install.
@@ -37,14 +44,14 @@ pub fn choose(capability: i32, driver: Option<i32>) -> Result<&'static Nvrtc, Er
         return Err(unavailable(format!("the GPU has {gpu}, and Vicugna needs 6.0 or later")));
     }
     let mut objections = Vec::new();
-    for Candidate { file, loaded } in CANDIDATES.iter() {
+    let candidates = [&CONFIGURED, &IN_ENVIRONMENTS].into_iter().flat_map(|group| group.iter());
+    for Candidate { file, loaded } in candidates {
         let objection = match loaded.get_or_init(|| Nvrtc::open(file)) {
             Ok(nvrtc) => match objection_to(nvrtc, capability, driver) {
                 None => return Ok(nvrtc),
                 Some(objection) => format!("is {}.{}, {objection}", nvrtc.major, nvrtc.minor),
             },
-            // The names that are left to the loader are only guesses.
-            Err(_) if file.is_relative() && CANDIDATES.len() > 1 => continue,
+            Err(_) if search::is_guess(file) => continue,
             Err(error) => format!("cannot be loaded: {}", error.source().unwrap_or(error)),
         };
         objections.push(format!("{} {objection}", file.display()));

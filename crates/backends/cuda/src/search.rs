@@ -27,8 +27,9 @@ const FOLDERS: &[&str] = if cfg!(windows) {
     &["lib64", "lib", "lib*/python3*/*-packages/nvidia/cu*/lib"]
 };
 
-/// The files to try, in order of preference. One without a folder is left to the system's loader.
-pub fn candidates() -> Vec<PathBuf> {
+/// The files to try first, in order of preference: those that the user or the system has set up.
+/// One without a folder is left to the system's loader.
+pub fn configured() -> Vec<PathBuf> {
     if let Some(file) = variable(CHOSEN) {
         return vec![file.into()];
     }
@@ -38,8 +39,20 @@ pub fn candidates() -> Vec<PathBuf> {
     let mut files: Vec<_> = loader_path.iter().flat_map(|folder| files_in(folder)).collect();
     files.extend(toolkits.flat_map(|toolkit| files_below(&toolkit)));
     files.extend(FILES.map(PathBuf::from));
-    files.extend(environments().iter().flat_map(|environment| files_below(environment)));
     files
+}
+
+/// The files to try next. Finding them reads many folders, which is slow on a network's file system.
+pub fn in_environments() -> Vec<PathBuf> {
+    if variable(CHOSEN).is_some() {
+        return Vec::new();
+    }
+    environments().iter().flat_map(|environment| files_below(environment)).collect()
+}
+
+/// Whether nothing shows that the file exists, as it is only a name that is left to the loader.
+pub fn is_guess(file: &Path) -> bool {
+    file.is_relative() && variable(CHOSEN).is_none()
 }
 
 /// The environments that the process runs in, and then the usual places of pip and of toolkits.

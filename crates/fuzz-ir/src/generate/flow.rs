@@ -235,7 +235,7 @@ impl Generator {
         let rare = self.random.below(2 * index.most + 2);
         let fails = self.with_number(BinaryOp::Eq, index.operand, rare as i128);
         self.when(fails, |this| {
-            // After a read, the branch is no longer a plain check.
+            // A branch that holds a read is not a plain check.
             let value =
                 if this.random.one_in(3) { this.read() } else { this.existing(Scalar::I32) };
             let bits = this.bits(value);
